@@ -1,0 +1,147 @@
+// Package protocol is everything that a runner and the server say to each other.
+package protocol
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"pilotfish/agents/trace"
+)
+
+// ErrStale refuses a call whose attempt no longer holds the Run. The runner stops the agent and drops its result.
+var ErrStale = errors.New("this attempt no longer holds the Run")
+
+// Server is the runner's view of the server. Every call but Claim is safe to repeat,
+// and any error but ErrStale is worth a retry.
+type Server interface {
+	// Claim waits a while for a Run, and returns nil when there is none.
+	Claim(ctx context.Context, computer Computer) (*Assignment, error)
+	// Heartbeat renews the lease. It is sent every second, from Claim until Finish returns.
+	Heartbeat(ctx context.Context, lease Lease) (Pulse, error)
+	// GitToken returns a read-only token for the Run's repositories. Ask at each use: tokens expire.
+	GitToken(ctx context.Context, lease Lease) (string, error)
+	// Trace stores events, in order. Numbers that are already stored are skipped.
+	Trace(ctx context.Context, lease Lease, events []trace.Event) error
+	// Finish ends the attempt, after the last Trace call.
+	Finish(ctx context.Context, lease Lease, result Result) error
+}
+
+// Computer describes the host that is claiming.
+type Computer struct {
+	Name string `json:"name"`
+	// Slots is how many Runs it takes at once.
+	Slots int `json:"slots"`
+}
+
+// Lease names one attempt at one Run.
+type Lease struct {
+	RunID   int64 `json:"run_id"`
+	Attempt int   `json:"attempt"`
+}
+
+// Pulse answers a heartbeat.
+type Pulse struct {
+	Cancel bool `json:"cancel,omitempty"`
+}
+
+// Assignment is all that a runner needs for one attempt.
+type Assignment struct {
+	Lease Lease `json:"lease"`
+	// LeaseFor is how long the lease outlives the last heartbeat that got through.
+	LeaseFor time.Duration `json:"lease_for"`
+	// Timeout bounds the agent's work.
+	Timeout  time.Duration `json:"timeout"`
+	Runtime  Runtime       `json:"runtime"`
+	Checkout Checkout      `json:"checkout"`
+
+	// Instructions are added to the CLI's system prompt. Prompt goes to its stdin.
+	Instructions string `json:"instructions"`
+	Prompt       string `json:"prompt"`
+	// Files are put, by name, in the folder that $PILOTFISH_CONTEXT names, outside the worktree.
+	Files map[string][]byte `json:"files,omitempty"`
+	// Env holds the Agent's own variables. It never holds the model key.
+	Env map[string]string `json:"env,omitempty"`
+	// Secrets are masked in everything that the runner sends or logs, as the model key and git tokens are.
+	Secrets []string `json:"secrets,omitempty"`
+}
+
+// Runtime says which CLI runs and how it reaches its model.
+type Runtime struct {
+	// Name is "claude" or "codex".
+	Name string `json:"name"`
+	// Model is empty for the CLI's default.
+	Model string `json:"model,omitempty"`
+	// BaseURL is the provider: https://api.anthropic.com or https://api.openai.com/v1, for example.
+	BaseURL string `json:"base_url"`
+	// KeyVariable names the kind of Key: ANTHROPIC_API_KEY, CLAUDE_CODE_OAUTH_TOKEN, OPENAI_API_KEY or CODEX_API_KEY.
+	KeyVariable string `json:"key_variable"`
+	Key         string `json:"key"`
+}
+
+// Repository is one repository to fetch.
+type Repository struct {
+	// ID is GitHub's, so that a mirror survives a rename.
+	ID       int64  `json:"id"`
+	Name     string `json:"name"`
+	CloneURL string `json:"clone_url"`
+}
+
+// Checkout says what the worktree starts as.
+type Checkout struct {
+	Repository Repository `json:"repository"`
+	// StartRef is the full remote ref to start from, such as refs/heads/main or refs/pull/7/head.
+	StartRef string `json:"start_ref"`
+	// BaseBranch is what the work will be merged into. The worktree has it as origin/<BaseBranch>.
+	BaseBranch string `json:"base_branch"`
+	// Branch names the worktree's branch.
+	Branch string `json:"branch"`
+	// Unpushed is an earlier Run's work. When set, the worktree starts at its head instead.
+	Unpushed *Change `json:"unpushed,omitempty"`
+	// Author makes the commits, and CommitMessage describes what the agent leaves uncommitted.
+	Author        Identity `json:"author"`
+	CommitMessage string   `json:"commit_message"`
+}
+
+// Identity is a git author.
+type Identity struct {
+	Name  string `json:"name"`
+	Email string `json:"email"`
+}
+
+// ChangeRef is the one ref in a Change's bundle.
+const ChangeRef = "refs/pilotfish/change"
+
+// Change is a git bundle of the commits that neither StartRef nor BaseBranch has.
+type Change struct {
+	HeadSHA string `json:"head_sha"`
+	Bundle  []byte `json:"bundle"`
+}
+
+// Outcome is how an attempt ended.
+type Outcome string
+
+// The outcomes of an attempt.
+const (
+	Completed Outcome = "completed"
+	Failed    Outcome = "failed"
+	// Canceled follows a Pulse that asked for it.
+	Canceled Outcome = "canceled"
+	// Interrupted means that the runner is shutting down, and the Run should be tried again.
+	Interrupted Outcome = "interrupted"
+)
+
+// Result is the end of an attempt.
+type Result struct {
+	Outcome Outcome `json:"outcome"`
+	// Failure tells a person the cause and the fix, as plain text.
+	Failure string `json:"failure,omitempty"`
+	// Answer is the agent's last message.
+	Answer string      `json:"answer,omitempty"`
+	Usage  trace.Usage `json:"usage"`
+	// StartSHA is where StartRef pointed when it was fetched.
+	StartSHA string `json:"start_sha,omitempty"`
+	// Change is nil when the files are as the attempt found them. It is also set
+	// after a failure or a timeout, so that the work is not lost.
+	Change *Change `json:"change,omitempty"`
+}
