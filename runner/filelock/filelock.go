@@ -1,0 +1,56 @@
+// Package filelock holds exclusive locks that the kernel releases when their process dies.
+package filelock
+
+import (
+	"context"
+	"errors"
+	"os"
+	"syscall"
+	"time"
+)
+
+// ErrHeld means that someone else has the lock.
+var ErrHeld = errors.New("the lock is held")
+
+// Lock is a held lock.
+type Lock struct {
+	// File keeps the lock alive in a child process that inherits it.
+	File *os.File
+}
+
+// Try locks the file at path, which it makes if need be, or returns ErrHeld.
+func Try(path string) (*Lock, error) {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+		_ = file.Close()
+		if errors.Is(err, syscall.EWOULDBLOCK) {
+			return nil, ErrHeld
+		}
+		return nil, &os.PathError{Op: "lock", Path: path, Err: err}
+	}
+	return &Lock{File: file}, nil
+}
+
+// Wait tries until it has the lock or ctx ends. It polls, since a blocking flock cannot be canceled.
+func Wait(ctx context.Context, path string) (*Lock, error) {
+	for {
+		lock, err := Try(path)
+		if !errors.Is(err, ErrHeld) {
+			return lock, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+}
+
+// Release gives the lock up, for child processes too.
+func (l *Lock) Release() {
+	_ = syscall.Flock(int(l.File.Fd()), syscall.LOCK_UN)
+	_ = l.File.Close()
+}

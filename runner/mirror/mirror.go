@@ -1,0 +1,132 @@
+// Package mirror keeps one bare copy of each repository, whose objects other repositories borrow.
+// A mirror only grows, so a borrower never loses an object.
+package mirror
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"pilotfish/runner/filelock"
+	"pilotfish/runner/git"
+	"pilotfish/runner/protocol"
+)
+
+// ErrNoRef means that the remote repository lacks a ref.
+var ErrNoRef = errors.New("no such ref")
+
+// Set is a folder of mirrors. Any number of processes may share it.
+type Set struct {
+	Dir string
+}
+
+// Fetched is what a mirror holds after a Fetch.
+type Fetched struct {
+	// Objects is the absolute path of the objects folder to borrow.
+	Objects string
+	// SHA gives the commit of each full ref that was asked for.
+	SHA map[string]string
+}
+
+// Fetch brings full refs, such as refs/heads/main, into the repository's mirror.
+func (s Set) Fetch(ctx context.Context, repository protocol.Repository, token string, refs ...string) (Fetched, error) {
+	dir, err := filepath.Abs(filepath.Join(s.Dir, fmt.Sprintf("%d.git", repository.ID)))
+	if err != nil {
+		return Fetched{}, err
+	}
+	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
+		return Fetched{}, err
+	}
+	lock, err := filelock.Wait(ctx, dir+".flock")
+	if err != nil {
+		return Fetched{}, fmt.Errorf("wait for the mirror of %s: %w", repository.Name, err)
+	}
+	defer lock.Release()
+	if err := prepare(ctx, dir); err != nil {
+		return Fetched{}, fmt.Errorf("prepare the mirror of %s: %w", repository.Name, err)
+	}
+	fetched := Fetched{Objects: filepath.Join(dir, "objects"), SHA: map[string]string{}}
+	if len(refs) == 0 {
+		return fetched, nil
+	}
+
+	repo := git.Repo{Dir: dir}
+	if err := fetch(ctx, repo.WithToken(repository.CloneURL, token), lock, repository.CloneURL, refs); err != nil {
+		return Fetched{}, fmt.Errorf("fetch %s: %w", repository.Name, err)
+	}
+	args := []string{"rev-parse"}
+	for _, ref := range refs {
+		args = append(args, localName(ref)+"^{commit}")
+	}
+	out, err := repo.Run(ctx, args...)
+	if err != nil {
+		return Fetched{}, err
+	}
+	for i, sha := range strings.Fields(out) {
+		fetched.SHA[refs[i]] = sha
+	}
+	return fetched, nil
+}
+
+func fetch(ctx context.Context, repo git.Repo, lock *filelock.Lock, cloneURL string, refs []string) error {
+	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--", cloneURL}
+	for _, ref := range refs {
+		// No ref has these characters, and a refspec would give them a meaning.
+		if !strings.HasPrefix(ref, "refs/") || strings.ContainsAny(ref, ":*") {
+			return fmt.Errorf("%w: %s", ErrNoRef, ref)
+		}
+		args = append(args, "+"+ref+":"+localName(ref))
+	}
+	cmd := repo.Command(ctx, args...)
+	// If this process is killed, git keeps the lock until it has ended too.
+	cmd.ExtraFiles = []*os.File{lock.File}
+	_, err := git.Output(ctx, cmd)
+	if failed, ok := errors.AsType[*git.Error](err); ok {
+		if _, ref, missing := strings.Cut(failed.Stderr, "couldn't find remote ref "); missing {
+			ref, _, _ = strings.Cut(ref, "\n")
+			return fmt.Errorf("%w: %s", ErrNoRef, ref)
+		}
+	}
+	return err
+}
+
+// localName is flat, so that a deleted branch "a" cannot block a later "a/b",
+// nor "Fix" meet "fix" on a disk that ignores case.
+func localName(ref string) string {
+	return fmt.Sprintf("refs/mirror/%x", sha256.Sum256([]byte(ref)))
+}
+
+// prepare makes the mirror, or clears what a killed git left in it. The caller holds the lock, so no git is at work.
+func prepare(ctx context.Context, dir string) error {
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return create(ctx, dir)
+	}
+	for _, pattern := range []string{"*.lock", "refs/mirror/*.lock", "objects/pack/tmp_*"} {
+		stale, err := fs.Glob(os.DirFS(dir), pattern)
+		if err != nil {
+			return err
+		}
+		for _, name := range stale {
+			if err := os.Remove(filepath.Join(dir, name)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func create(ctx context.Context, dir string) error {
+	unfinished := dir + ".new"
+	if err := os.RemoveAll(unfinished); err != nil {
+		return err
+	}
+	if _, err := (git.Repo{Dir: filepath.Dir(dir)}).Run(ctx, "init", "--quiet", "--bare", "--template=", unfinished); err != nil {
+		return err
+	}
+	return os.Rename(unfinished, dir)
+}
