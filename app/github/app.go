@@ -1,0 +1,185 @@
+// Package github is Pilotfish's GitHub client: App authentication, paging, limits and typed errors.
+// It never sleeps. A call that has to wait returns *RateLimited.
+package github
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/bradleyfalzon/ghinstallation/v2"
+	gh "github.com/google/go-github/v66/github"
+)
+
+// Options configures an App. The URLs default to github.com's.
+type Options struct {
+	AppID      int64
+	PrivateKey []byte // PEM
+	APIURL     string // on Enterprise Server, https://HOST/api/v3
+	WebURL     string
+	Clock      func() time.Time // optional; times the write budget, waits and token expiry
+}
+
+// App is one GitHub App, across its installations. It is safe for concurrent use.
+type App struct {
+	api        *url.URL
+	graphqlURL string
+	webHost    string
+	now        func() time.Time
+	plain      http.RoundTripper
+	signed     http.RoundTripper // adds the App's JWT
+	own        *gate             // for requests that belong to no installation
+
+	slug     atomic.Pointer[string]
+	identity atomic.Pointer[Identity]
+
+	mu            sync.Mutex
+	installations map[int64]*installation
+}
+
+// Identity is the App as it appears on GitHub and in commits.
+type Identity struct {
+	Slug   string
+	Login  string // slug[bot]
+	Email  string
+	UserID int64 // the bot user's id, which is not the App's id
+}
+
+// New checks the options. It sends no request.
+func New(o Options) (*App, error) {
+	api, err := parseURL("github.api_url", cmp.Or(o.APIURL, "https://api.github.com"))
+	if err != nil {
+		return nil, err
+	}
+	web, err := parseURL("github.web_url", cmp.Or(o.WebURL, "https://github.com"))
+	if err != nil {
+		return nil, err
+	}
+	signed, err := ghinstallation.NewAppsTransport(http.DefaultTransport, o.AppID, o.PrivateKey)
+	if err != nil {
+		return nil, fmt.Errorf("github.private_key must be the whole .pem file from the App's settings page: %w", err)
+	}
+	if o.Clock == nil {
+		o.Clock = time.Now
+	}
+	return &App{
+		api:           api,
+		graphqlURL:    strings.TrimSuffix(api.String(), "v3/") + "graphql",
+		webHost:       web.Hostname(),
+		now:           o.Clock,
+		plain:         http.DefaultTransport,
+		signed:        signed,
+		own:           &gate{now: o.Clock},
+		installations: map[int64]*installation{},
+	}, nil
+}
+
+func parseURL(key, raw string) (*url.URL, error) {
+	u, err := url.Parse(strings.TrimRight(raw, "/") + "/")
+	if err != nil || u.Host == "" || (u.Scheme != "https" && u.Scheme != "http") {
+		return nil, fmt.Errorf("%s must be a full URL that starts with https://, not %q", key, raw)
+	}
+	return u, nil
+}
+
+// Identity asks GitHub once and remembers the answer.
+func (a *App) Identity(ctx context.Context) (Identity, error) {
+	if known := a.identity.Load(); known != nil {
+		return *known, nil
+	}
+	slug, err := a.appSlug(ctx)
+	if err != nil {
+		return Identity{}, err
+	}
+	login := botLogin(slug)
+	user, err := a.user(ctx, login)
+	if err != nil {
+		return Identity{}, fmt.Errorf("look up %s: %w", login, err)
+	}
+	email := fmt.Sprintf("%d+%s@users.noreply.%s", user.GetID(), login, a.webHost)
+	id := Identity{Slug: slug, Login: login, Email: email, UserID: user.GetID()}
+	a.identity.Store(&id)
+	return id, nil
+}
+
+func botLogin(slug string) string { return slug + "[bot]" }
+
+func (a *App) appSlug(ctx context.Context) (string, error) {
+	if known := a.slug.Load(); known != nil {
+		return *known, nil
+	}
+	app, err := send(ctx, a.own, a.asApp(), func(c *gh.Client) (*gh.App, *gh.Response, error) {
+		return c.Apps.Get(ctx, "")
+	})
+	if err != nil {
+		return "", fmt.Errorf("look up the App (check github.app_id and github.private_key): %w", err)
+	}
+	slug := app.GetSlug()
+	a.slug.Store(&slug)
+	return slug, nil
+}
+
+// user prefers any installation's token: a JWT cannot read users, and anonymous requests
+// share 60 an hour per address and fail on a private Enterprise Server.
+func (a *App) user(ctx context.Context, login string) (*gh.User, error) {
+	all, err := send(ctx, a.own, a.asApp(), func(c *gh.Client) ([]*gh.Installation, *gh.Response, error) {
+		return c.Apps.ListInstallations(ctx, nil)
+	})
+	if err != nil {
+		return nil, err
+	}
+	get := func(c *gh.Client) (*gh.User, *gh.Response, error) { return c.Users.Get(ctx, url.PathEscape(login)) }
+	for _, found := range all {
+		if found.SuspendedAt == nil {
+			return call(ctx, a.installation(found.GetID()), metadataScope, get)
+		}
+	}
+	return send(ctx, a.own, a.client(a.plain), get)
+}
+
+// Repo names a repository. Its tokens are narrowed to repoID, so a stale name
+// can never lead a write to another repository.
+func (a *App) Repo(installationID, repoID int64, fullName string) *Repo {
+	owner, name, _ := strings.Cut(fullName, "/")
+	return &Repo{in: a.installation(installationID), id: repoID, owner: owner, name: name}
+}
+
+var repoName = regexp.MustCompile(`^([\w-]+)/([\w.-]+)$`)
+
+// FindRepo looks up owner/name. It returns ErrNotFound if the App is not installed there.
+func (a *App) FindRepo(ctx context.Context, fullName string) (installationID int64, repo Repository, err error) {
+	parts := repoName.FindStringSubmatch(fullName)
+	if parts == nil || parts[2] == "." || parts[2] == ".." {
+		return 0, Repository{}, fmt.Errorf("%q is not of the form owner/name: %w", fullName, ErrNotFound)
+	}
+	owner, name := parts[1], parts[2]
+	installed, err := send(ctx, a.own, a.asApp(), func(c *gh.Client) (*gh.Installation, *gh.Response, error) {
+		return c.Apps.FindRepositoryInstallation(ctx, owner, name)
+	})
+	if err != nil {
+		return 0, Repository{}, fmt.Errorf("find %s (the App must be installed on it): %w", fullName, err)
+	}
+	found, err := call(ctx, a.installation(installed.GetID()), metadataScope, func(c *gh.Client) (*gh.Repository, *gh.Response, error) {
+		return c.Repositories.Get(ctx, owner, name)
+	})
+	if err != nil {
+		return 0, Repository{}, err
+	}
+	return installed.GetID(), toRepository(found), nil
+}
+
+func (a *App) installation(id int64) *installation {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.installations[id] == nil {
+		a.installations[id] = &installation{app: a, id: id, gate: &gate{now: a.now}, tokens: map[string]token{}}
+	}
+	return a.installations[id]
+}

@@ -1,0 +1,100 @@
+package github
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	gh "github.com/google/go-github/v66/github"
+)
+
+// ErrNotFound means that the thing is missing, deleted, or hidden from the App.
+var ErrNotFound = errors.New("not found on GitHub")
+
+// RateLimited means that the call had no effect, and may be made again at Until.
+type RateLimited struct{ Until time.Time }
+
+func (e *RateLimited) Error() string {
+	return "waiting for GitHub's rate limit until " + e.Until.UTC().Format(time.RFC3339)
+}
+
+// Refused is a refusal that a retry will not change. Message holds GitHub's own words.
+type Refused struct {
+	Status  int
+	Message string
+}
+
+func (e *Refused) Error() string { return fmt.Sprintf("GitHub refused (%d): %s", e.Status, e.Message) }
+
+// Permanent reports whether repeating the call is pointless until a person changes something.
+func Permanent(err error) bool {
+	var refused *Refused
+	return errors.Is(err, ErrNotFound) || errors.As(err, &refused)
+}
+
+// classify turns a failed reply into a typed error. Server faults stay as they are.
+func classify(g *gate, reply *http.Response, err error) error {
+	status, message := reply.StatusCode, ""
+	var (
+		rest      *gh.ErrorResponse
+		graphql   *graphqlError
+		primary   *gh.RateLimitError
+		secondary *gh.AbuseRateLimitError
+	)
+	switch {
+	case errors.As(err, &rest):
+		message = describe(rest)
+	case errors.As(err, &graphql):
+		status, message = graphql.status(), graphql.Message
+	case errors.As(err, &primary), errors.As(err, &secondary):
+		status = http.StatusTooManyRequests
+	}
+	switch {
+	case isRateLimit(status, reply.Header, message):
+		return g.pause(reply.Header)
+	case status == http.StatusNotFound, status == http.StatusGone:
+		return fmt.Errorf("%s: %w", reply.Request.URL.Path, ErrNotFound)
+	case status < 300, status >= 500, status == http.StatusRequestTimeout:
+		return err
+	}
+	if strings.Contains(message, "not accessible by integration") {
+		// The header lists alternatives, and any one of them is enough.
+		needed := strings.NewReplacer("=", ": ", "; ", " or ", ";", " or ", ",", " and ").Replace(reply.Header.Get("X-Accepted-GitHub-Permissions"))
+		if graphql != nil {
+			needed = graphqlPermissions
+		}
+		message += grantAdvice(needed)
+	}
+	return &Refused{Status: status, Message: cmp.Or(message, http.StatusText(status))}
+}
+
+func isRateLimit(status int, h http.Header, message string) bool {
+	if status != http.StatusForbidden {
+		return status == http.StatusTooManyRequests
+	}
+	return h.Get("Retry-After") != "" || strings.Contains(strings.ToLower(message), "rate limit")
+}
+
+func describe(e *gh.ErrorResponse) string {
+	parts := []string{e.Message}
+	for _, detail := range e.Errors {
+		parts = append(parts, cmp.Or(detail.Message, detail.Field+" is "+detail.Code))
+	}
+	return strings.Join(parts, ": ")
+}
+
+func grantAdvice(permission string) string {
+	if permission == "" {
+		return ""
+	}
+	return fmt.Sprintf(". Grant the permission %q in the App's settings, then accept it on the installation.", permission)
+}
+
+// refusedWith reports whether GitHub rejected a request's content with these words.
+func refusedWith(err error, words string) bool {
+	var refused *Refused
+	return errors.As(err, &refused) && refused.Status == http.StatusUnprocessableEntity && strings.Contains(refused.Message, words)
+}

@@ -1,0 +1,128 @@
+package github
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	gh "github.com/google/go-github/v66/github"
+)
+
+// Issue is an issue, or the conversation side of a pull request.
+type Issue struct {
+	ID                int64
+	Number            int
+	Title, Body, URL  string
+	Author            User
+	Open, IsPull      bool
+	StateReason       string
+	Labels, Assignees []string
+	UpdatedAt         time.Time
+}
+
+// Comment is a comment on an issue or in a pull request's conversation.
+type Comment struct {
+	ID                   int64
+	Body, URL            string
+	Author               User
+	CreatedAt, UpdatedAt time.Time
+}
+
+const eyes = "eyes"
+
+func toComment(c *gh.IssueComment) Comment {
+	return Comment{
+		ID: c.GetID(), Body: c.GetBody(), URL: c.GetHTMLURL(), Author: toUser(c.GetUser()),
+		CreatedAt: c.GetCreatedAt().Time, UpdatedAt: c.GetUpdatedAt().Time,
+	}
+}
+
+// Issue fetches an issue or a pull request by number.
+func (r *Repo) Issue(ctx context.Context, number int) (Issue, error) {
+	found, err := read(ctx, r, func(c *gh.Client) (*gh.Issue, *gh.Response, error) {
+		return c.Issues.Get(ctx, r.owner, r.name, number)
+	})
+	if err != nil {
+		return Issue{}, err
+	}
+	issue := Issue{
+		ID: found.GetID(), Number: found.GetNumber(), Title: found.GetTitle(), Body: found.GetBody(),
+		URL: found.GetHTMLURL(), Author: toUser(found.GetUser()), Open: found.GetState() == "open",
+		IsPull: found.IsPullRequest(), StateReason: found.GetStateReason(), UpdatedAt: found.GetUpdatedAt().Time,
+	}
+	for _, label := range found.Labels {
+		issue.Labels = append(issue.Labels, label.GetName())
+	}
+	for _, user := range found.Assignees {
+		issue.Assignees = append(issue.Assignees, user.GetLogin())
+	}
+	return issue, nil
+}
+
+func (r *Repo) eachComment(ctx context.Context, number int, visit func(Comment) bool) error {
+	return each(ctx, r, func(c *gh.Client, page gh.ListOptions) ([]*gh.IssueComment, *gh.Response, error) {
+		return c.Issues.ListComments(ctx, r.owner, r.name, number, &gh.IssueListCommentsOptions{ListOptions: page})
+	}, func(c *gh.IssueComment) bool { return visit(toComment(c)) })
+}
+
+// Comments returns every comment, oldest first.
+func (r *Repo) Comments(ctx context.Context, number int) ([]Comment, error) {
+	var all []Comment
+	err := r.eachComment(ctx, number, func(c Comment) bool {
+		all = append(all, c)
+		return true
+	})
+	if err != nil {
+		return nil, err
+	}
+	return all, nil
+}
+
+// FindComment returns the App's oldest comment that starts with marker, or nil.
+// A marker anywhere else proves nothing: people can copy it, and the App quotes their text.
+func (r *Repo) FindComment(ctx context.Context, number int, marker string) (*Comment, error) {
+	slug, err := r.in.app.appSlug(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var found *Comment
+	err = r.eachComment(ctx, number, func(c Comment) bool {
+		if c.Author.Bot && c.Author.Login == botLogin(slug) && strings.HasPrefix(c.Body, marker) {
+			found = &c
+		}
+		return found == nil
+	})
+	return found, err
+}
+
+// CreateComment is not idempotent. After an error of unknown effect, call FindComment first.
+func (r *Repo) CreateComment(ctx context.Context, number int, body string) (Comment, error) {
+	made, err := write(ctx, r, func(c *gh.Client) (*gh.IssueComment, *gh.Response, error) {
+		return c.Issues.CreateComment(ctx, r.owner, r.name, number, &gh.IssueComment{Body: &body})
+	})
+	return toComment(made), err
+}
+
+// EditComment replaces a comment's body. It returns ErrNotFound if the comment was deleted.
+func (r *Repo) EditComment(ctx context.Context, id int64, body string) error {
+	_, err := write(ctx, r, func(c *gh.Client) (*gh.IssueComment, *gh.Response, error) {
+		return c.Issues.EditComment(ctx, r.owner, r.name, id, &gh.IssueComment{Body: &body})
+	})
+	return err
+}
+
+// ReactToIssue adds the eyes reaction. Repeating it is harmless.
+func (r *Repo) ReactToIssue(ctx context.Context, number int) error {
+	_, err := write(ctx, r, func(c *gh.Client) (*gh.Reaction, *gh.Response, error) {
+		return c.Reactions.CreateIssueReaction(ctx, r.owner, r.name, number, eyes)
+	})
+	return err
+}
+
+// ReactToComment adds the eyes reaction. Repeating it is harmless.
+func (r *Repo) ReactToComment(ctx context.Context, id int64) error {
+	_, err := write(ctx, r, func(c *gh.Client) (*gh.Reaction, *gh.Response, error) {
+		return c.Reactions.CreateIssueCommentReaction(ctx, r.owner, r.name, id, eyes)
+	})
+	return err
+}

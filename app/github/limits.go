@@ -1,0 +1,122 @@
+package github
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+)
+
+// Priority says how much of the content budget a write may use. The zero value,
+// for final results, may use all of it.
+type Priority int
+
+const (
+	// Acknowledge writes stop once 70% of a window is spent.
+	Acknowledge Priority = iota + 1
+	// Progress writes stop once 40% of a window is spent.
+	Progress
+)
+
+type priorityKey struct{}
+
+// WithPriority lowers the priority of the writes made with the returned context.
+func WithPriority(ctx context.Context, p Priority) context.Context {
+	return context.WithValue(ctx, priorityKey{}, p)
+}
+
+func priorityOf(ctx context.Context) Priority {
+	p, _ := ctx.Value(priorityKey{}).(Priority)
+	return p
+}
+
+func (p Priority) share(limit int) int {
+	switch p {
+	case Progress:
+		return limit * 40 / 100
+	case Acknowledge:
+		return limit * 70 / 100
+	default:
+		return limit
+	}
+}
+
+const (
+	writesPerMinute = 80
+	writesPerHour   = 500
+	maxDoublings    = 4
+)
+
+// gate decides whether an installation's next request may go out.
+type gate struct {
+	now func() time.Time
+
+	mu          sync.Mutex
+	pausedUntil time.Time
+	doublings   int         // of the pause, while GitHub keeps refusing without naming a time
+	writes      []time.Time // the latest writesPerHour, oldest first
+}
+
+func (g *gate) open() error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.now().Before(g.pausedUntil) {
+		return &RateLimited{Until: g.pausedUntil}
+	}
+	return nil
+}
+
+// spend takes one write from the budget, or says when there will be room for it.
+func (g *gate) spend(p Priority) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	now, until := g.now(), g.pausedUntil
+	for span, limit := range map[time.Duration]int{time.Minute: writesPerMinute, time.Hour: writesPerHour} {
+		if oldest := len(g.writes) - p.share(limit); oldest >= 0 {
+			until = later(until, g.writes[oldest].Add(span))
+		}
+	}
+	if now.Before(until) {
+		return &RateLimited{Until: until}
+	}
+	g.writes = append(g.writes[max(0, len(g.writes)-writesPerHour+1):], now)
+	return nil
+}
+
+// pause closes the gate for as long as the headers of a rate-limit reply ask.
+func (g *gate) pause(h http.Header) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	now := g.now()
+	var until time.Time
+	seconds, noDelay := strconv.ParseInt(h.Get("Retry-After"), 10, 32)
+	reset, noReset := strconv.ParseInt(h.Get("X-RateLimit-Reset"), 10, 64)
+	switch {
+	case noDelay == nil:
+		until = now.Add(time.Duration(seconds) * time.Second)
+	case noReset == nil && h.Get("X-RateLimit-Remaining") == "0":
+		until = time.Unix(reset, 0)
+	case now.Before(g.pausedUntil):
+		// Requests that were in flight together are one refusal, not several.
+	default:
+		until = now.Add(time.Minute << g.doublings)
+		g.doublings = min(g.doublings+1, maxDoublings)
+	}
+	// The floor keeps a skewed clock from causing a tight loop of retries.
+	g.pausedUntil = later(g.pausedUntil, later(until, now.Add(time.Second)))
+	return &RateLimited{Until: g.pausedUntil}
+}
+
+func (g *gate) succeeded() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.doublings = 0
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}

@@ -1,0 +1,122 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	gh "github.com/google/go-github/v66/github"
+)
+
+// Repo acts on one repository as the App. It is cheap to make and safe for concurrent use.
+type Repo struct {
+	in          *installation
+	id          int64
+	owner, name string
+}
+
+// User is a person or a bot.
+type User struct {
+	ID    int64
+	Login string
+	Bot   bool
+}
+
+// Repository describes a repository.
+type Repository struct {
+	ID                           int64
+	Name                         string // owner/name
+	CloneURL, URL, DefaultBranch string
+	Private, Archived            bool
+}
+
+// Branch is a branch's tip.
+type Branch struct {
+	SHA       string
+	Protected bool
+}
+
+// Permission is a user's access to a repository. Maintainers count as Write and triagers as Read.
+type Permission string
+
+// The levels of access.
+const (
+	None  Permission = "none"
+	Read  Permission = "read"
+	Write Permission = "write"
+	Admin Permission = "admin"
+)
+
+// CanRead reports whether the user can see the repository.
+func (p Permission) CanRead() bool { return p == Read || p.CanWrite() }
+
+// CanWrite reports whether the user can push to the repository.
+func (p Permission) CanWrite() bool { return p == Write || p == Admin }
+
+func toUser(u *gh.User) User {
+	return User{ID: u.GetID(), Login: u.GetLogin(), Bot: u.GetType() == "Bot"}
+}
+
+func toRepository(r *gh.Repository) Repository {
+	return Repository{
+		ID: r.GetID(), Name: r.GetFullName(), CloneURL: r.GetCloneURL(), URL: r.GetHTMLURL(),
+		DefaultBranch: r.GetDefaultBranch(), Private: r.GetPrivate(), Archived: r.GetArchived(),
+	}
+}
+
+// Get describes the repository as it is now.
+func (r *Repo) Get(ctx context.Context) (Repository, error) {
+	found, err := read(ctx, r, func(c *gh.Client) (*gh.Repository, *gh.Response, error) {
+		return c.Repositories.Get(ctx, r.owner, r.name)
+	})
+	if err != nil {
+		return Repository{}, err
+	}
+	if found.GetID() != r.id {
+		return Repository{}, fmt.Errorf("%s is now the name of another repository: %w", found.GetFullName(), ErrNotFound)
+	}
+	return toRepository(found), nil
+}
+
+// Permission asks GitHub every time. An unknown login has None.
+func (r *Repo) Permission(ctx context.Context, login string) (Permission, error) {
+	if login == "" {
+		return None, nil
+	}
+	level, err := read(ctx, r, func(c *gh.Client) (Permission, *gh.Response, error) {
+		found, reply, err := c.Repositories.GetPermissionLevel(ctx, r.owner, r.name, url.PathEscape(login))
+		if reply != nil && reply.StatusCode == http.StatusNotFound {
+			return None, reply, nil
+		}
+		return Permission(found.GetPermission()), reply, err
+	})
+	if !level.CanRead() {
+		return None, err
+	}
+	return level, nil
+}
+
+// Branch returns ErrNotFound if no branch has that name now.
+func (r *Repo) Branch(ctx context.Context, name string) (Branch, error) {
+	if name == "" {
+		return Branch{}, fmt.Errorf("a branch with no name: %w", ErrNotFound)
+	}
+	// go-github's GetBranch bypasses the client's timeout and drops GitHub's error message.
+	found, err := read(ctx, r, func(c *gh.Client) (*gh.Branch, *gh.Response, error) {
+		req, err := c.NewRequest(http.MethodGet, fmt.Sprintf("repos/%s/%s/branches/%s", r.owner, r.name, url.PathEscape(name)), nil)
+		if err != nil {
+			return nil, nil, err
+		}
+		var branch gh.Branch
+		reply, err := c.Do(ctx, req, &branch)
+		return &branch, reply, err
+	})
+	if err != nil {
+		return Branch{}, err
+	}
+	if found.GetName() != name {
+		return Branch{}, fmt.Errorf("branch %s was renamed to %s: %w", name, found.GetName(), ErrNotFound)
+	}
+	return Branch{SHA: found.GetCommit().GetSHA(), Protected: found.GetProtected()}, nil
+}

@@ -1,0 +1,102 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	gh "github.com/google/go-github/v66/github"
+)
+
+// installation holds what GitHub counts per installation: tokens and limits.
+type installation struct {
+	app  *App
+	id   int64
+	gate *gate
+
+	mu     sync.Mutex
+	tokens map[string]token // by scope
+}
+
+type token struct {
+	secret  string
+	expires time.Time
+}
+
+// scope narrows a token. What is left out is not narrowed.
+type scope = gh.InstallationTokenOptions
+
+var metadataScope = scope{Permissions: &gh.InstallationPermissions{Metadata: gh.String("read")}}
+
+// token returns a cached token that lasts at least minLife, or a new one.
+func (in *installation) token(ctx context.Context, s scope, minLife time.Duration) (string, error) {
+	key, now := gh.Stringify(s), in.app.now()
+	in.mu.Lock()
+	cached := in.tokens[key]
+	in.mu.Unlock()
+	if cached.expires.Sub(now) >= minLife {
+		return cached.secret, nil
+	}
+	fresh, err := in.mint(ctx, s)
+	if err != nil {
+		return "", err
+	}
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	maps.DeleteFunc(in.tokens, func(_ string, t token) bool { return t.expires.Before(now) })
+	in.tokens[key] = fresh
+	return fresh.secret, nil
+}
+
+// forgetTokens drops them all: what ended one token has probably ended the others,
+// and a read token's failure is seen only by git.
+func (in *installation) forgetTokens() {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	clear(in.tokens)
+}
+
+func (in *installation) mint(ctx context.Context, s scope) (token, error) {
+	made, err := send(ctx, in.gate, in.app.asApp(), func(c *gh.Client) (*gh.InstallationToken, *gh.Response, error) {
+		return c.Apps.CreateInstallationToken(ctx, in.id, &s)
+	})
+	var refused *Refused
+	if refusedWith(err, "permissions requested") && errors.As(err, &refused) && s.Permissions.GetContents() != "" {
+		refused.Message = strings.TrimSuffix(refused.Message, ".") + grantAdvice("contents: "+s.Permissions.GetContents())
+	}
+	if err != nil {
+		return token{}, fmt.Errorf("get a token for installation %d: %w", in.id, err)
+	}
+	return token{secret: made.GetToken(), expires: made.GetExpiresAt().Time}, nil
+}
+
+// ReadToken can read the contents of this repository and of the others named, and nothing else.
+// They must belong to the same installation. It lasts at least 30 minutes.
+func (r *Repo) ReadToken(ctx context.Context, alsoRepoIDs ...int64) (string, error) {
+	ids := append([]int64{r.id}, alsoRepoIDs...)
+	slices.Sort(ids)
+	s := scope{RepositoryIDs: slices.Compact(ids), Permissions: &gh.InstallationPermissions{Contents: gh.String("read")}}
+	return r.in.token(ctx, s, 30*time.Minute)
+}
+
+// PushToken is a new token that can push to this repository only. It may change
+// workflow files if the installation allows that now.
+func (r *Repo) PushToken(ctx context.Context) (string, error) {
+	installed, err := send(ctx, r.in.gate, r.in.app.asApp(), func(c *gh.Client) (*gh.Installation, *gh.Response, error) {
+		return c.Apps.GetInstallation(ctx, r.in.id)
+	})
+	if err != nil {
+		return "", err
+	}
+	permissions := &gh.InstallationPermissions{Contents: gh.String("write")}
+	if installed.GetPermissions().GetWorkflows() == "write" {
+		permissions.Workflows = gh.String("write")
+	}
+	fresh, err := r.in.mint(ctx, scope{RepositoryIDs: []int64{r.id}, Permissions: permissions})
+	return fresh.secret, err
+}
