@@ -1,0 +1,169 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/golang-jwt/jwt/v4"
+)
+
+var (
+	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	slackChannel = regexp.MustCompile(`^[CG][A-Z0-9]+$`)
+	runtimeNames = []string{Claude, Codex}
+)
+
+// check fills in defaults, brings values into one form and records what is wrong with them.
+func (l *loader) check(c *Config) {
+	l.checkServer(&c.Server)
+	// An unset variable must not move a PostgreSQL installation to an empty SQLite file.
+	if l.given("database.url") {
+		l.requireSecret("database.url", c.Database.URL, "give a postgres:// URL, or remove the key to use SQLite")
+	}
+	l.checkGitHub(&c.GitHub)
+	if c.Slack != nil {
+		l.checkSlack(c.Slack)
+	}
+	l.checkRuntimes(c)
+	l.checkRunner(&c.Runner)
+	for name, group := range c.VariableGroups {
+		l.checkGroup(childKey("variable_groups", name), group)
+	}
+	l.checkPeople(c.People)
+	l.checkSpaces(c)
+	l.checkAgents(c)
+	l.checkDefaultAgents(c)
+}
+
+func (l *loader) checkServer(s *Server) {
+	s.Listen = cmp.Or(s.Listen, "127.0.0.1:8080")
+	_, port, _ := net.SplitHostPort(s.Listen)
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+		l.fail("server.listen", fmt.Sprintf("%q is not a host and port", s.Listen), "write it like 127.0.0.1:8080")
+	}
+	s.PublicURL = l.baseURL("server.public_url", s.PublicURL)
+	s.DataDir = l.absolute(cmp.Or(s.DataDir, "data"))
+}
+
+func (l *loader) checkGitHub(g *GitHub) {
+	const publicAPI, publicWeb = "https://api.github.com", "https://github.com"
+	if g.AppID <= 0 {
+		l.fail("github.app_id", "missing or not positive", "copy the App ID from the App's settings page")
+	}
+	const keyFix = "generate a private key on the App's settings page, and write {file: PATH} with its .pem file"
+	l.requireSecret("github.private_key", g.PrivateKey, keyFix)
+	if _, err := jwt.ParseRSAPrivateKeyFromPEM([]byte(g.PrivateKey.Value())); err != nil {
+		l.fail("github.private_key", "not an RSA key in PEM form", keyFix)
+	}
+	l.requireSecret("github.webhook_secret", g.WebhookSecret, "give the webhook secret from the App's settings page")
+	g.APIURL = l.baseURL("github.api_url", cmp.Or(g.APIURL, publicAPI))
+	g.WebURL = l.baseURL("github.web_url", cmp.Or(g.WebURL, publicWeb))
+	// With only one of them changed, one host would be sent the other's tokens.
+	if g.APIURL != publicAPI && !l.given("github.web_url") {
+		l.fail("github.api_url", "changed without web_url", "set github.web_url too, such as https://HOST")
+	}
+	if g.WebURL != publicWeb && !l.given("github.api_url") {
+		l.fail("github.web_url", "changed without api_url", "set github.api_url too, such as https://HOST/api/v3")
+	}
+}
+
+func (l *loader) checkSlack(s *Slack) {
+	l.requireSecret("slack.bot_token", s.BotToken, "give the Bot User OAuth Token from the Slack app's settings")
+	l.requireSecret("slack.signing_secret", s.SigningSecret, "give the Signing Secret from the Slack app's settings")
+	if s.Channel != "" && !slackChannel.MatchString(s.Channel) || s.Channel == "" && l.given("slack.channel") {
+		l.fail("slack.channel", "not a channel ID", "copy the ID, such as C0123456789, from the channel's details")
+	}
+	s.APIURL = l.baseURL("slack.api_url", cmp.Or(s.APIURL, "https://slack.com/api/")) + "/"
+}
+
+func (l *loader) checkRuntimes(c *Config) {
+	for name := range c.Runtimes {
+		if !slices.Contains(runtimeNames, name) {
+			l.fail(childKey("runtimes", name), "unknown Runtime", suggest(name, runtimeNames))
+		}
+	}
+	runtimes := map[string]Runtime{}
+	for _, name := range runtimeNames {
+		runtime := c.Runtimes[name]
+		runtime.Path = cmp.Or(runtime.Path, name)
+		if strings.Contains(runtime.Path, "/") {
+			runtime.Path = l.absolute(runtime.Path)
+		}
+		runtime.BaseURL = l.baseURL("runtimes."+name+".base_url", runtime.BaseURL)
+		runtimes[name] = runtime
+	}
+	c.Runtimes = runtimes
+}
+
+func (l *loader) checkRunner(r *Runner) {
+	if !l.given("runner.slots") {
+		r.Slots = 4
+	}
+	if r.Slots < 1 {
+		l.fail("runner.slots", "less than 1", "give the number of Runs that may go at once")
+	}
+	r.Sandbox = cmp.Or(r.Sandbox, SandboxBubblewrap)
+	l.choose("runner.sandbox", "sandbox", &r.Sandbox, []string{SandboxBubblewrap, SandboxNone})
+}
+
+func (l *loader) checkGroup(key string, group VariableGroup) {
+	checkName := func(kind, name string) {
+		if !variableName.MatchString(name) {
+			l.fail(key+kind+name, "not a variable name", "use letters, digits and _, with no digit first")
+		}
+	}
+	for name := range group.Vars.Env {
+		checkName(".vars.env.", name)
+	}
+	for name, secret := range group.Secrets.Env {
+		checkName(".secrets.env.", name)
+		if _, ok := group.Vars.Env[name]; ok {
+			l.fail(key+".secrets.env."+name, "also set in vars.env", "keep one of the two")
+		}
+		// An unset environment variable fails only the Runs that need it.
+		if secret.Missing() == nil {
+			l.requireSecret(key+".secrets.env."+name, secret, "give it a value, or remove it")
+		}
+	}
+}
+
+func (l *loader) requireSecret(key string, secret Secret, fix string) {
+	switch {
+	case secret.Missing() != nil:
+		l.fail(key, "the environment variable "+secret.env+" is unset or empty", "set it where Pilotfish starts")
+	case strings.TrimSpace(secret.Value()) == "":
+		l.fail(key, "missing or empty", fix)
+	}
+}
+
+// baseURL checks an optional URL and drops its last slash.
+func (l *loader) baseURL(key, text string) string {
+	if text == "" {
+		return ""
+	}
+	u, err := url.Parse(text)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || strings.ContainsAny(text, "?#") {
+		l.fail(key, "not a plain http(s) URL", "write it like https://example.com/path, with no user, password or query")
+	}
+	return strings.TrimRight(text, "/")
+}
+
+// choose requires one of the known names, in any letter case, and gives it its known spelling.
+func (l *loader) choose(key, what string, name *string, known []string) {
+	i := slices.IndexFunc(known, func(candidate string) bool { return strings.EqualFold(candidate, *name) })
+	switch {
+	case *name == "":
+		l.fail(key, "missing", suggest("", known))
+	case slices.Contains(known, *name):
+	case i >= 0:
+		*name = known[i]
+	default:
+		l.fail(key, fmt.Sprintf("there is no %s %q", what, *name), suggest(*name, known))
+	}
+}

@@ -1,0 +1,217 @@
+// Package config loads the configuration file strictly, fills in defaults and answers questions about it.
+package config
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// The Runtimes.
+const (
+	Claude = "claude"
+	Codex  = "codex"
+)
+
+// The values of runner.sandbox.
+const (
+	SandboxBubblewrap = "bubblewrap"
+	SandboxNone       = "none"
+)
+
+// Config is a loaded configuration. Its paths are absolute, and its logins and repository patterns
+// are in lower case.
+type Config struct {
+	Server         Server                   `yaml:"server"`
+	Database       Database                 `yaml:"database"`
+	GitHub         GitHub                   `yaml:"github"`
+	Slack          *Slack                   `yaml:"slack"`
+	People         []Person                 `yaml:"people"`
+	Spaces         []Space                  `yaml:"spaces"`
+	Runtimes       map[string]Runtime       `yaml:"runtimes"`
+	Runner         Runner                   `yaml:"runner"`
+	VariableGroups map[string]VariableGroup `yaml:"variable_groups"`
+	Agents         []Agent                  `yaml:"agents"`
+
+	// Path is the file that the configuration came from.
+	Path string `yaml:"-"`
+
+	secrets []Secret
+}
+
+// Server says where the server listens and keeps its files. PublicURL may be empty.
+type Server struct {
+	Listen    string `yaml:"listen"`
+	PublicURL string `yaml:"public_url"`
+	DataDir   string `yaml:"data_dir"`
+}
+
+// Database is PostgreSQL, or SQLite in the data directory when URL is empty.
+type Database struct {
+	URL Secret `yaml:"url"`
+}
+
+// GitHub is the GitHub App. Its URLs have no slash at the end.
+type GitHub struct {
+	AppID         int64  `yaml:"app_id"`
+	PrivateKey    Secret `yaml:"private_key"`
+	WebhookSecret Secret `yaml:"webhook_secret"`
+	APIURL        string `yaml:"api_url"`
+	WebURL        string `yaml:"web_url"`
+}
+
+// Slack is the Slack app. APIURL ends with a slash, and Channel may be empty.
+type Slack struct {
+	BotToken      Secret `yaml:"bot_token"`
+	SigningSecret Secret `yaml:"signing_secret"`
+	Channel       string `yaml:"channel"`
+	APIURL        string `yaml:"api_url"`
+}
+
+// Person links a GitHub login to a Slack member ID.
+type Person struct {
+	GitHub string `yaml:"github"`
+	Slack  string `yaml:"slack"`
+}
+
+// Space is a named set of repositories.
+type Space struct {
+	Name         string   `yaml:"name"`
+	Repositories []string `yaml:"repositories"`
+	DefaultAgent string   `yaml:"default_agent"`
+}
+
+// Runtime is a CLI. Path is absolute or a name to find on PATH. An empty BaseURL or Model
+// leaves the choice to the CLI.
+type Runtime struct {
+	Path    string `yaml:"path"`
+	BaseURL string `yaml:"base_url"`
+	Model   string `yaml:"model"`
+}
+
+// Runner is the embedded runner.
+type Runner struct {
+	Slots   int    `yaml:"slots"`
+	Sandbox string `yaml:"sandbox"`
+}
+
+// VariableGroup is a set of values that Agents share.
+type VariableGroup struct {
+	Vars    Vars    `yaml:"vars"`
+	Secrets Secrets `yaml:"secrets"`
+}
+
+// Vars are plain values. Only Env reaches the Agent's process; Extra may hold any YAML value.
+type Vars struct {
+	Extra map[string]any    `yaml:"extra"`
+	Env   map[string]string `yaml:"env"`
+}
+
+// Secrets are masked values. Only Env reaches the Agent's process.
+type Secrets struct {
+	Extra map[string]Secret `yaml:"extra"`
+	Env   map[string]Secret `yaml:"env"`
+}
+
+// Agent is a saved configuration for Runs.
+type Agent struct {
+	Name           string        `yaml:"name"`
+	Space          string        `yaml:"space"`
+	Runtime        string        `yaml:"runtime"`
+	Assignee       string        `yaml:"assignee"`
+	VariableGroups []string      `yaml:"variable_groups"`
+	Timeout        time.Duration `yaml:"timeout"`
+	Instructions   string        `yaml:"instructions"`
+}
+
+// Agent finds an Agent by its name, in any letter case.
+func (c *Config) Agent(name string) (*Agent, bool) {
+	for i := range c.Agents {
+		if strings.EqualFold(c.Agents[i].Name, name) {
+			return &c.Agents[i], true
+		}
+	}
+	return nil, false
+}
+
+// AgentsIn lists a Space's Agents in the order of the file.
+func (c *Config) AgentsIn(space string) []*Agent {
+	var agents []*Agent
+	for i := range c.Agents {
+		if strings.EqualFold(c.Agents[i].Space, space) {
+			agents = append(agents, &c.Agents[i])
+		}
+	}
+	return agents
+}
+
+// DefaultAgent is the Space's default_agent, or else its first Agent.
+func (c *Config) DefaultAgent(space string) (*Agent, bool) {
+	if s, ok := c.space(space); ok && s.DefaultAgent != "" {
+		return c.Agent(s.DefaultAgent)
+	}
+	if agents := c.AgentsIn(space); len(agents) > 0 {
+		return agents[0], true
+	}
+	return nil, false
+}
+
+// SlackUser is the Slack member ID linked to a GitHub login, or "".
+func (c *Config) SlackUser(login string) string {
+	for _, person := range c.People {
+		if strings.EqualFold(person.GitHub, login) {
+			return person.Slack
+		}
+	}
+	return ""
+}
+
+// GitHubLogin is the login linked to a Slack member ID, or "".
+func (c *Config) GitHubLogin(slackID string) string {
+	for _, person := range c.People {
+		if person.Slack == slackID {
+			return person.GitHub
+		}
+	}
+	return ""
+}
+
+// Env merges the environment variables of an Agent's groups. A later group wins, whether it gives
+// the name as a var or as a secret.
+func (c *Config) Env(agent *Agent) (vars map[string]string, secrets map[string]Secret) {
+	vars, secrets = map[string]string{}, map[string]Secret{}
+	for _, group := range agent.VariableGroups {
+		for name, value := range c.VariableGroups[group].Vars.Env {
+			vars[name] = value
+			delete(secrets, name)
+		}
+		for name, secret := range c.VariableGroups[group].Secrets.Env {
+			secrets[name] = secret
+			delete(vars, name)
+		}
+	}
+	return vars, secrets
+}
+
+// SecretValues lists every secret's value, for masking.
+func (c *Config) SecretValues() []string {
+	var values []string
+	for _, secret := range c.secrets {
+		values = append(values, secret.Value())
+	}
+	return distinct(values)
+}
+
+// Files lists the configuration file and the secret files, which no agent may read.
+func (c *Config) Files() []string {
+	files := []string{c.Path}
+	for _, secret := range c.secrets {
+		files = append(files, secret.file)
+	}
+	return distinct(files)
+}
+
+func distinct(values []string) []string {
+	slices.Sort(values)
+	return slices.DeleteFunc(slices.Compact(values), func(value string) bool { return value == "" })
+}

@@ -1,0 +1,202 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+)
+
+// decodeInto fills a struct by its yaml tags. The library's own decoder stops at the first fault
+// and forgets lines; this one goes on, and notes the line of every key for later checks.
+func (l *loader) decodeInto(key string, node ast.Node, target any) {
+	l.decode(key, node, reflect.ValueOf(target).Elem())
+}
+
+func (l *loader) decode(key string, node ast.Node, target reflect.Value) {
+	if node = l.resolve(key, node); node == nil {
+		return
+	}
+	switch value := target.Addr().Interface().(type) {
+	case *Secret:
+		*value = l.secret(key, node)
+		l.secrets = append(l.secrets, *value)
+	case *string:
+		text, ok := scalar(node)
+		if !ok {
+			l.fail(key, "not text", "write one value, in quotes if it holds brackets or a colon")
+		}
+		*value = text
+	case *time.Duration:
+		text, _ := scalar(node)
+		duration, err := time.ParseDuration(text)
+		if err != nil || duration <= 0 {
+			l.fail(key, "not a length of time", "write a positive number and a unit, such as 90s, 30m or 2h")
+		}
+		*value = duration
+	case *int, *int64:
+		text, _ := scalar(node)
+		number, err := strconv.ParseInt(text, 10, target.Type().Bits())
+		if err != nil {
+			l.fail(key, "not a whole number", "write digits only")
+		}
+		target.SetInt(number)
+	case *any:
+		if err := yaml.NodeToValue(node, value); err != nil {
+			l.fail(key, "not a plain YAML value", "write it without aliases or repeated keys")
+		}
+	default:
+		l.decodeCollection(key, node, target)
+	}
+}
+
+func (l *loader) decodeCollection(key string, node ast.Node, target reflect.Value) {
+	switch target.Kind() {
+	case reflect.Pointer:
+		target.Set(reflect.New(target.Type().Elem()))
+		l.decode(key, node, target.Elem())
+	case reflect.Slice:
+		list, ok := node.(*ast.SequenceNode)
+		if !ok {
+			l.fail(key, "not a list", `put the items in [brackets], or start each with "- "`)
+			return
+		}
+		target.Set(reflect.MakeSlice(target.Type(), len(list.Values), len(list.Values)))
+		for i, item := range list.Values {
+			l.lines[itemKey(key, i)] = line(item)
+			l.decode(itemKey(key, i), item, target.Index(i))
+		}
+	case reflect.Map:
+		target.Set(reflect.MakeMap(target.Type()))
+		for name, entry := range l.entries(key, node) {
+			value := reflect.New(target.Type().Elem()).Elem()
+			l.decode(childKey(key, name), entry, value)
+			target.SetMapIndex(reflect.ValueOf(name), value)
+		}
+	default:
+		l.decodeStruct(key, node, target)
+	}
+}
+
+func (l *loader) decodeStruct(key string, node ast.Node, target reflect.Value) {
+	fields := map[string]reflect.Value{}
+	for field, value := range target.Fields() {
+		if name := field.Tag.Get("yaml"); name != "" && name != "-" {
+			fields[name] = value
+		}
+	}
+	entries := l.entries(key, node)
+	for name, entry := range entries {
+		if field, ok := fields[name]; ok {
+			l.decode(childKey(key, name), entry, field)
+			continue
+		}
+		known := slices.Sorted(maps.Keys(fields))
+		l.fail(childKey(key, name), "unknown key", suggest(name, known))
+		// The key that was meant is not also reported as missing.
+		if meant := nearest(name, known); meant != "" && entries[meant] == nil {
+			l.failed[childKey(key, meant)] = true
+		}
+	}
+}
+
+// entries lists a mapping's values by name, with those merged in by "<<".
+func (l *loader) entries(key string, node ast.Node) map[string]ast.Node {
+	mapping, ok := node.(*ast.MappingNode)
+	if !ok {
+		l.fail(key, "not a set of keys", `write indented "key: value" lines`)
+		return nil
+	}
+	entries := map[string]ast.Node{}
+	for _, pair := range mapping.Values {
+		if pair.Key.IsMergeKey() {
+			maps.Copy(entries, l.merged(key, pair.Value))
+		}
+	}
+	seen := map[string]int{}
+	for _, pair := range mapping.Values {
+		if pair.Key.IsMergeKey() {
+			continue
+		}
+		name := pair.Key.GetToken().Value
+		l.lines[childKey(key, name)] = line(pair.Key)
+		if first, ok := seen[name]; ok {
+			l.fail(childKey(key, name), fmt.Sprintf("already set on line %d", first), "keep one of the two")
+			continue
+		}
+		seen[name], entries[name] = line(pair.Key), pair.Value
+	}
+	return entries
+}
+
+func (l *loader) merged(key string, node ast.Node) map[string]ast.Node {
+	node = l.resolve(key, node)
+	list, ok := node.(*ast.SequenceNode)
+	if !ok {
+		return l.entries(key, node)
+	}
+	entries := map[string]ast.Node{}
+	for _, item := range slices.Backward(list.Values) {
+		maps.Copy(entries, l.entries(key, l.resolve(key, item)))
+	}
+	return entries
+}
+
+// bindAliases ties each alias to the last anchor that ended before it, so that none can loop.
+func (l *loader) bindAliases(node ast.Node) {
+	switch n := node.(type) {
+	case *ast.AnchorNode:
+		l.bindAliases(n.Value)
+		l.anchors[n.Name.GetToken().Value] = n.Value
+	case *ast.AliasNode:
+		l.aliases[n] = l.anchors[n.Value.GetToken().Value]
+	case *ast.MappingNode:
+		for _, pair := range n.Values {
+			l.bindAliases(pair.Value)
+		}
+	case *ast.SequenceNode:
+		for _, item := range n.Values {
+			l.bindAliases(item)
+		}
+	}
+}
+
+// resolve looks through anchors and aliases. It returns nil for an empty or faulty value.
+func (l *loader) resolve(key string, node ast.Node) ast.Node {
+	switch n := node.(type) {
+	case *ast.NullNode:
+		return nil
+	case *ast.AnchorNode:
+		return l.resolve(key, n.Value)
+	case *ast.AliasNode:
+		if l.aliases[n] == nil {
+			l.fail(key, "a value that starts with * is a YAML alias, and this one has no anchor", "put it in quotes")
+		}
+		return l.resolve(key, l.aliases[n])
+	case *ast.TagNode:
+		if n.Start.Value == "!!str" {
+			return l.resolve(key, n.Value)
+		}
+		l.fail(key, "a value that starts with ! is a YAML tag", "put it in quotes")
+		return nil
+	}
+	return node
+}
+
+// scalar is a single value as it was typed, so that 1.10 and 007 stay what they are.
+func scalar(node ast.Node) (string, bool) {
+	switch n := node.(type) {
+	case *ast.LiteralNode:
+		return n.Value.Value, true
+	case ast.ScalarNode:
+		return n.GetToken().Value, true
+	}
+	return "", false
+}
+
+func line(node ast.Node) int { return node.GetToken().Position.Line }

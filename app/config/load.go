@@ -1,0 +1,148 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Problem is one fault in a configuration file.
+type Problem struct {
+	File            string
+	Line            int
+	Key, Cause, Fix string
+}
+
+// Problems is the error for a faulty file: every fault, in the order of the file.
+type Problems []Problem
+
+func (problems Problems) Error() string {
+	lines := make([]string, len(problems))
+	for i, p := range problems {
+		lines[i] = fmt.Sprintf("%s:%d: %s: %s; %s", p.File, p.Line, p.Key, p.Cause, p.Fix)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// loader holds the state of one Load. Keys are paths such as agents[0].name.
+type loader struct {
+	file, dir string
+	lines     map[string]int
+	failed    map[string]bool
+	anchors   map[string]ast.Node
+	aliases   map[*ast.AliasNode]ast.Node
+	secrets   []Secret
+	problems  Problems
+}
+
+// Load reads and checks a configuration file. If the file is faulty, the error is Problems.
+func Load(path string) (*Config, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	text, err := readText(path)
+	if err != nil {
+		return nil, fmt.Errorf("%w; start from config.example.yaml, and name your file with --config", err)
+	}
+	l := &loader{
+		file: path, dir: filepath.Dir(absolute),
+		lines: map[string]int{"": 1}, failed: map[string]bool{},
+		anchors: map[string]ast.Node{}, aliases: map[*ast.AliasNode]ast.Node{},
+	}
+	c := &Config{Path: absolute}
+	if root := l.parse(text); len(l.problems) == 0 {
+		l.decodeInto("", root, c)
+		c.secrets = l.secrets
+		l.check(c)
+	}
+	if len(l.problems) > 0 {
+		slices.SortStableFunc(l.problems, func(a, b Problem) int {
+			return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Key, b.Key))
+		})
+		return nil, l.problems
+	}
+	return c, nil
+}
+
+func readText(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return strings.ReplaceAll(string(data), "\r\n", "\n"), err
+}
+
+func (l *loader) parse(text string) ast.Node {
+	const key = "syntax"
+	file, err := parser.ParseBytes([]byte(text), 0, parser.AllowDuplicateMapKey())
+	if err != nil {
+		// The library's full message quotes nearby lines, which may hold secrets.
+		cause := "not valid YAML"
+		if syntax, ok := errors.AsType[yaml.Error](err); ok {
+			cause, l.lines[key] = syntax.GetMessage(), syntax.GetToken().Position.Line
+		}
+		l.fail(key, cause, "indent with spaces, and quote a value that starts with * or @ or holds a colon")
+		return nil
+	}
+	var root ast.Node
+	for _, document := range file.Docs {
+		if document.Body == nil || document.Body.Type() == ast.DirectiveType {
+			continue
+		}
+		if root != nil {
+			l.lines[key] = line(document.Body)
+			l.fail(key, "a second YAML document", "remove the --- above this line")
+		}
+		root = document.Body
+		l.bindAliases(root)
+	}
+	return root
+}
+
+// fail records a problem, unless the key or one above it already has one that explains it.
+func (l *loader) fail(key, cause, fix string) {
+	at := 0
+	for k := key; ; k = parentKey(k) {
+		if l.failed[k] {
+			return
+		}
+		at = cmp.Or(at, l.lines[k])
+		if k == "" {
+			break
+		}
+	}
+	l.failed[key] = true
+	l.problems = append(l.problems, Problem{l.file, at, cmp.Or(key, "top level"), cause, fix})
+}
+
+func (l *loader) given(key string) bool { return l.lines[key] != 0 }
+
+func (l *loader) absolute(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(l.dir, path)
+}
+
+func parentKey(key string) string { return key[:max(0, strings.LastIndexAny(key, ".["))] }
+
+func childKey(key, name string) string { return strings.TrimPrefix(key+"."+name, ".") }
+
+func itemKey(key string, index int) string { return fmt.Sprintf("%s[%d]", key, index) }
