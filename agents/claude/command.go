@@ -1,0 +1,66 @@
+// Package claude is the Claude Code Runtime.
+package claude
+
+import (
+	"path"
+
+	"pilotfish/agents"
+)
+
+const (
+	name             = "claude"
+	instructionsFile = "instructions.md"
+	mcpFile          = "mcp.json"
+
+	// tools leaves out the web, and whatever would wait for a person, outlive the Run or move to another worktree.
+	tools = "Bash,Read,Edit,Write,Glob,Grep,NotebookEdit,Agent,Skill,ToolSearch,TodoWrite"
+)
+
+// Runtime implements agents.Runtime.
+type Runtime struct{}
+
+// Command lets the CLI do anything that the sandbox around it allows.
+func (Runtime) Command(launch agents.Launch) (agents.Command, error) {
+	if err := launch.Check(name); err != nil {
+		return agents.Command{}, err
+	}
+	args := []string{
+		"--print", "--output-format=stream-json", "--verbose", "--forward-subagent-text", "--no-session-persistence",
+		// The repository's settings could run hooks and send the key elsewhere. Naming the
+		// worktree again brings back its CLAUDE.md, and nothing more.
+		"--setting-sources=user", "--add-dir=" + launch.Worktree,
+		"--strict-mcp-config", "--mcp-config=" + path.Join(launch.ConfigDir, mcpFile),
+		// The CLI refuses to bypass permissions as root, so each tool is allowed by name.
+		"--permission-mode=acceptEdits", "--tools=" + tools, "--allowedTools=" + tools,
+		"--append-system-prompt-file=" + path.Join(launch.ConfigDir, instructionsFile),
+	}
+	if launch.Model != "" {
+		args = append(args, "--model="+launch.Model)
+	}
+	return agents.Command{
+		Args: args,
+		Env: map[string]string{
+			"CLAUDE_CONFIG_DIR":  launch.ConfigDir,
+			"ANTHROPIC_BASE_URL": launch.ModelURL,
+			launch.KeyVariable:   launch.Placeholder,
+
+			"DISABLE_TELEMETRY":                        "1",
+			"DISABLE_ERROR_REPORTING":                  "1",
+			"DISABLE_AUTOUPDATER":                      "1",
+			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+
+			"CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD": "1",
+			// The default of ten takes three minutes to give up on a wrong key.
+			"CLAUDE_CODE_MAX_RETRIES": "4",
+			// A sub-agent in the background would go on after the result.
+			"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
+			// Together these select TodoWrite, which states the whole plan each time.
+			"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1",
+			"CLAUDE_CODE_ENABLE_TASKS":      "0",
+		},
+		Files: map[string][]byte{
+			instructionsFile: []byte(launch.Instructions),
+			mcpFile:          []byte(`{"mcpServers":{}}`),
+		},
+	}, nil
+}

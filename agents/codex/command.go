@@ -1,0 +1,76 @@
+// Package codex is the Codex Runtime.
+package codex
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"pilotfish/agents"
+)
+
+const name = "codex"
+
+// fixedSettings never marks the worktree as trusted, which keeps the repository's .codex folder out of effect.
+// Marking it as untrusted would drop its AGENTS.md as well.
+const fixedSettings = `
+approval_policy = "never"
+web_search = "disabled"
+# A login shell would replace the PATH that the Run was given.
+allow_login_shell = false
+tools.update_plan.enabled = true
+
+check_for_update_on_startup = false
+analytics.enabled = false
+feedback.enabled = false
+otel.metrics_exporter = "none"
+features.plugins = false
+features.apps = false
+features.unbounded_connection_retries = false
+
+# The built-in provider ignores OPENAI_API_KEY, and tries a WebSocket first.
+model_provider = "pilotfish"
+`
+
+type settings struct {
+	Model        string              `toml:"model,omitempty"`
+	Instructions string              `toml:"developer_instructions,omitempty"`
+	Providers    map[string]provider `toml:"model_providers"`
+}
+
+type provider struct {
+	Name           string `toml:"name"`
+	BaseURL        string `toml:"base_url"`
+	KeyVariable    string `toml:"env_key"`
+	WireAPI        string `toml:"wire_api"`
+	RequestRetries int    `toml:"request_max_retries"`
+	StreamRetries  int    `toml:"stream_max_retries"`
+}
+
+// Runtime implements agents.Runtime.
+type Runtime struct{}
+
+// Command lets the CLI do anything that the sandbox around it allows.
+func (Runtime) Command(launch agents.Launch) (agents.Command, error) {
+	if err := launch.Check(name); err != nil {
+		return agents.Command{}, err
+	}
+	config, err := toml.Marshal(settings{
+		Model:        launch.Model,
+		Instructions: strings.ToValidUTF8(launch.Instructions, "\uFFFD"),
+		Providers: map[string]provider{"pilotfish": {
+			Name: "Pilotfish", BaseURL: launch.ModelURL, KeyVariable: launch.KeyVariable, WireAPI: "responses",
+			RequestRetries: 2, StreamRetries: 3,
+		}},
+	})
+	if err != nil {
+		return agents.Command{}, fmt.Errorf("write Codex's settings: %w", err)
+	}
+	return agents.Command{
+		// Codex's own sandbox forbids commits, and fails silently inside ours when the runner is root.
+		Args:  []string{"exec", "--json", "--ephemeral", "--skip-git-repo-check", "--color=never", "--sandbox=danger-full-access", "-"},
+		Env:   map[string]string{"CODEX_HOME": launch.ConfigDir, launch.KeyVariable: launch.Placeholder},
+		Files: map[string][]byte{"config.toml": append([]byte(fixedSettings), config...)},
+	}, nil
+}

@@ -1,0 +1,110 @@
+// Package agents describes how each Runtime's CLI is started and reads what it prints.
+// It executes nothing: the runner does.
+package agents
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"pilotfish/agents/trace"
+)
+
+// Runtime is one coding CLI.
+type Runtime interface {
+	Command(Launch) (Command, error)
+	NewParser(Launch) Parser
+}
+
+// Launch is what one start of a CLI depends on. Paths are absolute, as the CLI sees them.
+type Launch struct {
+	// ConfigDir is writable, and holds nothing but the Command's Files.
+	ConfigDir string
+	Worktree  string
+	// ModelURL stands for the provider's base URL, as DefaultBaseURL spells it.
+	ModelURL string
+	// KeyVariable is one of KeyVariables. The CLI finds Placeholder there, never the key.
+	KeyVariable string
+	Placeholder string
+	// Model is empty for the CLI's default.
+	Model string
+	// Instructions are added to the CLI's system prompt.
+	Instructions string
+}
+
+// Command starts a CLI that reads its prompt from stdin. The caller adds PATH and HOME.
+type Command struct {
+	// Args leaves out the program.
+	Args []string
+	Env  map[string]string
+	// Files are named relative to the Launch's ConfigDir.
+	Files map[string][]byte
+}
+
+// Parser turns one CLI's output into a Trace. It is not safe for concurrent use, and keeps no line it is given.
+//
+// The caller sets Seq and At. Nothing is shortened here, because a cut could split a secret
+// before the caller has masked it.
+type Parser interface {
+	Stdout(line []byte) []trace.Event
+	Stderr(line []byte) []trace.Event
+	// Ended reports whether the CLI has printed its final event.
+	Ended() bool
+	// Outcome is asked for after the last line. A process that a signal ended has a
+	// negative exitCode, or one above 128.
+	Outcome(exitCode int) Outcome
+}
+
+// Outcome is how the CLI's work ended.
+type Outcome struct {
+	// Failure is empty on success, and otherwise tells a person the cause and the fix.
+	Failure string
+	// Answer is the agent's last message.
+	Answer string
+	Usage  trace.Usage
+	// Closing ends the Trace of a CLI that stopped without a final event: it fails the tool calls left running.
+	Closing []trace.Event
+}
+
+// KeyVariables lists the variables that can hold a Runtime's model key, the preferred one first.
+func KeyVariables(runtime string) []string {
+	switch runtime {
+	case "claude":
+		return []string{"ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"}
+	case "codex":
+		return []string{"OPENAI_API_KEY", "CODEX_API_KEY"}
+	}
+	return nil
+}
+
+// DefaultBaseURL is the address of a Runtime's own provider.
+func DefaultBaseURL(runtime string) string {
+	switch runtime {
+	case "claude":
+		return "https://api.anthropic.com"
+	case "codex":
+		return "https://api.openai.com/v1"
+	}
+	return ""
+}
+
+// Check refuses a Launch with which the CLI would fall back on a login, a folder or a provider of its own.
+func (l Launch) Check(runtime string) error {
+	variables := KeyVariables(runtime)
+	switch {
+	case !slices.Contains(variables, l.KeyVariable) || l.Placeholder == "":
+		return fmt.Errorf("the %s Runtime has no model key: add %s to the Agent's secret variables",
+			runtime, strings.Join(variables, " or "))
+	case l.ModelURL == "":
+		return fmt.Errorf("the %s Runtime has no model address: set runtimes.%s.base_url", runtime, runtime)
+	case !path.IsAbs(l.ConfigDir) || !path.IsAbs(l.Worktree):
+		return fmt.Errorf("the %s Runtime needs absolute paths, not %q and %q", runtime, l.ConfigDir, l.Worktree)
+	}
+	return nil
+}
+
+// Relative names a file within the worktree as git does, and leaves any other path alone.
+func (l Launch) Relative(file string) string {
+	return strings.TrimPrefix(file, path.Clean(l.Worktree)+"/")
+}

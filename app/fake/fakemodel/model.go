@@ -1,0 +1,148 @@
+// Package fakemodel is a scripted stand-in for the Anthropic Messages API and the OpenAI Responses API.
+// Claude Code's base URL is the server's own; Codex's ends in /v1.
+package fakemodel
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// maxBody is the Messages API's limit.
+const maxBody = 32 << 20
+
+// Model is an http.Handler, safe for concurrent use.
+type Model struct {
+	keys []string
+
+	mu       sync.Mutex
+	scripts  []script
+	requests []Request
+}
+
+type script struct {
+	match   string
+	replies []reply
+}
+
+// api is what differs between the providers.
+type api interface {
+	// authenticate returns the provider's own words for a request without one of the keys.
+	authenticate(header http.Header, keys []string) (refusal string)
+	// check refuses what this API cannot take or cannot play.
+	check(header http.Header, c conversation, r reply) error
+	errorBody(status int, message string) any
+	answer(ctx context.Context, w http.ResponseWriter, c conversation, r reply)
+}
+
+var apis = map[string]api{"/v1/messages": anthropic{}, "/v1/responses": openAI{}}
+
+// New makes a Model that accepts only these keys.
+func New(keys ...string) *Model { return &Model{keys: keys} }
+
+// Script gives the steps for conversations whose prompt contains match. Where several match, the
+// latest wins. A script that ends in a tool call is followed by "Done.".
+func (m *Model) Script(match string, steps ...Step) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.scripts = append(m.scripts, script{match, replies(steps)})
+}
+
+// Requests returns every request so far, oldest first.
+func (m *Model) Requests() []Request {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.requests)
+}
+
+func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, readErr := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	m.mu.Lock()
+	m.requests = append(m.requests, Request{Path: r.URL.Path, Header: r.Header.Clone(), Body: body})
+	m.mu.Unlock()
+
+	provider, ok := apis[r.URL.Path]
+	if !ok || r.Method != http.MethodPost {
+		refuse(w, anthropic{}, http.StatusNotFound, "Not found")
+		return
+	}
+	if refusal := provider.authenticate(r.Header, m.keys); refusal != "" {
+		refuse(w, provider, http.StatusUnauthorized, refusal)
+		return
+	}
+	if readErr != nil {
+		refuse(w, provider, http.StatusRequestEntityTooLarge, readErr.Error())
+		return
+	}
+	c, next, err := m.next(body)
+	if err == nil {
+		err = provider.check(r.Header, c, next)
+	}
+	switch {
+	case err != nil:
+		refuse(w, provider, http.StatusBadRequest, err.Error())
+	case next.last().kind == kindFail:
+		for _, step := range next {
+			step.wait(r.Context())
+		}
+		refuse(w, provider, next.last().status, next.last().text)
+	default:
+		// The status goes out only now, so that the first hook also holds back the headers.
+		next[0].wait(r.Context())
+		next[0].hooks = nil
+		provider.answer(r.Context(), w, c, next)
+	}
+}
+
+// next keeps no state: each reply but the last makes one tool call, so the results count the replies.
+func (m *Model) next(body []byte) (conversation, reply, error) {
+	var c conversation
+	if err := json.Unmarshal(body, &c); err != nil {
+		return c, nil, fmt.Errorf("the request body is not valid: %w", err)
+	}
+	if c.Model == "" || len(c.turns()) == 0 {
+		return c, nil, errors.New("a model and at least one message are required")
+	}
+	prompt, position := c.text("user"), len(c.toolResults())
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, s := range slices.Backward(m.scripts) {
+		if strings.Contains(prompt, s.match) {
+			return c, slices.Clone(s.replies[min(position, len(s.replies)-1)]), nil
+		}
+	}
+	return c, nil, errors.New("no script of the stand-in model matches this prompt")
+}
+
+func refuse(w http.ResponseWriter, provider api, status int, message string) {
+	if _, ok := provider.(anthropic); ok && status < http.StatusInternalServerError && status != http.StatusTooManyRequests {
+		w.Header().Set("X-Should-Retry", "false")
+	}
+	writeJSON(w, status, provider.errorBody(status, message))
+}
+
+func writeJSON(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = io.WriteString(w, encode(body))
+}
+
+// send writes one server-sent event at once. A client that has gone needs no telling.
+func send(w http.ResponseWriter, name string, event any) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	_, _ = fmt.Fprintf(w, "event: %s\ndata: %s\n\n", name, encode(event))
+	_ = http.NewResponseController(w).Flush()
+}
+
+func bearer(header http.Header) string {
+	if token, ok := strings.CutPrefix(header.Get("Authorization"), "Bearer "); ok {
+		return token
+	}
+	return ""
+}

@@ -1,0 +1,107 @@
+package fakemodel
+
+import (
+	"encoding/json"
+	"net/http"
+	"strings"
+)
+
+// Request is one request as it arrived, whether or not it was accepted.
+type Request struct {
+	Path   string
+	Header http.Header
+	Body   []byte
+}
+
+// Prompt is the text of the user messages, with what the CLI adds to them and without tool results.
+func (r Request) Prompt() string { return r.conversation().text("user") }
+
+// System is the system prompt, with the system and developer messages.
+func (r Request) System() string {
+	c := r.conversation()
+	return strings.Join([]string{c.System.text(), c.Instructions, c.text("system"), c.text("developer")}, "\n")
+}
+
+// ToolResults is the text of each tool result in the conversation, oldest first.
+func (r Request) ToolResults() []string { return r.conversation().toolResults() }
+
+// conversation is empty for a body that is not one.
+func (r Request) conversation() conversation {
+	var c conversation
+	_ = json.Unmarshal(r.Body, &c)
+	return c
+}
+
+// conversation is the request body of either API.
+type conversation struct {
+	Model  string `json:"model"`
+	Stream bool   `json:"stream"`
+
+	System   parts `json:"system"`
+	Messages parts `json:"messages"`
+
+	Instructions string `json:"instructions"`
+	Input        parts  `json:"input"`
+}
+
+// part is a message, an input item or a content block.
+type part struct {
+	Type    string `json:"type"`
+	Role    string `json:"role"`
+	Text    string `json:"text"`
+	Content parts  `json:"content"`
+	Output  parts  `json:"output"`
+}
+
+type parts []part
+
+// UnmarshalJSON also takes a bare string, which both APIs allow in place of a list.
+func (p *parts) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		*p = parts{{Role: "user"}}
+		return json.Unmarshal(data, &(*p)[0].Text)
+	}
+	return json.Unmarshal(data, (*[]part)(p))
+}
+
+func (p parts) text() string {
+	var texts []string
+	for _, block := range p {
+		if block.Text != "" {
+			texts = append(texts, block.Text)
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+func (c conversation) turns() parts {
+	if c.Messages != nil {
+		return c.Messages
+	}
+	return c.Input
+}
+
+func (c conversation) text(role string) string {
+	var blocks parts
+	for _, turn := range c.turns() {
+		if turn.Role == role {
+			blocks = append(append(blocks, turn), turn.Content...)
+		}
+	}
+	return blocks.text()
+}
+
+func (c conversation) toolResults() []string {
+	var results []string
+	for _, turn := range c.turns() {
+		if strings.HasSuffix(turn.Type, "_call_output") {
+			results = append(results, turn.Output.text())
+		}
+		for _, block := range turn.Content {
+			if block.Type == "tool_result" {
+				results = append(results, block.Content.text())
+			}
+		}
+	}
+	return results
+}
