@@ -1,0 +1,62 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// Delivery is an event from outside, stored before it was acknowledged.
+type Delivery struct {
+	ID     int64
+	Source string
+	GUID   string
+	Event  string
+	// Payload is JSON, with only the fields that are needed.
+	Payload string
+	// Outcome says what came of it, and is empty until then.
+	Outcome   string
+	CreatedAt time.Time
+}
+
+// Receive stores a Delivery with its job. A repeated one changes nothing.
+func (s *Store) Receive(ctx context.Context, d *Delivery) error {
+	return s.Write(ctx, func(tx *Tx) error {
+		isNew, err := tx.insertNew(d)
+		if isNew {
+			tx.Enqueue(TakeDelivery{ID: d.ID})
+		}
+		return err
+	})
+}
+
+// Delivery reads one Delivery.
+func (q Queries) Delivery(id int64) (*Delivery, error) { return get[Delivery](q.db, id) }
+
+// RecentDeliveries lists the newest Deliveries first.
+func (q Queries) RecentDeliveries(limit int) ([]*Delivery, error) {
+	return all[Delivery](q.db.Omit("payload").Order("id DESC").Limit(limit))
+}
+
+// Conclude records what came of a Delivery.
+func (s *Store) Conclude(ctx context.Context, d *Delivery, outcome string) error {
+	d.Outcome = outcome
+	return s.Write(ctx, func(tx *Tx) error { return tx.save(d) })
+}
+
+// An act is something a person did, which may be delivered many times and in many forms.
+type act struct {
+	Key       string `gorm:"primaryKey"`
+	CreatedAt time.Time
+}
+
+// Once reports true the first time that it sees a key.
+func (tx *Tx) Once(key string) (bool, error) { return tx.insertNew(&act{Key: key}) }
+
+// Seen reports whether Once has seen the key.
+func (q Queries) Seen(key string) (bool, error) {
+	row, err := first[act](q.db.Where("key = ?", key))
+	return row != nil, err
+}
+
+// Forget lets the keys count again.
+func (tx *Tx) Forget(keys ...string) error { return tx.db.Where("key IN ?", keys).Delete(&act{}).Error }

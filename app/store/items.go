@@ -1,0 +1,63 @@
+package store
+
+import "pilotfish/app/task"
+
+// Item reads one Inbox item.
+func (q Queries) Item(id int64) (*task.Item, error) { return get[task.Item](q.db, id) }
+
+// Items lists a Task's Items, newest first.
+func (q Queries) Items(taskID int64) ([]*task.Item, error) {
+	return all[task.Item](q.db.Where("task_id = ?", taskID).Order("id DESC"))
+}
+
+// OpenItems lists a Task's Items that still wait, newest first.
+func (q Queries) OpenItems(taskID int64) ([]*task.Item, error) {
+	return all[task.Item](q.db.Where("task_id = ? AND verdict = ''", taskID).Order("id DESC"))
+}
+
+// ItemOf is the newest Item of a Run, or nil.
+func (q Queries) ItemOf(runID int64) (*task.Item, error) {
+	return first[task.Item](q.db.Where("run_id = ?", runID).Order("id DESC"))
+}
+
+// SaveItem stores an Item of a locked Task, and has the messages about it brought up to date.
+func (tx *Tx) SaveItem(i *task.Item) error {
+	if err := tx.save(i); err != nil {
+		return err
+	}
+	tx.Stir(i.TaskID)
+	tx.Enqueue(ReportRun{ID: i.RunID})
+	tx.Enqueue(ReportItem{ID: i.ID})
+	return nil
+}
+
+// Ask opens an Item about a Run, in place of the open ones that it outdates.
+func (tx *Tx) Ask(kind task.ItemKind, run *task.Run, change *task.Change) error {
+	item := &task.Item{
+		TaskID: run.TaskID, RunID: run.ID, Kind: kind, Agent: run.Agent,
+		Responsible: run.Requester.Login, SHA: run.Target.StartSHA,
+	}
+	if change != nil {
+		item.ChangeID, item.SHA = change.ID, change.HeadSHA
+	}
+	if err := tx.SettleItems(run.TaskID, item.Outdates, task.Replaced, "", ""); err != nil {
+		return err
+	}
+	return tx.SaveItem(item)
+}
+
+// SettleItems settles those open Items of a locked Task that match.
+func (tx *Tx) SettleItems(taskID int64, match func(*task.Item) bool, verdict task.Verdict, by string, on task.Surface) error {
+	items, err := tx.OpenItems(taskID)
+	if err != nil {
+		return err
+	}
+	for _, item := range items {
+		if match(item) && item.Settle(verdict, by, on, Now()) {
+			if err := tx.SaveItem(item); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

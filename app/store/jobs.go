@@ -1,0 +1,202 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"log/slog"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
+)
+
+// Each queue has its own workers, so that a backlog of comments cannot delay a new request.
+const (
+	intakeWorkers   = 6
+	publishWorkers  = 3
+	reportWorkers   = 4
+	progressWorkers = 1
+
+	jobTimeout = 10 * time.Minute
+	// jobAttempts, with retryPolicy, carries a job through an outage of about two days.
+	jobAttempts = 300
+)
+
+// Job is work that commits with the state that calls for it. Every job is safe to run twice.
+type Job interface {
+	Kind() string
+	queue() string
+}
+
+type (
+	onIntake  struct{}
+	onPublish struct{}
+	onReport  struct{}
+)
+
+func (onIntake) queue() string  { return "intake" }
+func (onPublish) queue() string { return "publish" }
+func (onReport) queue() string  { return "report" }
+
+// TakeDelivery acts on a stored Delivery.
+type TakeDelivery struct {
+	onIntake
+	ID int64 `json:"id"`
+}
+
+// PublishChange verifies and pushes a Change.
+type PublishChange struct {
+	onPublish
+	ID int64 `json:"id"`
+}
+
+// ApplyDecision carries a settled Item over to its pull request.
+type ApplyDecision struct {
+	onPublish
+	ItemID int64 `json:"item_id"`
+}
+
+// ReportRun brings a status comment in line with its Run.
+type ReportRun struct {
+	onReport
+	ID int64 `json:"id"`
+}
+
+// ReportProgress is ReportRun for an edit that may be skipped.
+type ReportProgress struct {
+	ID int64 `json:"id"`
+}
+
+func (ReportProgress) queue() string { return "progress" }
+
+// ReportItem brings the messages about an Item in line with it.
+type ReportItem struct {
+	onReport
+	ID int64 `json:"id"`
+}
+
+// Acknowledge reacts to the comment, or else the issue, that asked for a Run.
+type Acknowledge struct {
+	onReport
+	RunID     int64 `json:"run_id"`
+	CommentID int64 `json:"comment_id,omitempty"`
+}
+
+// Reply posts one comment, once per Key.
+type Reply struct {
+	onReport
+	Key            string `json:"key"`
+	InstallationID int64  `json:"installation_id"`
+	RepoID         int64  `json:"repo_id"`
+	RepoName       string `json:"repo_name"`
+	Thread         int    `json:"thread"`
+	Text           string `json:"text"`
+}
+
+func (TakeDelivery) Kind() string   { return "take_delivery" }
+func (PublishChange) Kind() string  { return "publish_change" }
+func (ApplyDecision) Kind() string  { return "apply_decision" }
+func (ReportRun) Kind() string      { return "report_run" }
+func (ReportProgress) Kind() string { return "report_progress" }
+func (ReportItem) Kind() string     { return "report_item" }
+func (Acknowledge) Kind() string    { return "acknowledge" }
+func (Reply) Kind() string          { return "reply" }
+
+// retryPolicy doubles the wait, from a quarter of a second to ten minutes.
+type retryPolicy struct{}
+
+func (retryPolicy) NextRetry(job *rivertype.JobRow) time.Time {
+	return time.Now().Add(min(250*time.Millisecond<<min(len(job.Errors), 12), 10*time.Minute))
+}
+
+// warnings hides River's routine messages.
+type warnings struct{ slog.Handler }
+
+func (w warnings) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && w.Handler.Enabled(ctx, level)
+}
+
+func (s *Store) openJobs() (err error) {
+	s.jobs, err = river.NewClient(s.driver, &river.Config{
+		Queues: map[string]river.QueueConfig{
+			"intake": {MaxWorkers: intakeWorkers}, "publish": {MaxWorkers: publishWorkers},
+			"report": {MaxWorkers: reportWorkers}, "progress": {MaxWorkers: progressWorkers},
+		},
+		Workers:                     s.workers,
+		SkipUnknownJobCheck:         true,
+		FetchCooldown:               2 * time.Millisecond,
+		FetchPollInterval:           500 * time.Millisecond,
+		JobTimeout:                  jobTimeout,
+		RescueStuckJobsAfter:        jobTimeout + time.Minute,
+		CompletedJobRetentionPeriod: time.Hour,
+		MaxAttempts:                 jobAttempts,
+		RetryPolicy:                 retryPolicy{},
+		Logger:                      slog.New(warnings{s.log.Handler()}),
+	})
+	return err
+}
+
+// Try is one try at a job.
+type Try struct {
+	// Number counts from 1. Waiting for a rate limit does not count.
+	Number int
+	Last   bool
+}
+
+// Work names the function that does one kind of job. An error has the job tried again.
+func Work[J Job](s *Store, work func(context.Context, J, Try) error) {
+	river.AddWorker(s.workers, river.WorkFunc(func(ctx context.Context, job *river.Job[J]) error {
+		return work(ctx, job.Args, Try{Number: job.Attempt, Last: job.Attempt >= job.MaxAttempts})
+	}))
+}
+
+// Later, returned from a job, has it run again at that time.
+func Later(at time.Time) error { return river.JobSnooze(max(time.Until(at), 100*time.Millisecond)) }
+
+// StartJobs works on jobs until StopJobs.
+func (s *Store) StartJobs(ctx context.Context) error {
+	if !s.postgres() {
+		// One server owns a SQLite file, so a job marked as running was cut off by a crash.
+		err := s.writer.WithContext(ctx).Exec("UPDATE river_job SET state = 'available' WHERE state = 'running'").Error
+		if err != nil {
+			return err
+		}
+	}
+	return s.jobs.Start(context.WithoutCancel(ctx))
+}
+
+// StopJobs lets running jobs finish until ctx ends, and then cancels them. They run again at the next start.
+func (s *Store) StopJobs(ctx context.Context) error {
+	if s.jobs.Stop(ctx) == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
+	return s.jobs.StopAndCancel(ctx)
+}
+
+// PendingJobs counts the jobs that are running or due, or will be tried again.
+func (q Queries) PendingJobs() (n int64, err error) {
+	err = q.db.Table("river_job").Where("state IN ('available', 'running', 'retryable')").Count(&n).Error
+	return n, err
+}
+
+// Enqueue adds a job to the transaction. Equal jobs in one transaction are one job.
+func (tx *Tx) Enqueue(job Job) { tx.EnqueueAt(job, time.Time{}) }
+
+// EnqueueAt is Enqueue for a job that waits until a given time.
+func (tx *Tx) EnqueueAt(job Job, at time.Time) {
+	if at.IsZero() && tx.enqueued[job] {
+		return
+	}
+	tx.enqueued[job] = tx.enqueued[job] || at.IsZero()
+	tx.jobs = append(tx.jobs, river.InsertManyParams{Args: job, InsertOpts: &river.InsertOpts{Queue: job.queue(), ScheduledAt: at}})
+}
+
+func (tx *Tx) insertJobs(ctx context.Context) error {
+	if len(tx.jobs) == 0 {
+		return nil
+	}
+	_, err := tx.store.jobs.InsertManyTx(ctx, tx.db.Statement.ConnPool.(*sql.Tx), tx.jobs)
+	return err
+}

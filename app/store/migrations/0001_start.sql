@@ -1,0 +1,148 @@
+CREATE TABLE deliveries (
+    id         BIGSERIAL PRIMARY KEY,
+    source     TEXT NOT NULL,
+    guid       TEXT NOT NULL,
+    event      TEXT NOT NULL,
+    payload    TEXT NOT NULL,
+    outcome    TEXT NOT NULL,
+    created_at TIMESTAMPTZ NOT NULL,
+    UNIQUE (source, guid)
+);
+
+CREATE TABLE acts (
+    key        TEXT PRIMARY KEY,
+    created_at TIMESTAMPTZ NOT NULL
+);
+
+CREATE TABLE tasks (
+    id              BIGSERIAL PRIMARY KEY,
+    kind            TEXT NOT NULL,
+    status          TEXT NOT NULL,
+    installation_id BIGINT NOT NULL,
+    repo_id         BIGINT NOT NULL,
+    repo_name       TEXT NOT NULL,
+    private         BOOLEAN NOT NULL,
+    issue_id        BIGINT NOT NULL,
+    number          BIGINT NOT NULL,
+    url             TEXT NOT NULL,
+    title           TEXT NOT NULL,
+    created_at      TIMESTAMPTZ NOT NULL,
+    updated_at      TIMESTAMPTZ NOT NULL
+);
+CREATE UNIQUE INDEX tasks_by_issue ON tasks (issue_id) WHERE issue_id <> 0;
+CREATE INDEX tasks_by_repo ON tasks (repo_id, number);
+
+CREATE TABLE pulls (
+    id      BIGSERIAL PRIMARY KEY,
+    task_id BIGINT NOT NULL REFERENCES tasks (id),
+    repo_id BIGINT NOT NULL,
+    number  BIGINT NOT NULL,
+    url     TEXT NOT NULL,
+    branch  TEXT NOT NULL,
+    own     BOOLEAN NOT NULL,
+    state   TEXT NOT NULL,
+    UNIQUE (repo_id, number)
+);
+CREATE INDEX pulls_by_task ON pulls (task_id, id);
+
+CREATE TABLE runs (
+    id                BIGSERIAL PRIMARY KEY,
+    task_id           BIGINT NOT NULL REFERENCES tasks (id),
+    repo_id           BIGINT NOT NULL,
+    agent             TEXT NOT NULL,
+    agent_config      TEXT NOT NULL,
+    state             TEXT NOT NULL,
+    triggered_by      TEXT NOT NULL,
+    requester_login   TEXT NOT NULL,
+    requester_user_id BIGINT NOT NULL,
+    request           TEXT NOT NULL,
+    thread            BIGINT NOT NULL,
+    requested_at      TIMESTAMPTZ NOT NULL,
+    ready             BOOLEAN NOT NULL,
+    waiting           TEXT NOT NULL,
+    attempt           BIGINT NOT NULL,
+    computer          TEXT NOT NULL,
+    lease_until       TIMESTAMPTZ NOT NULL,
+    losses            BIGINT NOT NULL,
+    stop              TEXT NOT NULL,
+    target            TEXT NOT NULL,
+    digest            TEXT NOT NULL,
+    progress_edits    BIGINT NOT NULL,
+    progress_at       TIMESTAMPTZ NOT NULL,
+    answer            TEXT NOT NULL,
+    failure           TEXT NOT NULL,
+    turns             BIGINT NOT NULL,
+    duration          BIGINT NOT NULL,
+    input_tokens      BIGINT NOT NULL,
+    cached_tokens     BIGINT NOT NULL,
+    output_tokens     BIGINT NOT NULL,
+    cost_usd          DOUBLE PRECISION NOT NULL,
+    created_at        TIMESTAMPTZ NOT NULL,
+    started_at        TIMESTAMPTZ NOT NULL,
+    ended_at          TIMESTAMPTZ NOT NULL
+);
+CREATE INDEX runs_by_task ON runs (task_id, id);
+CREATE INDEX runs_ready ON runs (agent, repo_id, id) WHERE ready;
+CREATE INDEX runs_leased ON runs (id) WHERE state IN ('dispatched', 'running');
+
+CREATE TABLE briefs (
+    run_id BIGINT PRIMARY KEY REFERENCES runs (id),
+    brief  TEXT NOT NULL
+);
+
+CREATE TABLE trace_events (
+    run_id  BIGINT NOT NULL REFERENCES runs (id),
+    attempt BIGINT NOT NULL,
+    seq     BIGINT NOT NULL,
+    event   TEXT NOT NULL,
+    PRIMARY KEY (run_id, attempt, seq)
+);
+
+CREATE TABLE changes (
+    id         BIGSERIAL PRIMARY KEY,
+    task_id    BIGINT NOT NULL REFERENCES tasks (id),
+    run_id     BIGINT NOT NULL REFERENCES runs (id),
+    state      TEXT NOT NULL,
+    target     TEXT NOT NULL,
+    head_sha   TEXT NOT NULL,
+    verified   BOOLEAN NOT NULL,
+    subject    TEXT NOT NULL,
+    stat       TEXT NOT NULL,
+    problem    TEXT NOT NULL,
+    pull_id    BIGINT NOT NULL,
+    created_at TIMESTAMPTZ NOT NULL
+);
+CREATE INDEX changes_by_task ON changes (task_id, id);
+CREATE INDEX changes_by_run ON changes (run_id, id);
+
+CREATE TABLE bundles (
+    change_id BIGINT PRIMARY KEY REFERENCES changes (id),
+    data      BYTEA NOT NULL
+);
+
+CREATE TABLE items (
+    id          BIGSERIAL PRIMARY KEY,
+    task_id     BIGINT NOT NULL REFERENCES tasks (id),
+    run_id      BIGINT NOT NULL REFERENCES runs (id),
+    change_id   BIGINT NOT NULL,
+    kind        TEXT NOT NULL,
+    agent       TEXT NOT NULL,
+    sha         TEXT NOT NULL,
+    responsible TEXT NOT NULL,
+    verdict     TEXT NOT NULL,
+    decided_by  TEXT NOT NULL,
+    decided_on  TEXT NOT NULL,
+    decided_at  TIMESTAMPTZ NOT NULL,
+    created_at  TIMESTAMPTZ NOT NULL
+);
+CREATE INDEX items_by_task ON items (task_id, id);
+CREATE INDEX items_by_run ON items (run_id, id);
+
+CREATE TABLE posts (
+    key        TEXT PRIMARY KEY,
+    channel    TEXT NOT NULL,
+    remote_id  TEXT NOT NULL,
+    url        TEXT NOT NULL,
+    digest     TEXT NOT NULL,
+    created_at TIMESTAMPTZ NOT NULL
+);

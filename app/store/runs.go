@@ -1,0 +1,130 @@
+package store
+
+import (
+	"time"
+
+	"pilotfish/agents/trace"
+	"pilotfish/app/task"
+)
+
+// These are spelled out, and not bound, so that the partial indexes apply.
+const (
+	leased  = "state IN ('dispatched', 'running')"
+	unended = "state NOT IN ('completed', 'failed', 'canceled')"
+)
+
+// Run reads one Run.
+func (q Queries) Run(id int64) (*task.Run, error) { return get[task.Run](q.db, id) }
+
+// Lease reads only what a heartbeat needs of a Run.
+func (q Queries) Lease(id int64) (*task.Run, error) {
+	return get[task.Run](q.db.Select("id", "task_id", "state", "attempt", "computer", "lease_until", "stop"), id)
+}
+
+// Runs lists a Task's Runs, oldest first.
+func (q Queries) Runs(taskID int64) ([]*task.Run, error) {
+	return all[task.Run](q.db.Where("task_id = ?", taskID).Order("id"))
+}
+
+// UnendedRuns lists a Task's Runs that wait or work, oldest first.
+func (q Queries) UnendedRuns(taskID int64) ([]*task.Run, error) {
+	return all[task.Run](q.db.Where("task_id = ?", taskID).Where(unended).Order("id"))
+}
+
+// LeasedRuns lists who holds what, on every Computer. Only the fields that say so are read.
+func (q Queries) LeasedRuns() ([]*task.Run, error) {
+	return all[task.Run](q.db.Select("id", "repo_id", "agent", "attempt", "computer", "lease_until").Where(leased))
+}
+
+// QueueHeads gives the oldest ready Run of each Agent in each repository, with only those fields read.
+// It hops along an index, so the length of the queue does not matter.
+func (q Queries) QueueHeads() ([]*task.Run, error) {
+	var heads []*task.Run
+	for last := new(task.Run); ; {
+		head, err := first[task.Run](q.db.Select("id", "repo_id", "agent").
+			Where("ready AND (agent, repo_id) >= (?, ?)", last.Agent, last.RepoID+1).Order("agent, repo_id, id"))
+		if head == nil {
+			return heads, err
+		}
+		heads, last = append(heads, head), head
+	}
+}
+
+// SaveRun stores a Run of a locked Task, and has its status comment brought up to date.
+func (tx *Tx) SaveRun(r *task.Run) error {
+	if err := tx.SaveRunQuietly(r); err != nil {
+		return err
+	}
+	tx.Stir(r.TaskID)
+	tx.Enqueue(ReportRun{ID: r.ID})
+	return nil
+}
+
+// SaveRunQuietly stores a change that concerns neither the Task nor the comment.
+func (tx *Tx) SaveRunQuietly(r *task.Run) error { return tx.save(r) }
+
+// CancelRun cancels a Run of a locked Task.
+func (tx *Tx) CancelRun(r *task.Run, reason string) error {
+	if err := r.Cancel(reason, Now()); err != nil {
+		return err
+	}
+	return tx.SaveRun(r)
+}
+
+// RenewLease reports false when that attempt no longer holds the Run.
+func (tx *Tx) RenewLease(runID int64, attempt int, until time.Time) (bool, error) {
+	result := tx.db.Model(&task.Run{}).Where("id = ? AND attempt = ?", runID, attempt).Where(leased).Update("lease_until", until)
+	return result.RowsAffected > 0, result.Error
+}
+
+type briefRow struct {
+	RunID int64      `gorm:"primaryKey;autoIncrement:false"`
+	Brief task.Brief `gorm:"serializer:json"`
+}
+
+func (briefRow) TableName() string { return "briefs" }
+
+// SaveBrief stores a Run's frozen context.
+func (tx *Tx) SaveBrief(runID int64, b task.Brief) error {
+	return tx.db.Create(&briefRow{RunID: runID, Brief: b}).Error
+}
+
+// Brief reads a Run's frozen context.
+func (q Queries) Brief(runID int64) (task.Brief, error) {
+	var row briefRow
+	err := q.db.Where("run_id = ?", runID).Take(&row).Error
+	return row.Brief, err
+}
+
+type traceEvent struct {
+	RunID   int64
+	Attempt int
+	Seq     int
+	Event   trace.Event `gorm:"serializer:json"`
+}
+
+// AppendTrace stores the next events of a Run's attempt.
+func (tx *Tx) AppendTrace(r *task.Run, events []trace.Event) error {
+	rows := make([]traceEvent, len(events))
+	for i, event := range events {
+		rows[i] = traceEvent{RunID: r.ID, Attempt: r.Attempt, Seq: event.Seq, Event: event}
+	}
+	for len(rows) > 0 {
+		batch := rows[:min(len(rows), 100)]
+		if err := tx.db.Create(&batch).Error; err != nil {
+			return err
+		}
+		rows = rows[len(batch):]
+	}
+	return nil
+}
+
+// Trace reads up to limit events that follow the one numbered after.
+func (q Queries) Trace(r *task.Run, after, limit int) ([]trace.Event, error) {
+	rows, err := all[traceEvent](q.db.Where("run_id = ? AND attempt = ? AND seq > ?", r.ID, r.Attempt, after).Order("seq").Limit(limit))
+	events := make([]trace.Event, len(rows))
+	for i, row := range rows {
+		events[i] = row.Event
+	}
+	return events, err
+}

@@ -1,0 +1,165 @@
+// Package store is the only state: the tables, the queries, and transactions that carry their jobs.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/glebarez/sqlite"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
+	"gorm.io/driver/postgres"
+	"gorm.io/gorm"
+	"gorm.io/gorm/logger"
+)
+
+// ErrNotFound is returned for an id that names no row.
+var ErrNotFound = gorm.ErrRecordNotFound
+
+// Options say which database to open.
+type Options struct {
+	// URL names a PostgreSQL database. When it is empty, SQLite is used, in Dir.
+	URL string
+	Dir string
+	Log *slog.Logger
+}
+
+// Store is an open, migrated database.
+type Store struct {
+	reader, writer *gorm.DB
+	// lockPool lends the connections that hold advisory locks, so that holders cannot starve their own queries.
+	// It is nil on SQLite.
+	lockPool *pgxpool.Pool
+	driver   riverdriver.Driver[*sql.Tx]
+	jobs     *river.Client[*sql.Tx]
+	workers  *river.Workers
+	locks    locks
+	wake     signal
+	log      *slog.Logger
+	closers  []func()
+}
+
+// Now is the time as both databases keep it.
+func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
+
+// Open connects and migrates.
+func Open(ctx context.Context, o Options) (*Store, error) {
+	s := &Store{log: o.Log, workers: river.NewWorkers()}
+	open := s.openSQLite
+	if o.URL != "" {
+		open = s.openPostgres
+	}
+	err := open(ctx, o)
+	if err == nil {
+		err = s.Exclusive(ctx, "migrate", func() error { return s.migrate(ctx) })
+	}
+	if err == nil {
+		err = s.openJobs()
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func gormConfig() *gorm.Config {
+	return &gorm.Config{Logger: logger.Discard, NowFunc: Now, SkipDefaultTransaction: true}
+}
+
+func (s *Store) openSQLite(_ context.Context, o Options) error {
+	if err := os.MkdirAll(o.Dir, 0o700); err != nil {
+		return fmt.Errorf("cannot make the data directory: %w; check server.data_dir", err)
+	}
+	path, err := filepath.Abs(filepath.Join(o.Dir, "pilotfish.db"))
+	if err != nil {
+		return err
+	}
+	// SQLite would make the file readable by everyone, and gives its journal the same mode.
+	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
+		if err := os.WriteFile(path, nil, 0o600); err != nil {
+			return fmt.Errorf("cannot make the database: %w; check server.data_dir", err)
+		}
+	}
+	connect := func(options string, connections int) (*gorm.DB, *sql.DB, error) {
+		address := url.URL{Scheme: "file", Path: path, RawQuery: "_pragma=busy_timeout(10000)&" + options}
+		pool, err := sql.Open(sqlite.DriverName, address.String())
+		if err != nil {
+			return nil, nil, err
+		}
+		s.closers = append(s.closers, func() { _ = pool.Close() })
+		pool.SetMaxOpenConns(connections)
+		pool.SetMaxIdleConns(connections)
+		db, err := gorm.Open(sqlite.Dialector{Conn: pool}, gormConfig())
+		if err != nil {
+			return nil, nil, fmt.Errorf("cannot open %s: %w", path, err)
+		}
+		return db, pool, nil
+	}
+	writer, pool, err := connect("_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_txlock=immediate", 1)
+	if err != nil {
+		return err
+	}
+	s.writer, s.driver = writer, riversqlite.New(pool)
+	s.reader, _, err = connect("_pragma=query_only(1)", 4)
+	return err
+}
+
+func (s *Store) openPostgres(ctx context.Context, o Options) error {
+	config, err := pgxpool.ParseConfig(o.URL)
+	if err != nil {
+		// The parser's message can quote the password.
+		return errors.New("database.url is not a PostgreSQL URL; write it as postgres://USER:PASSWORD@HOST:5432/DATABASE")
+	}
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = 5 * time.Second
+	}
+	connect := func(connections int32) (*pgxpool.Pool, error) {
+		sized := config.Copy()
+		sized.MaxConns, sized.MaxConnIdleTime = connections, time.Minute
+		pool, err := pgxpool.NewWithConfig(ctx, sized)
+		if err == nil {
+			s.closers = append(s.closers, pool.Close)
+		}
+		return pool, err
+	}
+	pool, err := connect(12)
+	if err != nil {
+		return err
+	}
+	if s.lockPool, err = connect(lockConnections); err != nil {
+		return err
+	}
+	db := stdlib.OpenDBFromPool(pool)
+	s.closers = append(s.closers, func() { _ = db.Close() })
+	if s.writer, err = gorm.Open(postgres.New(postgres.Config{Conn: db}), gormConfig()); err != nil {
+		return fmt.Errorf("cannot reach PostgreSQL: %w; check database.url", err)
+	}
+	s.reader, s.driver = s.writer, riverdatabasesql.NewWithPgxListener(db, pool)
+	return nil
+}
+
+func (s *Store) postgres() bool { return s.lockPool != nil }
+
+// Ping reports whether the database answers.
+func (s *Store) Ping(ctx context.Context) error {
+	return s.reader.WithContext(ctx).Exec("SELECT 1").Error
+}
+
+// Close closes every connection.
+func (s *Store) Close() {
+	for i := len(s.closers) - 1; i >= 0; i-- {
+		s.closers[i]()
+	}
+}

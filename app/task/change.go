@@ -1,0 +1,117 @@
+package task
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// ChangeState is where a Change stands.
+type ChangeState string
+
+// The states of a Change.
+const (
+	// Publishing lasts from when the Change is stored until its pull request has it.
+	Publishing ChangeState = "publishing"
+	Published  ChangeState = "published"
+	// Stuck means that publishing failed. It can be tried again.
+	Stuck ChangeState = "stuck"
+	// Kept is the work of an attempt that did not finish. The next Run starts from it.
+	Kept ChangeState = "kept"
+	// Superseded means that a later Change contains this one.
+	Superseded ChangeState = "superseded"
+	// Discarded is never published or built on.
+	Discarded ChangeState = "discarded"
+)
+
+var changeMoves = map[ChangeState][]ChangeState{
+	Publishing: {Published, Stuck, Discarded},
+	Stuck:      {Publishing, Superseded, Discarded},
+	Kept:       {Superseded, Discarded},
+	// A push that was under way when the Task was closed still has to be recorded.
+	Discarded: {Published},
+}
+
+// Unpushed lists the states of a Change that waits for somebody.
+var Unpushed = []ChangeState{Stuck, Kept}
+
+// Change is the commits that a Run produced. Its git bundle is stored beside it.
+type Change struct {
+	ID     int64
+	TaskID int64
+	RunID  int64
+	State  ChangeState
+	Target Target `gorm:"serializer:json"`
+	// HeadSHA is the runner's until the Change is Verified, and is shown to nobody before that.
+	HeadSHA  string
+	Verified bool
+	// Subject is the first line of its first commit.
+	Subject string
+	Stat    Stat `gorm:"serializer:json"`
+	// Problem tells people, in Markdown, why it was not published.
+	Problem   string
+	PullID    int64
+	CreatedAt time.Time
+}
+
+// Move changes the state, if the rules allow it.
+func (c *Change) Move(to ChangeState) error { return move(changeMoves, &c.State, to) }
+
+// Stat is a diff's size as git counts it.
+type Stat struct {
+	FileCount int `json:"file_count"`
+	Added     int `json:"added"`
+	Removed   int `json:"removed"`
+	// Files lists the first StatFiles of them.
+	Files []FileStat `json:"files,omitempty"`
+}
+
+// StatFiles is how many files a Stat lists by name.
+const StatFiles = 50
+
+// FileStat is one changed file.
+type FileStat struct {
+	Path    string `json:"path"`
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+	Binary  bool   `json:"binary,omitempty"`
+}
+
+// Add counts one more file.
+func (s *Stat) Add(f FileStat) {
+	s.FileCount++
+	s.Added += f.Added
+	s.Removed += f.Removed
+	if len(s.Files) < StatFiles {
+		f.Path = Shorten(f.Path, digestLine)
+		s.Files = append(s.Files, f)
+	}
+}
+
+// Unlisted is how many files are counted but not named.
+func (s Stat) Unlisted() int { return s.FileCount - len(s.Files) }
+
+// BranchName is the nth branch, from 1, that Pilotfish would make for the Task.
+func (t *Task) BranchName(n int) string {
+	name := fmt.Sprintf("pilotfish/%d", t.Number)
+	if t.Number == 0 {
+		name = fmt.Sprintf("pilotfish/task-%d", t.ID)
+	}
+	limit := len(name) + 40
+	for _, word := range strings.FieldsFunc(strings.ToLower(t.Title), func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	}) {
+		if len(name)+1+len(word) > limit {
+			break
+		}
+		name += "-" + word
+	}
+	if len(name) == limit-40 {
+		name += "-work"
+	}
+	if n > 1 {
+		name += fmt.Sprintf("-%d", n)
+	}
+	return name
+}

@@ -1,0 +1,126 @@
+package task
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// ItemKind says what an Inbox item asks of a person.
+type ItemKind string
+
+// The kinds of Item.
+const (
+	ReviewChange ItemKind = "review"
+	ReviewAnswer ItemKind = "answer"
+	Failure      ItemKind = "failure"
+)
+
+// Verdict is how an Item was settled.
+type Verdict string
+
+// The verdicts that a person gives.
+const (
+	Approve        Verdict = "approve"
+	RequestChanges Verdict = "request_changes"
+	Reject         Verdict = "reject"
+	Retry          Verdict = "retry"
+)
+
+// The verdicts that events give.
+const (
+	Replaced Verdict = "replaced"
+	Merged   Verdict = "merged"
+	Closed   Verdict = "closed"
+)
+
+var choices = map[ItemKind][]Verdict{
+	ReviewChange: {Approve, RequestChanges, Reject},
+	ReviewAnswer: {Approve, RequestChanges, Reject},
+	Failure:      {Retry},
+}
+
+// Surface is where a person acted.
+type Surface string
+
+// The surfaces.
+const (
+	OnGitHub Surface = "GitHub"
+	OnSlack  Surface = "Slack"
+)
+
+// Item is something that a person must answer. Once settled, it is the record of the decision.
+type Item struct {
+	ID       int64
+	TaskID   int64
+	RunID    int64
+	ChangeID int64
+	Kind     ItemKind
+	Agent    string
+	// SHA is the head of the Change, or the commit that an answer is about.
+	SHA string
+	// Responsible is the login of the person who is asked.
+	Responsible string
+
+	// Verdict is empty while the Item is open.
+	Verdict   Verdict
+	DecidedBy string
+	DecidedOn Surface
+	DecidedAt time.Time
+	CreatedAt time.Time
+}
+
+// Open reports whether the Item still waits.
+func (i *Item) Open() bool { return i.Verdict == "" }
+
+// Choices are the verdicts that a person can give now.
+func (i *Item) Choices() []Verdict {
+	if !i.Open() {
+		return nil
+	}
+	return choices[i.Kind]
+}
+
+// Offers reports whether a person can give that verdict now.
+func (i *Item) Offers(v Verdict) bool { return slices.Contains(i.Choices(), v) }
+
+// Names reports whether sha is the Item's SHA, whole or cut to seven digits or more.
+func (i *Item) Names(sha string) bool {
+	return len(sha) >= 7 && strings.HasPrefix(i.SHA, strings.ToLower(sha))
+}
+
+// Settle records the first verdict, and reports false for any later one.
+func (i *Item) Settle(v Verdict, by string, on Surface, now time.Time) bool {
+	if !i.Open() {
+		return false
+	}
+	i.Verdict, i.DecidedBy, i.DecidedOn, i.DecidedAt = v, by, on, now
+	return true
+}
+
+// Decision is a person's answer to an Item, from any surface.
+type Decision struct {
+	ItemID  int64
+	Verdict Verdict
+	By      Person
+	On      Surface
+	// Text says which changes are wanted.
+	Text string
+	// Key names the act, so that it counts once however often it is delivered.
+	Key string
+}
+
+// Refusal is an error for the person who asked. It is Markdown, and safe to post.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// Outdates reports whether a new Item leaves nothing to decide in an older one of its Task.
+func (i *Item) Outdates(old *Item) bool {
+	if old.ChangeID != 0 {
+		// A Task has one line of commits, so only a newer Change replaces a Change. One that failed to
+		// publish leaves the pull request as it was.
+		return i.ChangeID != 0 && (i.Kind == ReviewChange || old.Kind != ReviewChange)
+	}
+	return i.Agent == old.Agent && (i.Kind != Failure || old.Kind == Failure)
+}

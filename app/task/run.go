@@ -1,0 +1,163 @@
+package task
+
+import (
+	"time"
+
+	"pilotfish/agents/trace"
+)
+
+// State is where a Run stands.
+type State string
+
+// The states of a Run.
+const (
+	Queued           State = "queued"
+	Dispatched       State = "dispatched"
+	WaitingDirectory State = "waiting_local_directory"
+	Running          State = "running"
+	Completed        State = "completed"
+	Failed           State = "failed"
+	Canceled         State = "canceled"
+)
+
+// A leased Run goes back to Queued when its runner is lost.
+var stateMoves = map[State][]State{
+	Queued:           {Dispatched, WaitingDirectory, Failed, Canceled},
+	WaitingDirectory: {Queued, Dispatched, Failed, Canceled},
+	Dispatched:       {Running, Queued, Completed, Failed, Canceled},
+	Running:          {Queued, Completed, Failed, Canceled},
+}
+
+// Leased reports whether a runner holds the Run.
+func (s State) Leased() bool { return s == Dispatched || s == Running }
+
+// Ended reports whether the state is final.
+func (s State) Ended() bool { return len(stateMoves[s]) == 0 }
+
+// Trigger is why a Run was queued.
+type Trigger string
+
+// The triggers of a Run.
+const (
+	ByMention    Trigger = "mention"
+	ByAssignment Trigger = "assignment"
+	ByLabel      Trigger = "label"
+	ByChanges    Trigger = "changes_requested"
+	ByRetry      Trigger = "retry"
+)
+
+// Person is a GitHub account.
+type Person struct {
+	Login string
+	// UserID is zero when only the login is known.
+	UserID int64
+}
+
+// Run is one execution of one Agent.
+type Run struct {
+	ID     int64
+	TaskID int64
+	RepoID int64
+	Agent  string
+	// AgentConfig is the Agent's configuration, as JSON, when the Run was last queued or leased.
+	AgentConfig string
+	State       State
+
+	Trigger   Trigger `gorm:"column:triggered_by"`
+	Requester Person  `gorm:"embedded;embeddedPrefix:requester_"`
+	// Request is what the requester wrote. It is empty when the issue itself is the request.
+	Request string
+	// Thread is the number of the issue or pull request that gets the status comment.
+	Thread      int
+	RequestedAt time.Time
+
+	// Ready means that nothing within its Task keeps this Run from being leased.
+	Ready bool
+	// Waiting tells people, in Markdown, what a queued Run waits for.
+	Waiting    string
+	Attempt    int
+	Computer   string
+	LeaseUntil time.Time
+	// Losses counts the attempts whose runner vanished.
+	Losses int
+	// Stop is set, to the reason in Markdown, once the Run is to be canceled.
+	Stop   string
+	Target Target `gorm:"serializer:json"`
+
+	Digest Digest `gorm:"serializer:json"`
+	// ProgressEdits and ProgressAt pace the edits of the status comment.
+	ProgressEdits int
+	ProgressAt    time.Time
+
+	Answer  string
+	Failure string
+	Usage   trace.Usage `gorm:"embedded"`
+
+	CreatedAt time.Time
+	StartedAt time.Time
+	EndedAt   time.Time
+}
+
+// Target is where an attempt starts from and where its work goes.
+type Target struct {
+	CloneURL string `json:"clone_url,omitempty"`
+	StartRef string `json:"start_ref,omitempty"`
+	StartSHA string `json:"start_sha,omitempty"`
+	Base     string `json:"base,omitempty"`
+	Branch   string `json:"branch,omitempty"`
+	// Pull is the open pull request that the work continues, if any.
+	Pull int `json:"pull,omitempty"`
+	// Fork means that the pull request's branch is out of reach.
+	Fork bool `json:"fork,omitempty"`
+	// BuiltOn is the unpushed Change that the worktree starts from, if any.
+	BuiltOn int64 `json:"built_on,omitempty"`
+}
+
+// Move changes the state, if the rules allow it, and keeps the Run's times.
+func (r *Run) Move(to State, now time.Time) error {
+	if r.State == to {
+		return nil
+	}
+	if err := move(stateMoves, &r.State, to); err != nil {
+		return err
+	}
+	r.Ready, r.Waiting = false, ""
+	switch {
+	case to == Dispatched:
+		r.Attempt++
+		r.StartedAt, r.Digest = now, Digest{}
+	case to.Ended():
+		r.EndedAt = now
+	}
+	return nil
+}
+
+// Cancel ends a waiting Run at once. A leased one ends when its runner has stopped the agent.
+func (r *Run) Cancel(reason string, now time.Time) error {
+	if r.State.Ended() || r.Stop != "" {
+		return nil
+	}
+	r.Stop = reason
+	if r.State.Leased() {
+		return nil
+	}
+	return r.Move(Canceled, now)
+}
+
+// Holds reports whether that attempt still has the Run.
+func (r *Run) Holds(attempt int) bool { return r.State.Leased() && r.Attempt == attempt }
+
+// NextProgress books the next edit of the status comment, unless one is booked already.
+// The gaps grow from 10 seconds to 5 minutes, which makes 12 edits in half an hour.
+func (r *Run) NextProgress(now time.Time) (at time.Time, booked bool) {
+	if r.ProgressAt.After(now) {
+		return time.Time{}, false
+	}
+	gap := 10 * time.Second
+	for range min(r.ProgressEdits, 9) {
+		gap += gap / 2
+	}
+	r.ProgressEdits++
+	r.ProgressAt = now.Add(min(gap, 5*time.Minute))
+	return r.ProgressAt, true
+}
