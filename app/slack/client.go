@@ -1,0 +1,90 @@
+// Package slack is a thin client for Slack's Web API, and reads what Slack sends to the app.
+// It never retries: its errors tell the caller whether, and when, to try again.
+package slack
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/slack-go/slack"
+)
+
+// Scopes are the bot scopes that the Client's calls need.
+var Scopes = []string{"channels:history", "chat:write", "groups:history", "im:history", "im:write"}
+
+// Options configure a Client. An empty APIURL means Slack itself.
+type Options struct {
+	BotToken, APIURL string
+}
+
+// Client acts as the app's bot user. It is safe for concurrent use.
+type Client struct {
+	api      *slack.Client
+	identity atomic.Pointer[Identity]
+}
+
+// Identity is the workspace and the bot that the token belongs to.
+type Identity struct {
+	TeamID, UserID, BotID string
+}
+
+// New makes a Client without calling Slack.
+func New(options Options) *Client {
+	return &Client{api: slack.New(options.BotToken,
+		slack.OptionAPIURL(strings.TrimRight(cmp.Or(options.APIURL, slack.APIURL), "/")+"/"),
+		slack.OptionHTTPClient(&http.Client{Timeout: 30 * time.Second}),
+	)}
+}
+
+// Identity asks Slack until it has answered once.
+func (c *Client) Identity(ctx context.Context) (Identity, error) {
+	if known := c.identity.Load(); known != nil {
+		return *known, nil
+	}
+	reply, err := c.api.AuthTestContext(ctx)
+	if err != nil {
+		return Identity{}, classify("auth.test", err)
+	}
+	if reply.BotID == "" {
+		return Identity{}, &Refused{Code: "not_allowed_token_type"}
+	}
+	identity := Identity{TeamID: reply.TeamID, UserID: reply.UserID, BotID: reply.BotID}
+	c.identity.Store(&identity)
+	return identity, nil
+}
+
+// OpenDM returns the channel of the bot's direct messages with a user.
+func (c *Client) OpenDM(ctx context.Context, user string) (channel string, err error) {
+	opened, _, _, err := c.api.OpenConversationContext(ctx, &slack.OpenConversationParameters{Users: []string{user}})
+	if err != nil {
+		return "", classify("conversations.open", err)
+	}
+	if opened == nil {
+		return "", fmt.Errorf("slack conversations.open: the reply names no channel for %s", user)
+	}
+	return opened.ID, nil
+}
+
+// OpenView opens a modal. A trigger ID works once, within three seconds of its click.
+func (c *Client) OpenView(ctx context.Context, triggerID string, view json.RawMessage) error {
+	var modal struct {
+		slack.ModalViewRequest
+		Blocks json.RawMessage `json:"blocks"`
+	}
+	if err := json.Unmarshal(view, &modal); err != nil {
+		return &Refused{Code: "invalid_arguments", Detail: err.Error()}
+	}
+	blocks, err := rawBlocks(modal.Blocks)
+	if err != nil {
+		return err
+	}
+	modal.ModalViewRequest.Blocks.BlockSet = blocks
+	_, err = c.api.OpenViewContext(ctx, triggerID, modal.ModalViewRequest)
+	return classify("views.open", err)
+}

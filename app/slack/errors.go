@@ -1,0 +1,123 @@
+package slack
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/slack-go/slack"
+)
+
+// defaultWait applies when Slack limits a call without saying for how long.
+const defaultWait = time.Minute
+
+// RateLimited means that the call had no effect, and may be made again at Until.
+type RateLimited struct {
+	Until time.Time
+}
+
+func (e *RateLimited) Error() string {
+	return "Slack's rate limit holds until " + e.Until.UTC().Format(time.RFC3339)
+}
+
+// Refused means that the same call will fail again. Code is Slack's error code.
+type Refused struct {
+	Code   string
+	Detail string
+}
+
+func (e *Refused) Error() string {
+	cause := e.Code
+	if e.Detail != "" {
+		cause += " (" + e.Detail + ")"
+	}
+	fix := cmp.Or(unreachable[e.Code], fixes[e.Code], "look the code up at https://docs.slack.dev/reference/methods")
+	return "Slack refused: " + cause + "; " + fix
+}
+
+const (
+	fixToken    = "set slack.bot_token to the app's current Bot User OAuth Token"
+	fixMember   = "check the member ID under people"
+	fixPosting  = "let the app post in the channel, or set slack.channel to another"
+	fixTemplate = "the message does not fit Slack's format, which is a fault in Pilotfish to report"
+	fixPostAnew = "the message cannot be edited any more, so a new one is needed"
+	fixClick    = "click the button again"
+)
+
+// unreachable holds the fix for each code that says a user or channel cannot be reached.
+var unreachable = map[string]string{
+	"channel_not_found":                     "check the ID in slack.channel, and invite the app if the channel is private",
+	"not_in_channel":                        "invite the app to the channel with /invite",
+	"is_archived":                           "unarchive the channel, or set slack.channel to another",
+	"restricted_action":                     fixPosting,
+	"restricted_action_read_only_channel":   fixPosting,
+	"restricted_action_thread_only_channel": fixPosting,
+	"messages_tab_disabled":                 "turn on the Messages tab under App Home in the app's settings",
+	"user_not_in_channel":                   "the person must join the channel",
+	"user_not_found":                        fixMember,
+	"user_not_visible":                      fixMember,
+	"user_disabled":                         fixMember,
+	"cannot_dm_bot":                         fixMember,
+}
+
+var fixes = map[string]string{
+	"not_authed":             fixToken,
+	"invalid_auth":           fixToken,
+	"token_revoked":          fixToken,
+	"token_expired":          fixToken,
+	"account_inactive":       fixToken,
+	"not_allowed_token_type": fixToken,
+	"missing_scope":          "give the app the bot scopes " + strings.Join(Scopes, ", ") + " and reinstall it",
+	"invalid_blocks":         fixTemplate,
+	"invalid_blocks_format":  fixTemplate,
+	"invalid_arguments":      fixTemplate,
+	"msg_too_long":           fixTemplate,
+	"no_text":                fixTemplate,
+	"view_too_large":         fixTemplate,
+	"message_not_found":      fixPostAnew,
+	"cant_update_message":    fixPostAnew,
+	"edit_window_closed":     fixPostAnew,
+	"expired_trigger_id":     fixClick,
+	"exchanged_trigger_id":   fixClick,
+}
+
+var (
+	limitCodes   = []string{"ratelimited", "rate_limited", "message_limit_exceeded"}
+	passingCodes = []string{
+		"fatal_error", "internal_error", "service_unavailable", "request_timeout", "team_added_to_org", "update_failed",
+	}
+)
+
+// Permanent reports whether trying again is of no use.
+func Permanent(err error) bool {
+	_, ok := errors.AsType[*Refused](err)
+	return ok
+}
+
+// Undeliverable reports whether the user or channel cannot be reached, though another might be.
+func Undeliverable(err error) bool {
+	refused, ok := errors.AsType[*Refused](err)
+	return ok && unreachable[refused.Code] != ""
+}
+
+func classify(method string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if limited, ok := errors.AsType[*slack.RateLimitedError](err); ok {
+		return &RateLimited{Until: time.Now().Add(limited.RetryAfter)}
+	}
+	status, _ := errors.AsType[slack.StatusCodeError](err)
+	reply, answered := errors.AsType[slack.SlackErrorResponse](err)
+	switch {
+	case status.Code == http.StatusTooManyRequests || slices.Contains(limitCodes, reply.Err):
+		return &RateLimited{Until: time.Now().Add(defaultWait)}
+	case answered && !slices.Contains(passingCodes, reply.Err):
+		return &Refused{Code: reply.Err, Detail: cmp.Or(reply.Needed, strings.Join(reply.ResponseMetadata.Messages, ", "))}
+	}
+	return fmt.Errorf("slack %s: %w", method, err)
+}
