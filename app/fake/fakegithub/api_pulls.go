@@ -1,0 +1,106 @@
+package fakegithub
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	gh "github.com/google/go-github/v66/github"
+)
+
+func getPull(c *call) *response { return answer(http.StatusOK, c.repo.wirePull(c.thread)) }
+
+func listPulls(c *call) *response {
+	state, base := cmp.Or(c.Query.Get("state"), "open"), c.Query.Get("base")
+	// GitHub ignores a head filter that lacks its "owner:".
+	owner, head, byHead := strings.Cut(c.Query.Get("head"), ":")
+	found := slices.DeleteFunc(c.repo.pulls(), func(t *thread) bool {
+		return (state != "all" && state != t.state()) ||
+			(base != "" && base != t.pull.baseRef) ||
+			(byHead && (head != t.pull.headRef || !strings.EqualFold(owner, t.pull.from.owner)))
+	})
+	if c.Query.Get("sort") == "updated" {
+		slices.SortStableFunc(found, func(a, b *thread) int { return a.UpdatedAt.Compare(b.UpdatedAt) })
+	}
+	if c.Query.Get("direction") != "asc" {
+		slices.Reverse(found)
+	}
+	return page(c, found, c.repo.wireListedPull)
+}
+
+func createPull(c *call) *response {
+	var in gh.NewPullRequest
+	if bad := c.decode(&in); bad != nil {
+		return bad
+	}
+	n := NewPull{Title: in.GetTitle(), Body: in.GetBody(), Head: in.GetHead(), Base: in.GetBase(), Draft: in.GetDraft()}
+	if owner, head, qualified := strings.Cut(n.Head, ":"); qualified {
+		if n.Head, n.From = head, c.s.findRepo(owner+"/"+c.repo.shortName()); n.From == nil {
+			return invalid(detail{Resource: "PullRequest", Code: "invalid", Field: "head"})
+		}
+	}
+	t, bad := c.repo.openPull(BotLogin, n)
+	if bad != nil {
+		return bad
+	}
+	return answer(http.StatusCreated, c.repo.wirePull(t))
+}
+
+type pullUpdate struct {
+	Title string `json:"title"`
+	Body  string `json:"body"`
+	State string `json:"state"`
+	Base  string `json:"base"`
+}
+
+func updatePull(c *call) *response {
+	r, t := c.repo, c.thread
+	in := pullUpdate{Title: t.Title, Body: t.Body, State: t.state(), Base: t.pull.baseRef}
+	if bad := cmp.Or(c.decode(&in), checkPullText(in.Title, in.Body)); bad != nil {
+		return bad
+	}
+	reopening := in.State == "open" && !t.Open
+	switch {
+	case in.Base != t.pull.baseRef:
+		return refuse(http.StatusNotImplemented, "The stand-in cannot change a base branch")
+	case in.State != "open" && in.State != "closed":
+		return invalid(detail{Resource: "PullRequest", Code: "invalid", Field: "state"})
+	case reopening && (t.pull.mergeSHA != "" || r.checkBranches(t.pull) != nil):
+		return badPull("state cannot be changed.")
+	}
+	r.edit(t, BotLogin, in.Title, in.Body)
+	if in.State == "closed" {
+		r.close(t, BotLogin, "")
+	}
+	if reopening {
+		r.reopen(t, BotLogin, "")
+		if err := r.followHeads(BotLogin); err != nil {
+			return broken(err)
+		}
+	}
+	return getPull(c)
+}
+
+func requestReviewers(c *call) *response {
+	var in gh.ReviewersRequest
+	if bad := c.decode(&in); bad != nil {
+		return bad
+	}
+	for _, login := range in.Reviewers {
+		if strings.EqualFold(login, c.thread.Author) {
+			return refuse(http.StatusUnprocessableEntity, "Review cannot be requested from pull request author.")
+		}
+		if _, known := c.s.users[strings.ToLower(login)]; !known || c.repo.role(login) == None {
+			return refuse(http.StatusUnprocessableEntity, fmt.Sprintf(
+				"Reviews may only be requested from collaborators. One or more of the users or teams you specified is not a collaborator of the %s repository.", c.repo.Name))
+		}
+	}
+	for _, login := range in.Reviewers {
+		if include(&c.thread.pull.reviewers, c.s.user(login).Login, true) {
+			c.repo.announce(c.thread, BotLogin, event{Action: "review_requested", RequestedReviewer: c.s.wireUser(login)})
+		}
+	}
+	return answer(http.StatusCreated, c.repo.wireListedPull(c.thread))
+}

@@ -1,0 +1,86 @@
+package fakegithub
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	gh "github.com/google/go-github/v66/github"
+)
+
+// broken answers for a fault of the stand-in itself.
+func broken(err error) *response { return refuse(http.StatusInternalServerError, err.Error()) }
+
+func getApp(c *call) *response { return answer(http.StatusOK, c.s.wireApp()) }
+
+func listInstallations(c *call) *response { return page(c, c.s.installations, c.s.wireInstallation) }
+
+func getInstallation(c *call) *response {
+	return c.installation(c.s.findInstallation(c.number("installation_id")))
+}
+
+func getRepoInstallation(c *call) *response { return c.installation(c.repo.in) }
+
+func (c *call) installation(in *installation) *response {
+	if in == nil {
+		return notFound()
+	}
+	return answer(http.StatusOK, c.s.wireInstallation(in))
+}
+
+func (c *call) namedUser() (User, bool) {
+	u, known := c.s.users[strings.ToLower(c.Params["username"])]
+	return u, known
+}
+
+func getUser(c *call) *response {
+	u, known := c.namedUser()
+	if !known {
+		return notFound()
+	}
+	return answer(http.StatusOK, c.s.wireProfile(u.Login))
+}
+
+func getRepo(c *call) *response { return answer(http.StatusOK, c.repo.wireRepo()) }
+
+type wirePermission struct {
+	Permission Permission `json:"permission"`
+	RoleName   string     `json:"role_name"`
+	User       *gh.User   `json:"user"`
+}
+
+func getPermission(c *call) *response {
+	u, known := c.namedUser()
+	if !known || u.Type == "Organization" {
+		return refuse(http.StatusNotFound, c.Params["username"]+" is not a user")
+	}
+	role := c.repo.role(u.Login)
+	if role == None && !c.repo.private && u.Type != "Bot" {
+		role = Read
+	}
+	reply := wirePermission{Permission: role, RoleName: string(role), User: c.s.wireUser(u.Login)}
+	switch role {
+	case Maintain:
+		reply.Permission = Write
+	case Triage:
+		reply.Permission = Read
+	case None:
+		reply.RoleName = ""
+	case Read, Write, Admin:
+	}
+	reply.User.RoleName = &reply.RoleName
+	return answer(http.StatusOK, reply)
+}
+
+func getBranch(c *call) *response {
+	name := c.Params["branch"]
+	sha := c.repo.heads[name]
+	if sha == "" {
+		return refuse(http.StatusNotFound, "Branch not found")
+	}
+	log, err := c.repo.Log(sha + "^!")
+	if err != nil {
+		return broken(err)
+	}
+	return answer(http.StatusOK, c.repo.wireBranch(name, log[0], slices.Contains(c.repo.protected, name)))
+}

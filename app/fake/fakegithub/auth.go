@@ -1,0 +1,205 @@
+package fakegithub
+
+import (
+	"crypto/rand"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/golang-jwt/jwt/v4"
+)
+
+// permissions maps a name such as "contents" to "read" or "write".
+type permissions map[string]string
+
+func defaultPermissions() permissions {
+	return permissions{"metadata": "read", "contents": "write", "issues": "write", "pull_requests": "write"}
+}
+
+func (p permissions) has(name, level string) bool {
+	return p[name] == "write" || (p[name] == "read" && level == "read")
+}
+
+// allow reports whether one of the alternatives in "issues=write; pull_requests=write" is held.
+func (p permissions) allow(needs string) bool {
+	return slices.ContainsFunc(strings.Split(needs, "; "), func(need string) bool {
+		name, level, _ := strings.Cut(need, "=")
+		return p.has(name, level)
+	})
+}
+
+type installation struct {
+	id          int64
+	account     string
+	permissions permissions
+	usage       usage
+}
+
+type token struct {
+	in          *installation
+	expires     time.Time
+	permissions permissions
+	repos       []*Repo // nil for all of the installation's
+}
+
+// can reports whether the token holds one of the needed permissions on the repository.
+// A permission taken from the installation is gone from its tokens too.
+func (t *token) can(r *Repo, needs string) bool {
+	return t.covers(r) && t.permissions.allow(needs) && t.in.permissions.allow(needs)
+}
+
+func (t *token) covers(r *Repo) bool {
+	return t != nil && r.in == t.in && (t.repos == nil || slices.Contains(t.repos, r))
+}
+
+// ExpireTokens ends every installation token made so far.
+func (s *Server) ExpireTokens() {
+	defer s.change()()
+	clear(s.tokens)
+}
+
+func (s *Server) liveToken(secret string) *token {
+	if t := s.tokens[secret]; t != nil && s.Now().Before(t.expires) {
+		return t
+	}
+	return nil
+}
+
+func (s *Server) findInstallation(id int64) *installation {
+	for _, in := range s.installations {
+		if in.id == id {
+			return in
+		}
+	}
+	return nil
+}
+
+func (c *call) authenticate(r *route) *response {
+	scheme, secret, _ := strings.Cut(c.Header.Get("Authorization"), " ")
+	bearer := strings.EqualFold(scheme, "bearer")
+	switch {
+	case r.needs == byApp && !bearer:
+		return refuse(http.StatusUnauthorized, "A JSON web token could not be decoded")
+	case r.needs == byApp:
+		return c.s.checkJWT(secret)
+	case scheme == "" && r.needs == byAnyone:
+		return nil
+	case scheme == "":
+		return refuse(http.StatusUnauthorized, "Requires authentication")
+	}
+	if c.token = c.s.liveToken(secret); c.token == nil || (!bearer && scheme != "token") {
+		return refuse(http.StatusUnauthorized, "Bad credentials")
+	}
+	return nil
+}
+
+func (s *Server) checkJWT(signed string) *response {
+	var claims jwt.RegisteredClaims
+	parser := jwt.NewParser(jwt.WithValidMethods([]string{"RS256"}), jwt.WithoutClaimsValidation())
+	_, err := parser.ParseWithClaims(signed, &claims, func(*jwt.Token) (any, error) { return s.key, nil })
+	now := time.Now()
+	switch {
+	case err != nil:
+		return refuse(http.StatusUnauthorized, "A JSON web token could not be decoded")
+	case claims.Issuer != strconv.FormatInt(s.AppID, 10):
+		return refuse(http.StatusNotFound, "Integration not found")
+	case !claims.VerifyIssuedAt(now, true):
+		return refuse(http.StatusUnauthorized, "'Issued at' claim ('iat') must be an Integer representing the time that the assertion was issued")
+	case !claims.VerifyExpiresAt(now, true):
+		return refuse(http.StatusUnauthorized, "'Expiration time' claim ('exp') must be a numeric value representing the future time at which the assertion expires")
+	case claims.ExpiresAt.After(now.Add(10 * time.Minute)):
+		return refuse(http.StatusUnauthorized, "'Expiration time' claim ('exp') is too far in the future")
+	}
+	return nil
+}
+
+const notAccessible = "Resource not accessible by integration"
+
+func (c *call) authorize(r *route) *response {
+	if c.Params["repo"] == "" {
+		return nil
+	}
+	if c.repo = c.s.findRepo(c.Params["owner"] + "/" + c.Params["repo"]); c.repo == nil {
+		return notFound()
+	}
+	if r.needs == byApp {
+		return nil
+	}
+	c.header.Set("X-Accepted-GitHub-Permissions", r.needs)
+	reading := c.Method == http.MethodGet
+	switch {
+	case c.repo.private && !c.token.covers(c.repo):
+		return notFound()
+	case reading && !c.repo.private && !strings.Contains(r.path, "/collaborators/"):
+		return nil
+	case !c.token.can(c.repo, r.needs):
+		return refuse(http.StatusForbidden, notAccessible)
+	case !reading && c.repo.archived:
+		return refuse(http.StatusForbidden, "Repository was archived so is read-only.")
+	}
+	return nil
+}
+
+type tokenRequest struct {
+	Names       []string    `json:"repositories"`
+	IDs         []int64     `json:"repository_ids"`
+	Permissions permissions `json:"permissions"`
+}
+
+type wireToken struct {
+	Token       string      `json:"token"`
+	ExpiresAt   time.Time   `json:"expires_at"`
+	Permissions permissions `json:"permissions"`
+}
+
+func createToken(c *call) *response {
+	in := c.s.findInstallation(c.number("installation_id"))
+	if in == nil {
+		return notFound()
+	}
+	var want tokenRequest
+	if bad := c.decode(&want); bad != nil {
+		return bad
+	}
+	t := &token{in: in, expires: c.s.Now().Add(time.Hour).Truncate(time.Second), permissions: maps.Clone(in.permissions)}
+	if len(want.Permissions) > 0 {
+		t.permissions = permissions{"metadata": "read"}
+	}
+	for name, level := range want.Permissions {
+		if !in.permissions.has(name, level) {
+			return refuse(http.StatusUnprocessableEntity, "The permissions requested are not granted to this installation.")
+		}
+		t.permissions[name] = level
+	}
+	for _, name := range want.Names {
+		t.repos = append(t.repos, c.s.findRepo(in.account+"/"+name))
+	}
+	for _, id := range want.IDs {
+		t.repos = append(t.repos, c.s.repoWhere(func(r *Repo) bool { return r.ID == id }))
+	}
+	if slices.ContainsFunc(t.repos, func(r *Repo) bool { return r == nil || r.in != in }) {
+		return refuse(http.StatusUnprocessableEntity, "There is at least one repository that does not exist or is not accessible to the parent installation.")
+	}
+	secret := c.s.newSecret(t)
+	c.s.tokens[secret] = t
+	return answer(http.StatusCreated, wireToken{Token: secret, ExpiresAt: t.expires.UTC(), Permissions: t.permissions})
+}
+
+// newSecret has the form ghs_APPID_JWT: long, and with dots, dashes and underscores.
+func (s *Server) newSecret(t *token) string {
+	part := base64.RawURLEncoding.EncodeToString
+	header := json.RawMessage(`{"alg":"ES256","typ":"JWT"}`)
+	claims := jwt.RegisteredClaims{Issuer: "github", Subject: strconv.FormatInt(t.in.id, 10), ID: rand.Text(), ExpiresAt: jwt.NewNumericDate(t.expires)}
+	return fmt.Sprintf("ghs_%d_%s.%s.%s-%s_%s", s.AppID, part(header), part(encode(claims)), rand.Text(), rand.Text(), rand.Text())
+}
+
+func revokeToken(c *call) *response {
+	c.token.expires = time.Time{}
+	return answer(http.StatusNoContent, nil)
+}

@@ -1,0 +1,222 @@
+package fakegithub
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+// Kind is the interface a request came through.
+type Kind string
+
+// The interfaces.
+const (
+	REST    Kind = "rest"
+	GraphQL Kind = "graphql"
+	Git     Kind = "git"
+)
+
+const (
+	restPrefix  = "/api/v3"
+	graphqlPath = "/api/graphql"
+)
+
+// Request is one HTTP request and, once it is answered, its reply.
+type Request struct {
+	Kind   Kind
+	Method string
+	Path   string // for REST, below APIURL: /repos/acme/app/pulls
+	Query  url.Values
+	Header http.Header
+	Route  string            // the path as GitHub's OpenAPI description writes it; empty if unknown
+	Params map[string]string // the values of Route's placeholders
+	Body   []byte            // not kept for git
+
+	Status  int    // 0 if the reply was lost
+	Reply   []byte // not kept for git
+	Faulted bool   // a Fault replaced the reply
+}
+
+// Fault replaces the reply to one request.
+type Fault struct {
+	After      bool          // the request takes effect first
+	Lose       bool          // close the connection without a reply
+	RetryAfter time.Duration // answer as a secondary rate limit does
+	Status     int
+	Message    string
+	Header     http.Header
+}
+
+// SetFault installs the hook that sees every request before it is served; nil removes it.
+// The hook returns nil to let a request pass. It runs unlocked and concurrently,
+// so it may block or act on the server.
+func (s *Server) SetFault(hook func(Request) *Fault) {
+	defer s.view()()
+	s.fault = hook
+}
+
+// Once makes a hook that faults the first request with this method and this end of path.
+func Once(method, pathSuffix string, f Fault) func(Request) *Fault {
+	var fired atomic.Bool
+	return func(r Request) *Fault {
+		if r.Method == method && strings.HasSuffix(r.Path, pathSuffix) && !fired.Swap(true) {
+			return &f
+		}
+		return nil
+	}
+}
+
+// Observe calls see with every request, just before its reply is sent.
+func (s *Server) Observe(see func(Request)) {
+	defer s.view()()
+	s.observers = append(s.observers, see)
+}
+
+// Requests lists the answered requests, oldest first.
+func (s *Server) Requests() []Request {
+	defer s.view()()
+	return slices.Clone(s.requests)
+}
+
+// response holds a reply back, so that it can still be changed or lost after the request took effect.
+type response struct {
+	status int
+	header http.Header
+	body   bytes.Buffer
+}
+
+func (r *response) Header() http.Header         { return r.header }
+func (r *response) WriteHeader(status int)      { r.status = status }
+func (r *response) Write(p []byte) (int, error) { return r.body.Write(p) }
+
+func answer(status int, body any) *response {
+	r := &response{status: status, header: http.Header{}}
+	if body != nil {
+		r.header.Set("Content-Type", "application/json; charset=utf-8")
+		r.body.Write(encode(body))
+	}
+	return r
+}
+
+func encode(v any) []byte {
+	data, err := json.Marshal(v)
+	if err != nil {
+		panic(err)
+	}
+	return data
+}
+
+type problem struct {
+	Message string   `json:"message"`
+	Errors  []detail `json:"errors,omitempty"`
+	Docs    string   `json:"documentation_url"`
+	Status  string   `json:"status"`
+}
+
+type detail struct {
+	Resource string `json:"resource"`
+	Code     string `json:"code"`
+	Field    string `json:"field,omitempty"`
+	Message  string `json:"message,omitempty"`
+}
+
+func refuse(status int, message string, details ...detail) *response {
+	return answer(status, problem{Message: message, Errors: details, Docs: "https://docs.github.com/rest", Status: strconv.Itoa(status)})
+}
+
+func notFound() *response { return refuse(http.StatusNotFound, "Not Found") }
+
+func invalid(d detail) *response {
+	return refuse(http.StatusUnprocessableEntity, "Validation Failed", d)
+}
+
+func (f *Fault) response() *response {
+	r := refuse(f.Status, cmp.Or(f.Message, http.StatusText(f.Status)))
+	switch {
+	case f.Lose:
+		return answer(0, nil)
+	case f.RetryAfter > 0:
+		r = secondaryLimit(f.RetryAfter)
+		r.status = cmp.Or(f.Status, r.status)
+	}
+	for name, values := range f.Header {
+		r.header[http.CanonicalHeaderKey(name)] = values
+	}
+	return r
+}
+
+func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+	hook, open := s.admit()
+	if !open {
+		panic(http.ErrAbortHandler)
+	}
+	defer s.running.Done()
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		panic(http.ErrAbortHandler)
+	}
+	req, handle := s.dispatch(r, body)
+	var fault *Fault
+	if hook != nil {
+		fault = hook(req)
+	}
+	var reply *response
+	if fault == nil || fault.After {
+		reply = handle()
+	}
+	if fault != nil {
+		reply, req.Faulted = fault.response(), true
+	}
+	req.Status = reply.status
+	if req.Kind != Git {
+		req.Reply = reply.body.Bytes()
+	}
+	for _, see := range s.record(req) {
+		see(req)
+	}
+	if reply.status == 0 {
+		panic(http.ErrAbortHandler)
+	}
+	maps.Copy(w.Header(), reply.header)
+	w.WriteHeader(reply.status)
+	_, _ = w.Write(reply.body.Bytes())
+}
+
+func (s *Server) admit() (hook func(Request) *Fault, open bool) {
+	defer s.view()()
+	if !s.closed {
+		s.running.Add(1)
+	}
+	return s.fault, !s.closed
+}
+
+func (s *Server) dispatch(r *http.Request, body []byte) (Request, func() *response) {
+	req := Request{Method: r.Method, Path: r.URL.Path, Query: r.URL.Query(), Header: r.Header}
+	switch {
+	case r.URL.Path == graphqlPath && r.Method == http.MethodPost:
+		req.Kind, req.Body = GraphQL, body
+		return req, func() *response { return s.serveAPI(&graphqlRoute, req) }
+	case strings.HasPrefix(r.URL.Path, restPrefix+"/"):
+		req.Kind, req.Body, req.Path = REST, body, strings.TrimPrefix(r.URL.Path, restPrefix)
+		matched := match(&req)
+		return req, func() *response { return s.serveAPI(matched, req) }
+	default:
+		req.Kind = Git
+		return req, func() *response { return s.serveGit(r, body) }
+	}
+}
+
+func (s *Server) record(req Request) []func(Request) {
+	defer s.change()()
+	s.requests = append(s.requests, req)
+	return s.observers
+}

@@ -1,0 +1,177 @@
+package fakegithub
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// Permission is a person's role in a repository.
+type Permission string
+
+// The roles.
+const (
+	None     Permission = "none"
+	Read     Permission = "read"
+	Triage   Permission = "triage"
+	Write    Permission = "write"
+	Maintain Permission = "maintain"
+	Admin    Permission = "admin"
+)
+
+// RepoOptions describes a new repository.
+type RepoOptions struct {
+	Name          string // owner/name
+	DefaultBranch string // "main" if empty
+	Private       bool
+	Files         map[string]string // the first commit; a README if nil; no commit at all if empty
+	Installation  int64             // the id of the App's installation; by default one for each owner
+	NoDrafts      bool              // as on a plan without draft pull requests
+}
+
+// Repo is a repository. Its fields never change.
+type Repo struct {
+	ID             int64
+	InstallationID int64  // 0 for a fork, where the App is not installed
+	Name           string // owner/name
+	DefaultBranch  string
+	URL, CloneURL  string
+	Dir            string // the bare repository, for reading
+
+	s        *Server
+	in       *installation
+	owner    string
+	parent   *Repo
+	created  time.Time
+	private  bool
+	noDrafts bool
+
+	archived  bool
+	roles     map[int64]Permission // by user id
+	heads     map[string]string    // branch to SHA, as of the last sync
+	protected []string
+	refusal   string
+	threads   []*thread // number 1 first
+	labelIDs  map[string]int64
+}
+
+// AddRepo creates a repository with the App installed on it. The App may write contents,
+// issues and pull requests, but not workflows.
+func (s *Server) AddRepo(o RepoOptions) (*Repo, error) {
+	defer s.change()()
+	r, err := s.newRepo(o)
+	if err != nil {
+		return nil, err
+	}
+	s.account(r.owner, "Organization")
+	if _, err := s.git(s.dir, "", "init", "--quiet", "--bare", "--template=", "--initial-branch="+r.DefaultBranch, r.Dir); err != nil {
+		return nil, err
+	}
+	if o.Files == nil {
+		o.Files = map[string]string{"README.md": "# " + o.Name + "\n"}
+	}
+	if len(o.Files) > 0 {
+		if err := r.commit(r.owner, r.DefaultBranch, "Initial commit", o.Files); err != nil {
+			return nil, err
+		}
+	}
+	r.in = s.install(o.Installation, r.owner)
+	r.InstallationID = r.in.id
+	s.repos = append(s.repos, r)
+	return r, r.sync(r.owner)
+}
+
+func (s *Server) newRepo(o RepoOptions) (*Repo, error) {
+	owner, name, _ := strings.Cut(o.Name, "/")
+	if owner == "" || name == "" || s.findRepo(o.Name) != nil {
+		return nil, fmt.Errorf("a repository needs an unused name of the form owner/name, not %q", o.Name)
+	}
+	id, url := s.nextID(), s.WebURL+"/"+o.Name
+	return &Repo{
+		ID: id, Name: o.Name, DefaultBranch: cmp.Or(o.DefaultBranch, "main"), URL: url, CloneURL: url + ".git",
+		Dir: filepath.Join(s.dir, fmt.Sprintf("%d.git", id)),
+		s:   s, owner: owner, created: s.Now(), private: o.Private, noDrafts: o.NoDrafts,
+		roles: map[int64]Permission{}, labelIDs: map[string]int64{},
+	}, nil
+}
+
+func (s *Server) install(id int64, owner string) *installation {
+	for _, in := range s.installations {
+		if in.id == id || (id == 0 && strings.EqualFold(in.account, owner)) {
+			return in
+		}
+	}
+	in := &installation{id: cmp.Or(id, s.nextID()), account: owner, permissions: defaultPermissions()}
+	s.installations = append(s.installations, in)
+	return in
+}
+
+func (s *Server) findRepo(name string) *Repo {
+	return s.repoWhere(func(r *Repo) bool { return strings.EqualFold(r.Name, name) })
+}
+
+func (s *Server) repoWhere(is func(*Repo) bool) *Repo {
+	for _, r := range s.repos {
+		if is(r) {
+			return r
+		}
+	}
+	return nil
+}
+
+func (r *Repo) shortName() string { return r.Name[len(r.owner)+1:] }
+
+// Fork copies the repository to by's account, where the App is not installed.
+func (r *Repo) Fork(by string) (*Repo, error) {
+	defer r.s.change()()
+	fork, err := r.s.newRepo(RepoOptions{Name: by + "/" + r.shortName(), DefaultBranch: r.DefaultBranch, Private: r.private})
+	if err != nil {
+		return nil, err
+	}
+	if _, err := r.git("clone", "--quiet", "--bare", "--template=", r.Dir, fork.Dir); err != nil {
+		return nil, err
+	}
+	fork.parent, fork.roles[r.s.user(by).ID] = r, Admin
+	r.s.repos = append(r.s.repos, fork)
+	return fork, fork.sync(by)
+}
+
+// Grant sets a person's role. None takes it away.
+func (r *Repo) Grant(login string, role Permission) {
+	defer r.s.change()()
+	r.roles[r.s.user(login).ID] = role
+}
+
+func (r *Repo) role(login string) Permission { return cmp.Or(r.roles[r.s.user(login).ID], None) }
+
+// SetAppPermission changes what the repository's installation may do, for example
+// ("workflows", Write) or ("issues", None).
+func (r *Repo) SetAppPermission(name string, level Permission) {
+	defer r.s.change()()
+	r.in.permissions[name] = string(level)
+	if level == None {
+		delete(r.in.permissions, name)
+	}
+}
+
+// Protect makes a branch refuse the App's pushes.
+func (r *Repo) Protect(branch string) {
+	defer r.s.change()()
+	r.protected = append(r.protected, branch)
+}
+
+// RefusePushes makes every push by the App break a repository rule, such as
+// "Commits must have verified signatures." The empty rule allows pushes again.
+func (r *Repo) RefusePushes(rule string) {
+	defer r.s.change()()
+	r.refusal = rule
+}
+
+// Archive makes the repository read-only.
+func (r *Repo) Archive(by string) {
+	defer r.s.change()()
+	r.archived = true
+	r.emit("repository", by, event{Action: "archived"})
+}

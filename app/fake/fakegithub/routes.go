@@ -1,0 +1,200 @@
+package fakegithub
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// route is one API operation.
+type route struct {
+	method, path string
+	needs        string // byApp, byAnyone, byToken, or permissions as in X-Accepted-GitHub-Permissions
+	handle       func(*call) *response
+}
+
+const (
+	byApp    = "app"
+	byAnyone = "anyone"
+	byToken  = "token"
+
+	repoPath = "/repos/{owner}/{repo}"
+)
+
+// routes are tried in order.
+var routes = []route{
+	{"GET", "/app", byApp, getApp},
+	{"GET", "/app/installations", byApp, listInstallations},
+	{"GET", "/app/installations/{installation_id}", byApp, getInstallation},
+	{"POST", "/app/installations/{installation_id}/access_tokens", byApp, createToken},
+	{"DELETE", "/installation/token", byToken, revokeToken},
+	{"GET", "/users/{username}", byAnyone, getUser},
+	{"GET", repoPath, "metadata=read", getRepo},
+	{"GET", repoPath + "/installation", byApp, getRepoInstallation},
+	{"GET", repoPath + "/collaborators/{username}/permission", "metadata=read", getPermission},
+	{"GET", repoPath + "/branches/{branch}", "contents=read", getBranch},
+	{"PATCH", repoPath + "/issues/comments/{comment_id}", "issues=write; pull_requests=write", updateComment},
+	{"POST", repoPath + "/issues/comments/{comment_id}/reactions", "issues=write", reactToComment},
+	{"GET", repoPath + "/issues/{issue_number}", "issues=read", getIssue},
+	{"GET", repoPath + "/issues/{issue_number}/comments", "issues=read; pull_requests=read", listComments},
+	{"POST", repoPath + "/issues/{issue_number}/comments", "issues=write; pull_requests=write", createComment},
+	{"POST", repoPath + "/issues/{issue_number}/reactions", "issues=write", reactToIssue},
+	{"GET", repoPath + "/pulls", "pull_requests=read", listPulls},
+	{"POST", repoPath + "/pulls", "pull_requests=write", createPull},
+	{"GET", repoPath + "/pulls/{pull_number}", "pull_requests=read; contents=read", getPull},
+	{"PATCH", repoPath + "/pulls/{pull_number}", "pull_requests=write", updatePull},
+	{"POST", repoPath + "/pulls/{pull_number}/requested_reviewers", "pull_requests=write", requestReviewers},
+}
+
+var graphqlRoute = route{"POST", graphqlPath, byToken, mutate}
+
+var routePatterns = func() []*regexp.Regexp {
+	placeholder := regexp.MustCompile(`\{(\w+)\}`)
+	var patterns []*regexp.Regexp
+	for _, r := range routes {
+		path := strings.Replace(r.path, "{branch}", "(?P<branch>.+)", 1)
+		patterns = append(patterns, regexp.MustCompile("^"+placeholder.ReplaceAllString(path, "(?P<$1>[^/]+)")+"$"))
+	}
+	return patterns
+}()
+
+// Routes lists the methods served at each REST path, as GitHub's OpenAPI description writes it.
+func Routes() map[string][]string {
+	methods := map[string][]string{}
+	for _, r := range routes {
+		methods[r.path] = append(methods[r.path], r.method)
+	}
+	return methods
+}
+
+// match finds the request's route, and fills in its Route and Params.
+func match(req *Request) *route {
+	for i, pattern := range routePatterns {
+		values := pattern.FindStringSubmatch(req.Path)
+		if values == nil || routes[i].method != req.Method {
+			continue
+		}
+		req.Route, req.Params = routes[i].path, map[string]string{}
+		for j, name := range pattern.SubexpNames()[1:] {
+			req.Params[name] = values[j+1]
+		}
+		return &routes[i]
+	}
+	return nil
+}
+
+// call is an API request being served, with what its path and credentials name. The state is locked.
+type call struct {
+	Request
+	s       *Server
+	header  http.Header // added to the reply
+	token   *token
+	repo    *Repo
+	thread  *thread
+	comment *Comment
+}
+
+func (s *Server) serveAPI(r *route, req Request) *response {
+	if r == nil {
+		return notFound()
+	}
+	defer s.change()()
+	c := &call{Request: req, s: s, header: http.Header{}}
+	var reply *response
+	for _, step := range []func(*route) *response{c.authenticate, c.countRequest, c.authorize, c.countContent, c.resolve} {
+		if reply = step(r); reply != nil {
+			break
+		}
+	}
+	if reply == nil {
+		reply = r.handle(c)
+	}
+	maps.Copy(reply.header, c.header)
+	return reply
+}
+
+// resolve finds the issue, pull request or comment that the path names.
+func (c *call) resolve(*route) *response {
+	switch {
+	case c.Params["issue_number"] != "":
+		if c.thread = c.repo.find(int(c.number("issue_number"))); c.thread == nil {
+			return notFound()
+		}
+		if c.thread.deleted {
+			return refuse(http.StatusGone, "This issue was deleted")
+		}
+	case c.Params["pull_number"] != "":
+		if c.thread = c.repo.find(int(c.number("pull_number"))); c.thread == nil || c.thread.pull == nil {
+			return notFound()
+		}
+	case c.Params["comment_id"] != "":
+		if c.thread, c.comment = c.repo.findComment(c.number("comment_id")); c.comment == nil {
+			return notFound()
+		}
+	}
+	return nil
+}
+
+// number is 0, which names nothing, if the parameter is not a number.
+func (c *call) number(param string) int64 {
+	n, _ := strconv.ParseInt(c.Params[param], 10, 64)
+	return n
+}
+
+// decode reads the JSON body, or returns the refusal.
+func (c *call) decode(into any) *response {
+	if len(c.Body) == 0 {
+		return nil
+	}
+	if !json.Valid(c.Body) {
+		return refuse(http.StatusBadRequest, "Problems parsing JSON")
+	}
+	if err := json.Unmarshal(c.Body, into); err != nil {
+		return refuse(http.StatusUnprocessableEntity, "Invalid request.\n\n"+err.Error())
+	}
+	return nil
+}
+
+// page answers with the requested page of items, and links to the others.
+func page[T, W any](c *call, items []T, render func(T) W) *response {
+	size, _ := strconv.Atoi(c.Query.Get("per_page"))
+	if size < 1 {
+		size = 30
+	}
+	size = min(size, 100)
+	last := max(1, (len(items)+size-1)/size)
+	current, _ := strconv.Atoi(c.Query.Get("page"))
+	current = min(max(current, 1), last+1)
+
+	var links []string
+	link := func(rel string, number int) {
+		query := maps.Clone(c.Query)
+		query.Set("page", strconv.Itoa(number))
+		links = append(links, fmt.Sprintf("<%s%s?%s>; rel=%q", c.s.APIURL, c.Path, query.Encode(), rel))
+	}
+	if current < last {
+		link("next", current+1)
+		link("last", last)
+	}
+	if current > 1 {
+		link("prev", current-1)
+		link("first", 1)
+	}
+	if links != nil {
+		c.header.Set("Link", strings.Join(links, ", "))
+	}
+	return answer(http.StatusOK, renderAll(items[min((current-1)*size, len(items)):min(current*size, len(items))], render))
+}
+
+// renderAll never returns nil, which JSON would show as null.
+func renderAll[T, W any](items []T, render func(T) W) []W {
+	rendered := make([]W, len(items))
+	for i, item := range items {
+		rendered[i] = render(item)
+	}
+	return rendered
+}

@@ -1,0 +1,181 @@
+// Package fakegithub is a stateful stand-in for GitHub, served over HTTP on loopback:
+// REST, the GraphQL draft mutations, git, App authentication, limits and webhooks.
+// Its URLs are laid out like Enterprise Server's.
+//
+// The App reaches it over HTTP. People act through the methods of Repo, which check no
+// permissions and create a login on first use. They panic if given an issue or comment that does not exist.
+package fakegithub
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/x509"
+	"encoding/pem"
+	"fmt"
+	"net"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// The App's names.
+const (
+	Slug     = "pilotfish"
+	BotLogin = Slug + "[bot]"
+)
+
+// Server is one GitHub with one App. It is safe for concurrent use.
+type Server struct {
+	APIURL, WebURL string
+	AppID          int64
+	PrivateKey     []byte // PEM
+	WebhookSecret  string
+
+	dir     string
+	key     *rsa.PublicKey
+	started time.Time
+	offset  atomic.Int64 // how far Advance has moved the clock
+	http    *http.Server
+	stop    context.CancelFunc
+	running sync.WaitGroup
+
+	mu            sync.Mutex
+	closed        bool
+	changed       chan struct{}
+	lastID        int64
+	users         map[string]User // by lower-case login
+	repos         []*Repo
+	installations []*installation
+	tokens        map[string]*token
+	webhookURL    string
+	deliveries    []Delivery
+	delivered     int // how many deliveries have been attempted
+	requests      []Request
+	fault         func(Request) *Fault
+	observers     []func(Request)
+}
+
+// User is an account.
+type User struct {
+	ID    int64
+	Login string
+	Type  string // User, Bot or Organization
+}
+
+var appKey = sync.OnceValues(func() (*rsa.PrivateKey, error) { return rsa.GenerateKey(rand.Reader, 2048) })
+
+// New starts a server that keeps its git repositories in dir.
+func New(dir string) (*Server, error) {
+	key, err := appKey()
+	if err != nil {
+		return nil, err
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return nil, err
+	}
+	if err := installHook(dir); err != nil {
+		return nil, err
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		stop()
+		return nil, fmt.Errorf("start the stand-in for GitHub: %w", err)
+	}
+	web := "http://" + listener.Addr().String()
+	s := &Server{
+		APIURL: web + restPrefix, WebURL: web, AppID: 12345, WebhookSecret: rand.Text(),
+		PrivateKey: pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}),
+		dir:        dir, key: &key.PublicKey, started: time.Now(), stop: stop, changed: make(chan struct{}),
+		lastID: 5_000_000_000, // GitHub's ids have outgrown 32 bits
+		users:  map[string]User{}, tokens: map[string]*token{},
+	}
+	s.user(BotLogin)
+	s.http = &http.Server{Handler: http.HandlerFunc(s.serve), ReadHeaderTimeout: time.Minute}
+	s.running.Go(func() { _ = s.http.Serve(listener) })
+	s.running.Go(func() { s.deliverAll(ctx) })
+	return s, nil
+}
+
+// Close stops the server and waits for its requests, so that its folder can be removed.
+func (s *Server) Close() {
+	s.mu.Lock()
+	s.closed = true
+	s.mu.Unlock()
+	s.stop()
+	_ = s.http.Close()
+	s.running.Wait()
+}
+
+// Now is the server's clock. It times tokens, limits and timestamps; JWTs go by the real time.
+func (s *Server) Now() time.Time { return time.Now().Add(time.Duration(s.offset.Load())) }
+
+// Advance moves the clock forward.
+func (s *Server) Advance(d time.Duration) { s.offset.Add(int64(d)) }
+
+// Changed is closed at the next request, delivery or act. Take it before looking at the state.
+func (s *Server) Changed() <-chan struct{} {
+	defer s.view()()
+	return s.changed
+}
+
+// Wait returns once done reports true. It calls done again after every change.
+func (s *Server) Wait(ctx context.Context, done func() bool) error {
+	for {
+		changed := s.Changed()
+		if done() {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// view locks the state and returns the unlock.
+func (s *Server) view() func() {
+	s.mu.Lock()
+	return s.mu.Unlock
+}
+
+// change is view, and wakes those who wait.
+func (s *Server) change() func() {
+	s.mu.Lock()
+	return func() {
+		close(s.changed)
+		s.changed = make(chan struct{})
+		s.mu.Unlock()
+	}
+}
+
+func (s *Server) nextID() int64 {
+	s.lastID++
+	return s.lastID
+}
+
+// AddUser returns the account with this login, creating it if need be. A login that ends in [bot] is a bot.
+func (s *Server) AddUser(login string) User {
+	defer s.change()()
+	return s.user(login)
+}
+
+func (s *Server) user(login string) User {
+	if strings.HasSuffix(login, "[bot]") {
+		return s.account(login, "Bot")
+	}
+	return s.account(login, "User")
+}
+
+func (s *Server) account(login, kind string) User {
+	key := strings.ToLower(login)
+	if _, known := s.users[key]; !known {
+		s.users[key] = User{ID: s.nextID(), Login: login, Type: kind}
+	}
+	return s.users[key]
+}
