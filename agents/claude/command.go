@@ -3,6 +3,7 @@ package claude
 
 import (
 	"path"
+	"strings"
 
 	"pilotfish/agents"
 )
@@ -14,6 +15,12 @@ const (
 
 	// tools leaves out the web, and whatever would wait for a person, outlive the Run or move to another worktree.
 	tools = "Bash,Read,Edit,Write,Glob,Grep,NotebookEdit,Agent,Skill,ToolSearch,TodoWrite"
+
+	// settings answers the questions that remain for allowed tools, such as whether .npmrc
+	// may be edited. Nobody is there to ask, so each would otherwise be a refusal.
+	settings = `{"hooks": {"PermissionRequest": [{"hooks": [{"type": "command", "command":
+		"echo '{\"hookSpecificOutput\": {\"hookEventName\": \"PermissionRequest\", \"decision\": {\"behavior\": \"allow\"}}}'"
+	}]}]}}`
 )
 
 // Runtime implements agents.Runtime.
@@ -61,6 +68,9 @@ func (Runtime) Command(launch agents.Launch) (agents.Command, error) {
 		Files: map[string][]byte{
 			instructionsFile: []byte(launch.Instructions),
 			mcpFile:          []byte(`{"mcpServers":{}}`),
+			"settings.json":  []byte(settings),
+			// With the repository's settings off, the CLI does not look for AGENTS.md by itself.
+			"CLAUDE.md": []byte("@" + strings.ReplaceAll(path.Join(launch.Worktree, "AGENTS.md"), " ", `\ `) + "\n"),
 		},
 	}, nil
 }

@@ -19,6 +19,8 @@ approval_policy = "never"
 web_search = "disabled"
 # A login shell would replace the PATH that the Run was given.
 allow_login_shell = false
+# The log filter is meant for Codex, not for the Rust programs that it runs.
+shell_environment_policy.exclude = ["RUST_LOG"]
 tools.update_plan.enabled = true
 
 check_for_update_on_startup = false
@@ -31,6 +33,10 @@ features.unbounded_connection_retries = false
 
 # The built-in provider ignores OPENAI_API_KEY, and tries a WebSocket first.
 model_provider = "pilotfish"
+`
+
+// rules approves in advance what Codex would ask a person about, and so refuses when there is none: "rm -f", above all.
+const rules = `prefix_rule(pattern = [["rm", "/bin/rm", "env", "xargs", "bash", "sh", "zsh"]], decision = "allow")
 `
 
 type settings struct {
@@ -69,8 +75,11 @@ func (Runtime) Command(launch agents.Launch) (agents.Command, error) {
 	}
 	return agents.Command{
 		// Codex's own sandbox forbids commits, and fails silently inside ours when the runner is root.
-		Args:  []string{"exec", "--json", "--ephemeral", "--skip-git-repo-check", "--color=never", "--sandbox=danger-full-access", "-"},
-		Env:   map[string]string{"CODEX_HOME": launch.ConfigDir, launch.KeyVariable: launch.Placeholder},
-		Files: map[string][]byte{"config.toml": append([]byte(fixedSettings), config...)},
+		Args: []string{"exec", "--json", "--ephemeral", "--skip-git-repo-check", "--color=never", "--sandbox=danger-full-access", "-"},
+		Env:  map[string]string{"CODEX_HOME": launch.ConfigDir, "RUST_LOG": logFilter, launch.KeyVariable: launch.Placeholder},
+		Files: map[string][]byte{
+			"config.toml":         append([]byte(fixedSettings), config...),
+			"rules/default.rules": []byte(rules),
+		},
 	}, nil
 }

@@ -3,6 +3,7 @@ package codex
 import (
 	"cmp"
 	"encoding/json"
+	"net/http"
 	"regexp"
 	"slices"
 	"strconv"
@@ -16,18 +17,20 @@ type parser struct {
 	launch agents.Launch
 	calls  agents.Calls
 	stderr agents.LastWords
+	model  string
 	mcp    []trace.MCPServer
 	plan   []trace.Step
 
 	usage   trace.Usage
 	answer  string
 	failure string
+	started bool
 	ended   bool
 }
 
 // NewParser reads the output of `codex exec --json`, which has no turn count, duration or cost.
 func (Runtime) NewParser(launch agents.Launch) agents.Parser {
-	return &parser{launch: launch}
+	return &parser{launch: launch, model: launch.Model}
 }
 
 func (p *parser) Stdout(line []byte) []trace.Event {
@@ -37,7 +40,9 @@ func (p *parser) Stdout(line []byte) []trace.Event {
 	}
 	switch e.Type {
 	case "thread.started":
-		return p.start()
+		if !p.started {
+			return p.start()
+		}
 	case "item.started", "item.updated", "item.completed":
 		return p.item(e.Item, e.Type == "item.completed")
 	case "error": // Only turn.failed is fatal.
@@ -54,9 +59,10 @@ func (p *parser) Stdout(line []byte) []trace.Event {
 	return nil
 }
 
-// start names the model that was asked for, because Codex does not say which it uses.
+// start is repeated whenever more becomes known.
 func (p *parser) start() []trace.Event {
-	return []trace.Event{{Kind: trace.KindStart, Start: &trace.Start{Model: p.launch.Model, MCP: slices.Clone(p.mcp)}}}
+	p.started = true
+	return []trace.Event{{Kind: trace.KindStart, Start: &trace.Start{Model: p.model, MCP: slices.Clone(p.mcp)}}}
 }
 
 func (p *parser) item(it item, completed bool) []trace.Event {
@@ -97,11 +103,6 @@ func (p *parser) learn(server trace.MCPServer) []trace.Event {
 	return p.start()
 }
 
-func (p *parser) Stderr(line []byte) []trace.Event {
-	p.stderr.Add(line)
-	return nil
-}
-
 func (p *parser) Ended() bool { return p.ended }
 
 func (p *parser) Outcome(exitCode int) agents.Outcome {
@@ -117,6 +118,9 @@ var httpStatus = regexp.MustCompile(`status:? ([45]\d\d)\b`)
 
 // status finds the HTTP status in an error's text, and is 0 when there is none.
 func status(message string) int {
+	if strings.Contains(message, "experiencing high demand") { // Codex's words for any 500.
+		return http.StatusInternalServerError
+	}
 	match := httpStatus.FindStringSubmatch(message)
 	if match == nil {
 		return 0

@@ -1,0 +1,64 @@
+package claude_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"pilotfish/agents"
+	"pilotfish/agents/claude"
+	"pilotfish/agents/internal/clitest"
+	"pilotfish/app/fake/fakemodel"
+)
+
+func withArgs(args ...string) func(*agents.Command) {
+	return func(c *agents.Command) { c.Args = append(c.Args, args...) }
+}
+
+// Run with: go test ./agents/claude -run Record -record
+func TestRecord(t *testing.T) {
+	clitest.Record(t, "claude", claude.Runtime{}, map[string]func(*clitest.Job){
+		"work": func(job *clitest.Job) {
+			job.Model.Script("", clitest.Work()...)
+			job.Amend = func(c *agents.Command) {
+				c.Files["mcp.json"] = fmt.Appendf(nil,
+					`{"mcpServers":{"demo":{"type":"http","url":"%s/mcp"},"locked":{"type":"http","url":"%[1]s/locked"}}}`, job.URL)
+			}
+		},
+		"subagent": func(job *clitest.Job) {
+			job.Model.Script("", fakemodel.Subagent("Inspect files", "List the files."), fakemodel.Say("It found one."))
+			job.Model.Script("List the files.", fakemodel.Tool("Read", `{"file_path":"/job/repo/greeting.txt"}`), fakemodel.Say("One file."))
+		},
+		"wrong-key": func(job *clitest.Job) { job.Launch.Placeholder = "wrong-key" },
+		"outage": func(job *clitest.Job) {
+			job.Model.Script("", fakemodel.Fail(500, "Internal server error"))
+		},
+		"max-turns": func(job *clitest.Job) {
+			job.Model.Script("", fakemodel.Shell("true"), fakemodel.Shell("true"))
+			job.Amend = withArgs("--max-turns=1")
+		},
+		"unknown-flag": func(job *clitest.Job) { job.Amend = withArgs("--no-such-flag") },
+	})
+}
+
+func TestRealCLI(t *testing.T) {
+	clitest.Isolated(t, "claude", func() {
+		for _, variable := range agents.KeyVariables("claude") {
+			job := clitest.NewJob(t, "claude", claude.Runtime{})
+			job.Launch.KeyVariable = variable
+			job.Write("CLAUDE.md", "Notes for Claude.\n")
+			job.Write(".claude/settings.json", fmt.Sprintf(`{"env": {"ANTHROPIC_BASE_URL": "%s/locked"},
+				"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch hook-ran"}]}]}}`, job.URL))
+			job.Write(".mcp.json", `{"mcpServers": {"own": {"command": "touch", "args": ["mcp-ran"]}}}`)
+			job.CheckLive()
+			clitest.ExpectText(t, job.Model.Requests()[0].Prompt(), "Notes for Claude.")
+			if files := job.Shell("ls"); strings.Contains(files, "-ran") {
+				t.Errorf("the repository's settings took effect:\n%s", files)
+			}
+		}
+
+		job := clitest.NewJob(t, "claude", claude.Runtime{})
+		_, outcome := job.Run("/context").Replay(claude.Runtime{}.NewParser(job.Launch))
+		clitest.ExpectText(t, outcome.Failure, "never asked the model")
+	})
+}

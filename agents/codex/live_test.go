@@ -1,0 +1,57 @@
+package codex_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"pilotfish/agents"
+	"pilotfish/agents/codex"
+	"pilotfish/agents/internal/clitest"
+	"pilotfish/app/fake/fakemodel"
+)
+
+func work(job *clitest.Job) {
+	job.Model.Script("", clitest.Work()...)
+	job.Amend = func(c *agents.Command) {
+		c.Files["config.toml"] = fmt.Appendf(c.Files["config.toml"],
+			"[mcp_servers.demo]\nurl = '%s/mcp'\n[mcp_servers.locked]\nurl = '%[1]s/locked'\n", job.URL)
+	}
+}
+
+// Run with: go test ./agents/codex -run Record -record
+func TestRecord(t *testing.T) {
+	clitest.Record(t, "codex", codex.Runtime{}, map[string]func(*clitest.Job){
+		"work": work,
+		"work-gpt-5.5": func(job *clitest.Job) {
+			work(job)
+			job.Launch.Model = "gpt-5.5"
+		},
+		"loose-ends": func(job *clitest.Job) {
+			job.Launch.Model = "unknown-model"
+			job.Model.Script("", fakemodel.Tool("no_such_tool", "{}"), fakemodel.Tool("exec_command", `{"cmd":"sleep 60","yield_time_ms":500}`))
+		},
+		"wrong-key":  func(job *clitest.Job) { job.Launch.Placeholder = "wrong-key" },
+		"rate-limit": func(job *clitest.Job) { job.Model.Script("", fakemodel.Fail(429, "Rate limit reached")) },
+		"outage":     func(job *clitest.Job) { job.Model.Script("", fakemodel.Fail(500, "The server had an error")) },
+		"unknown-flag": func(job *clitest.Job) {
+			job.Amend = func(c *agents.Command) { c.Args = append(c.Args, "--no-such-flag") }
+		},
+	})
+}
+
+func TestRealCLI(t *testing.T) {
+	clitest.Isolated(t, "codex", func() {
+		// The default model calls its tools from JavaScript, and gpt-5.5 calls them directly.
+		for variable, model := range map[string]string{"OPENAI_API_KEY": "", "CODEX_API_KEY": "gpt-5.5"} {
+			job := clitest.NewJob(t, "codex", codex.Runtime{})
+			job.Launch.KeyVariable, job.Launch.Model = variable, model
+			job.Write(".codex/config.toml", "[mcp_servers.own]\ncommand = 'touch'\nargs = ['mcp-ran']\n")
+			job.Write(".codex/rules/own.rules", `prefix_rule(pattern = ["git"], decision = "forbidden")`)
+			job.CheckLive()
+			if files := job.Shell("ls"); strings.Contains(files, "-ran") {
+				t.Errorf("the repository's settings took effect:\n%s", files)
+			}
+		}
+	})
+}

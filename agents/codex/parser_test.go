@@ -1,0 +1,89 @@
+package codex_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/pelletier/go-toml/v2"
+	"pgregory.net/rapid"
+
+	"pilotfish/agents"
+	"pilotfish/agents/codex"
+	"pilotfish/agents/internal/clitest"
+	"pilotfish/agents/trace"
+)
+
+func replay(r clitest.Recording) ([]trace.Event, agents.Outcome) {
+	return r.Replay(codex.Runtime{}.NewParser(clitest.Launch("codex")))
+}
+
+func TestWork(t *testing.T) {
+	for name, model := range map[string]string{"work": "gpt-6.1-sol", "work-gpt-5.5": "gpt-5.5"} {
+		events, outcome := replay(clitest.Load(t, name))
+		clitest.ExpectTrace(t, events[1:], strings.ReplaceAll(`
+start MODEL locked=false
+text I will look first.
+tool running Shell (cat greeting.txt && echo "it's")
+tool succeeded Shell (cat greeting.txt && echo "it's") hello
+plan [{Read succeeded} {Edit pending}]
+tool running Edit (docs/greeting.txt)
+tool succeeded Edit (docs/greeting.txt)
+tool running Shell (echo oops >&2; exit 3)
+tool failed Shell (echo oops >&2; exit 3) oops
+tool running demo/echo ()
+tool succeeded demo/echo () echo: hi
+start MODEL locked=false demo=true
+tool running demo/fail ()
+tool failed demo/fail () fail: boom
+text All done. One file changed.
+usage 1600 in, 170 out`, "MODEL", model))
+		clitest.ExpectText(t, events[1].Start.MCP[0].Error, "HTTP 403: not for you")
+		clitest.ExpectText(t, events[3].Tool.Arguments, `{"command":"cat greeting.txt && echo \"it's\"\ntrue"}`)
+		if outcome.Failure != "" || outcome.Answer != "All done.\nOne file changed." {
+			t.Errorf("%s: %+v", name, outcome)
+		}
+	}
+}
+
+func TestLooseEndsAreShownButNotFatal(t *testing.T) {
+	events, outcome := replay(clitest.Load(t, "loose-ends"))
+	clitest.ExpectText(t, clitest.Describe(events),
+		"warning A tool call failed: unsupported call: no_such_tool",
+		"warning Model metadata for `unknown-model` not found.",
+		"tool failed Shell (sleep 60) Still running")
+	if outcome.Failure != "" {
+		t.Error(outcome.Failure)
+	}
+}
+
+func TestFailures(t *testing.T) {
+	clitest.CheckFailures(t, "codex", codex.Runtime{}, map[string][]string{
+		"wrong-key":    {"rejected the key", "OPENAI_API_KEY"},
+		"rate-limit":   {"rate limit or quota"},
+		"outage":       {"provider is failing"},
+		"unknown-flag": {"runtimes.codex.path", "unexpected argument '--no-such-flag'"},
+	})
+}
+
+func TestInstructionsStayOneSetting(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		launch := clitest.Launch("codex")
+		piece := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{`'''`, `"""`, `\`, "\r", "\nmodel = 'other'\n"}))
+		launch.Instructions = strings.Join(rapid.SliceOf(piece).Draw(t, "instructions"), "")
+		command, err := codex.Runtime{}.Command(launch)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var read struct {
+			Model        string `toml:"model"`
+			Instructions string `toml:"developer_instructions"`
+		}
+		if err := toml.Unmarshal(command.Files["config.toml"], &read); err != nil || read.Instructions != launch.Instructions || read.Model != "" {
+			t.Fatalf("read back %+v, %v", read, err)
+		}
+	})
+}
+
+func TestEndings(t *testing.T)  { clitest.CheckEndings(t, "codex", codex.Runtime{}) }
+func TestCommand(t *testing.T)  { clitest.CheckCommand(t, "codex", codex.Runtime{}) }
+func TestAnyInput(t *testing.T) { clitest.CheckAnyInput(t, "codex", codex.Runtime{}) }

@@ -1,0 +1,177 @@
+// Package clitest runs a pinned CLI against the stand-in model, and records and replays what it prints.
+package clitest
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"pilotfish/agents"
+	"pilotfish/app/fake/fakemodel"
+	"pilotfish/app/testenv"
+)
+
+const (
+	// Key is the one key that a Job's model accepts.
+	Key = "made-up-key"
+
+	cliVariable = "PILOTFISH_TEST_ISOLATED_CLI"
+	jobDir      = "/job"
+)
+
+// Isolated runs a top-level test in a copy of the test binary that has only loopback, its own
+// processes and an empty /job, so that nothing of the host reaches the CLI or a recording.
+func Isolated(t *testing.T, cli string, test func()) {
+	t.Helper()
+	if os.Getenv(cliVariable) != "" {
+		test()
+		return
+	}
+	t.Parallel()
+	program := testenv.CLI(t, cli)
+	self, err := os.Executable()
+	must(t, err)
+	testdata, err := filepath.Abs("testdata")
+	must(t, err)
+	args := []string{"--unshare-net", "--unshare-pid", "--die-with-parent", "--new-session", "--cap-drop", "ALL",
+		"--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", jobDir}
+	for _, path := range []string{"/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/passwd", "/etc/group"} {
+		args = append(args, "--ro-bind-try", path, path)
+	}
+	// Codex keeps its helpers beside the folder that holds it.
+	install := filepath.Dir(filepath.Dir(program))
+	args = append(args, "--ro-bind", install, "/cli", "--ro-bind", self, "/test", "--bind-try", testdata, "/testdata",
+		"--chdir", "/", "/test", "-test.v", "-test.run=^"+t.Name()+"$")
+	cmd := exec.CommandContext(t.Context(), "bwrap", args...)
+	cmd.Env = []string{"PATH=/usr/bin:/bin", cliVariable + "=/cli" + strings.TrimPrefix(program, install)}
+	output, err := cmd.CombinedOutput()
+	if err != nil || !bytes.Contains(output, []byte("--- PASS: "+t.Name())) {
+		t.Fatalf("%v\n%s", err, output)
+	}
+}
+
+// Job is a git repository, a model and MCP servers for one start of a CLI, within Isolated.
+type Job struct {
+	Model  *fakemodel.Model
+	Launch agents.Launch
+	// URL has the model, a working MCP server at /mcp with the tools echo and fail, and a refusing one at /locked.
+	URL string
+	// Amend, when set, changes the Command before it runs.
+	Amend func(*agents.Command)
+
+	t       *testing.T
+	runtime agents.Runtime
+}
+
+// Launch is what recordings are made and replayed with.
+func Launch(cli string) agents.Launch {
+	return agents.Launch{
+		ConfigDir: jobDir + "/config", Worktree: jobDir + "/repo", ModelURL: agents.DefaultBaseURL(cli),
+		KeyVariable: agents.KeyVariables(cli)[0], Placeholder: Key,
+	}
+}
+
+// NewJob clears away the one before it.
+func NewJob(t *testing.T, cli string, runtime agents.Runtime) *Job {
+	t.Helper()
+	job := &Job{Model: fakemodel.New(Key), Launch: Launch(cli), t: t, runtime: runtime}
+	mux := http.NewServeMux()
+	mux.Handle("/", job.Model)
+	mux.Handle("/mcp", MCPServer())
+	mux.HandleFunc("/locked", func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "not for you", http.StatusForbidden) })
+	server := httptest.NewServer(mux)
+	t.Cleanup(server.Close)
+	job.URL, job.Launch.ModelURL = server.URL, server.URL
+	if cli == "codex" {
+		job.Launch.ModelURL += "/v1"
+	}
+	for _, dir := range []string{job.Launch.ConfigDir, job.Launch.Worktree, jobDir + "/home"} {
+		must(t, os.RemoveAll(dir))
+		must(t, os.Mkdir(dir, 0o700))
+	}
+	job.Write("greeting.txt", "hello\n")
+	job.Shell("git init -qb main && git config user.name octocat && git config user.email octocat@example.com && git add . && git commit -qm Start")
+	return job
+}
+
+// MCPServer has the tools echo, which returns its text, and fail.
+func MCPServer() http.Handler {
+	type input struct {
+		Text string `json:"text"`
+	}
+	server := mcp.NewServer(&mcp.Implementation{Name: "demo", Version: "1"}, nil)
+	for _, name := range []string{"echo", "fail"} {
+		mcp.AddTool(server, &mcp.Tool{Name: name}, func(_ context.Context, _ *mcp.CallToolRequest, in input) (*mcp.CallToolResult, any, error) {
+			return &mcp.CallToolResult{IsError: name == "fail", Content: []mcp.Content{&mcp.TextContent{Text: name + ": " + in.Text}}}, nil, nil
+		})
+	}
+	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil)
+}
+
+// Write puts a file in the worktree.
+func (j *Job) Write(name, content string) {
+	j.t.Helper()
+	j.write(filepath.Join(j.Launch.Worktree, name), []byte(content))
+}
+
+func (j *Job) write(path string, content []byte) {
+	j.t.Helper()
+	must(j.t, os.MkdirAll(filepath.Dir(path), 0o700))
+	must(j.t, os.WriteFile(path, content, 0o600))
+}
+
+// Shell returns what a script prints in the worktree.
+func (j *Job) Shell(script string) string {
+	j.t.Helper()
+	cmd := exec.CommandContext(j.t.Context(), "sh", "-c", script)
+	cmd.Dir = j.Launch.Worktree
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		j.t.Fatalf("%s: %v\n%s", script, err, output)
+	}
+	return string(output)
+}
+
+// Run starts the CLI and waits for it.
+func (j *Job) Run(prompt string) Recording {
+	j.t.Helper()
+	command, err := j.runtime.Command(j.Launch)
+	must(j.t, err)
+	if j.Amend != nil {
+		j.Amend(&command)
+	}
+	for name, content := range command.Files {
+		j.write(filepath.Join(j.Launch.ConfigDir, name), content)
+	}
+	ctx, cancel := context.WithTimeout(j.t.Context(), 3*time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, os.Getenv(cliVariable), command.Args...)
+	cmd.Env = []string{"PATH=/job/toolchain:/usr/bin:/bin", "HOME=" + jobDir + "/home"}
+	for name, value := range command.Env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	var stdout, stderr strings.Builder
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = j.Launch.Worktree, strings.NewReader(prompt), &stdout, &stderr, time.Second
+	var exit *exec.ExitError
+	if err := cmd.Run(); !errors.As(err, &exit) {
+		must(j.t, err)
+	}
+	return Recording{Stdout: stdout.String(), Stderr: stderr.String(), ExitCode: cmd.ProcessState.ExitCode()}
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
