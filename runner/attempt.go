@@ -1,0 +1,179 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"pilotfish/agents/trace"
+	"pilotfish/runner/protocol"
+	"pilotfish/runner/redact"
+)
+
+const (
+	heartbeatEvery = time.Second
+	// traceWithin and finishWithin bound the retries for a server that takes heartbeats and nothing else.
+	traceWithin  = time.Minute
+	finishWithin = 5 * time.Minute
+	// shutdownWithin bounds all that is left to do once the runner is told to stop.
+	shutdownWithin = 10 * time.Second
+)
+
+// Why an attempt's work stops early.
+var (
+	errCanceled     = errors.New("the Run was canceled")
+	errInterrupted  = errors.New("the runner is shutting down")
+	errLeaseExpired = errors.New("the lease could not be renewed in time")
+)
+
+// attempt is one Assignment, from its claim to its Finish. This file has its dealings with the server.
+type attempt struct {
+	*protocol.Assignment
+	runner   *Runner
+	log      *slog.Logger
+	redactor atomic.Pointer[redact.Redactor]
+	trace    *traceBuffer
+	folder   *folder
+	// lose ends the attempt with no result.
+	lose context.CancelCauseFunc
+}
+
+func newAttempt(r *Runner, assignment *protocol.Assignment) *attempt {
+	a := &attempt{
+		Assignment: assignment, runner: r, trace: newTraceBuffer(),
+		log: r.options.Log.With("run", assignment.Lease.RunID, "attempt", assignment.Lease.Attempt),
+	}
+	a.redactor.Store(redact.New(assignment.Secrets...).With(assignment.Runtime.Key))
+	return a
+}
+
+func (a *attempt) run(ctx context.Context) {
+	// held lasts as long as the lease, and so outlives ctx. working ends when the agent must stop.
+	held, lose := context.WithCancelCause(context.WithoutCancel(ctx))
+	working, stop := context.WithCancelCause(held)
+	a.lose = lose
+	var background sync.WaitGroup
+	defer a.removeFolder()
+	defer background.Wait()
+	defer lose(nil)
+	defer context.AfterFunc(ctx, func() {
+		stop(errInterrupted)
+		pause(held, shutdownWithin)
+		lose(errInterrupted)
+	})()
+	background.Go(func() { a.keepLease(held, stop) })
+	sending, stopSending := context.WithCancel(held)
+	defer stopSending()
+	sent := make(chan struct{})
+	go func() {
+		defer close(sent)
+		a.sendTrace(sending)
+	}()
+
+	a.log.Info("Run started", "runtime", a.Runtime.Name, "repository", a.Checkout.Repository.Name)
+	result := a.work(working)
+	a.trace.close()
+	defer time.AfterFunc(traceWithin, stopSending).Stop()
+	<-sent
+
+	switch cause := context.Cause(working); {
+	case errors.Is(cause, errCanceled):
+		result.Outcome, result.Failure, result.Change = protocol.Canceled, "", nil
+	case errors.Is(cause, errInterrupted) && result.Outcome != protocol.Completed:
+		result.Outcome, result.Failure, result.Change = protocol.Interrupted, "", nil
+	}
+	a.finish(held, result)
+}
+
+func (a *attempt) finish(held context.Context, result protocol.Result) {
+	redactor := a.redactor.Load()
+	result.Failure, result.Answer = clean(redactor, result.Failure, maxField), clean(redactor, result.Answer, maxAnswer)
+	ctx, cancel := context.WithTimeout(held, finishWithin)
+	defer cancel()
+	err := a.retry(ctx, "Finish", func() error { return a.runner.server.Finish(ctx, a.Lease, result) })
+	if err != nil {
+		a.warn("the Run's result was dropped", err)
+		return
+	}
+	a.log.Info("Run finished", "outcome", result.Outcome, "failure", result.Failure)
+}
+
+// keepLease sends heartbeats. It gives the attempt up no later than the server would give it to another runner.
+func (a *attempt) keepLease(held context.Context, stop context.CancelCauseFunc) {
+	expiry := time.AfterFunc(a.LeaseFor, func() { a.lose(errLeaseExpired) })
+	defer expiry.Stop()
+	for next := time.Now(); pause(held, time.Until(next)); {
+		sent := time.Now()
+		next = sent.Add(heartbeatEvery)
+		// One call that hangs must leave time for another.
+		ctx, cancel := context.WithTimeout(held, a.LeaseFor/3)
+		pulse, err := a.runner.server.Heartbeat(ctx, a.Lease)
+		cancel()
+		switch {
+		case err == nil:
+			expiry.Reset(time.Until(sent.Add(a.LeaseFor)))
+			if pulse.Cancel {
+				stop(errCanceled)
+			}
+		case errors.Is(err, protocol.ErrStale):
+			a.lose(err)
+		case held.Err() == nil:
+			a.warn("a heartbeat failed", err)
+		}
+	}
+}
+
+// sendTrace returns when the closed buffer is empty, or ctx ends.
+func (a *attempt) sendTrace(ctx context.Context) {
+	a.trace.drain(ctx, func(batch []trace.Event) error {
+		return a.retry(ctx, "Trace", func() error { return a.runner.server.Trace(ctx, a.Lease, batch) })
+	})
+}
+
+// gitToken mints a token, which is a secret from then on.
+func (a *attempt) gitToken(ctx context.Context) (token string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	err = a.retry(ctx, "GitToken", func() (err error) {
+		token, err = a.runner.server.GitToken(ctx, a.Lease)
+		return err
+	})
+	a.redactor.Store(a.redactor.Load().With(token))
+	return token, err
+}
+
+// retry repeats a call to the server until it succeeds, the attempt is stale, or ctx ends.
+func (a *attempt) retry(ctx context.Context, name string, call func() error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	for wait := 50 * time.Millisecond; ; wait = min(2*wait, 5*time.Second) {
+		err := call()
+		if errors.Is(err, protocol.ErrStale) {
+			a.lose(err)
+		}
+		if err == nil || ctx.Err() != nil {
+			return err
+		}
+		a.warn(name+" failed, and will be tried again", err)
+		if !pause(ctx, wait) {
+			return err
+		}
+	}
+}
+
+func (a *attempt) removeFolder() {
+	if a.folder == nil {
+		return
+	}
+	if err := a.folder.remove(); err != nil {
+		a.warn("cannot remove the Run's folder", err)
+	}
+}
+
+func (a *attempt) warn(message string, err error) {
+	a.log.Warn(message, "error", a.redactor.Load().String(err.Error()))
+}

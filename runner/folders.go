@@ -1,0 +1,105 @@
+package runner
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"pilotfish/runner/filelock"
+	"pilotfish/runner/mirror"
+	"pilotfish/runner/protocol"
+	"pilotfish/runner/workspace"
+)
+
+// folders is the runner's part of the disk.
+type folders struct {
+	runs    string
+	mirrors mirror.Set
+}
+
+// folder belongs to one attempt. Its lock tells it from the folder of a runner that died.
+type folder struct {
+	path string
+	lock *filelock.Lock
+}
+
+const lockSuffix = ".lock"
+
+func openFolders(dir string) (folders, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return folders{}, err
+	}
+	if err := os.MkdirAll(filepath.Join(dir, "runs"), 0o700); err != nil {
+		return folders{}, fmt.Errorf("make the runner's folder: %w", err)
+	}
+	// The sandbox and the CLIs both go by real paths.
+	if dir, err = filepath.EvalSymlinks(dir); err != nil {
+		return folders{}, err
+	}
+	return folders{runs: filepath.Join(dir, "runs"), mirrors: mirror.Set{Dir: filepath.Join(dir, "mirrors")}}, nil
+}
+
+func (f folders) create(lease protocol.Lease) (*folder, error) {
+	path := filepath.Join(f.runs, fmt.Sprintf("%d-%d-%s", lease.RunID, lease.Attempt, rand.Text()[:6]))
+	if err := os.MkdirAll(f.runs, 0o700); err != nil {
+		return nil, err
+	}
+	lock, err := filelock.Try(path + lockSuffix)
+	if err != nil {
+		return nil, err
+	}
+	made := &folder{path: path, lock: lock}
+	if err := os.Mkdir(path, 0o700); err != nil {
+		return nil, errors.Join(err, made.remove())
+	}
+	return made, nil
+}
+
+// sweep removes the folders that no living runner holds.
+func (f folders) sweep() error {
+	entries, err := os.ReadDir(f.runs)
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			continue
+		}
+		path := filepath.Join(f.runs, entry.Name())
+		lock, failed := filelock.Try(path + lockSuffix)
+		if failed == nil {
+			failed = (&folder{path: path, lock: lock}).remove()
+		}
+		if !errors.Is(failed, filelock.ErrHeld) {
+			err = errors.Join(err, failed)
+		}
+	}
+	return err
+}
+
+func (f *folder) remove() error {
+	defer f.lock.Release()
+	return errors.Join(workspace.Remove(f.path), os.Remove(f.path+lockSuffix))
+}
+
+// fill makes a subfolder that holds the files, and returns its path. No name can lead out of it.
+func (f *folder) fill(name string, files map[string][]byte) (string, error) {
+	dir := filepath.Join(f.path, name)
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return "", err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	for file, content := range files {
+		if err := root.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+			return "", err
+		}
+		if err := root.WriteFile(file, content, 0o600); err != nil {
+			return "", err
+		}
+	}
+	return dir, nil
+}

@@ -1,0 +1,132 @@
+// Package runner claims Runs from a server and carries them out.
+// A program that uses it calls sandbox.Init first.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"pilotfish/runner/protocol"
+	"pilotfish/runner/sandbox"
+)
+
+// Options describe a Computer.
+type Options struct {
+	Name string
+	// Dir holds the mirrors and the Runs' folders.
+	Dir string
+	// Slots is how many Runs go at once.
+	Slots int
+	// Sandbox is "bubblewrap", which is the default, or "none".
+	Sandbox string
+	// RuntimePaths gives each Runtime's program. A bare name, which is the default, is looked up on PATH for each Run.
+	RuntimePaths map[string]string
+	// Toolchains are folders that agents may read and find programs in, beyond the system's.
+	Toolchains []string
+	// Hidden files and folders stay unreadable to agents, wherever they are. Dir is always among them.
+	Hidden []string
+	Log    *slog.Logger
+}
+
+// Runner is one Computer's claim loop.
+type Runner struct {
+	server  protocol.Server
+	options Options
+	box     sandbox.Sandbox
+	// boxWorks spares later Runs the probe. A failed probe is repeated, so a fix needs no restart.
+	boxWorks atomic.Bool
+	folders  folders
+
+	draining context.Context
+	drain    context.CancelFunc
+}
+
+// New returns a Runner that does nothing until Run.
+func New(server protocol.Server, options Options) *Runner {
+	options.Slots = max(options.Slots, 1)
+	options.Log = cmp.Or(options.Log, slog.Default())
+	r := &Runner{server: server, options: options}
+	r.draining, r.drain = context.WithCancel(context.Background())
+	return r
+}
+
+// Drain stops the claiming. Runs under way go on.
+func (r *Runner) Drain() { r.drain() }
+
+// Run claims until Drain is called or ctx ends, and returns nil once every Run is finished.
+// When ctx ends, the agents are stopped and their Runs finish as Interrupted.
+func (r *Runner) Run(ctx context.Context) (err error) {
+	log := r.options.Log
+	hidden := append([]string{r.options.Dir}, r.options.Hidden...)
+	if r.box, err = sandbox.New(r.options.Sandbox, sandbox.Options{Toolchains: r.options.Toolchains, Hidden: hidden}); err != nil {
+		return err
+	}
+	if r.folders, err = openFolders(r.options.Dir); err != nil {
+		return err
+	}
+	if err := r.folders.sweep(); err != nil {
+		log.Warn("cannot remove what an earlier runner left", "error", err)
+	}
+	if err := r.probe(ctx); err != nil && ctx.Err() == nil {
+		log.Error("every Run will fail until this is fixed", "error", err)
+	}
+
+	claiming, stopClaiming := context.WithCancel(r.draining)
+	defer stopClaiming()
+	defer context.AfterFunc(ctx, stopClaiming)()
+	var slots sync.WaitGroup
+	// Only one free slot at a time waits in Claim.
+	var turn sync.Mutex
+	for range r.options.Slots {
+		slots.Go(func() {
+			for ctx.Err() == nil {
+				turn.Lock()
+				assignment := r.claim(claiming)
+				turn.Unlock()
+				if assignment == nil {
+					return
+				}
+				newAttempt(r, assignment).run(ctx)
+			}
+		})
+	}
+	slots.Wait()
+	return nil
+}
+
+// claim returns nil only when ctx has ended.
+func (r *Runner) claim(ctx context.Context) *protocol.Assignment {
+	for ctx.Err() == nil {
+		assignment, err := r.server.Claim(ctx, protocol.Computer{Name: r.options.Name, Slots: r.options.Slots})
+		if assignment != nil {
+			return assignment
+		}
+		if err != nil && ctx.Err() == nil {
+			r.options.Log.Warn("cannot claim a Run", "error", err)
+			pause(ctx, time.Second)
+		}
+	}
+	return nil
+}
+
+func (r *Runner) probe(ctx context.Context) error {
+	if r.boxWorks.Load() {
+		return nil
+	}
+	err := r.box.Probe(ctx)
+	r.boxWorks.Store(err == nil)
+	return err
+}
+
+// pause waits, and reports whether ctx is still alive.
+func pause(ctx context.Context, wait time.Duration) bool {
+	select {
+	case <-ctx.Done():
+	case <-time.After(wait):
+	}
+	return ctx.Err() == nil
+}

@@ -1,0 +1,84 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+// These are inside the sandbox, where nothing else can have taken them.
+const (
+	bridgeProgram = "/run/pilotfish/bridge"
+	bridgeSocket  = "/run/pilotfish/gateway.sock"
+	bridgeAddress = "127.0.0.1:19407"
+)
+
+var initCalled bool
+
+// Init must be the first call in main and in TestMain. In an ordinary process it returns at once.
+// Inside the sandbox, where this binary is the first process, it runs the bridge and exits.
+func Init() {
+	initCalled = true
+	if os.Args[0] != bridgeProgram {
+		return
+	}
+	code, err := bridge(os.Args[1:])
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "pilotfish sandbox:", err)
+		code = 126
+	}
+	// os.Exit would linger for a second under the race detector.
+	syscall.Exit(code)
+}
+
+// bridge forwards a loopback port to the Outlet's socket for as long as the command runs.
+func bridge(command []string) (int, error) {
+	// An agent's careless "kill" must not end the whole sandbox.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
+	listener, err := net.Listen("tcp", bridgeAddress)
+	if err != nil {
+		return 0, err
+	}
+	go func() {
+		for {
+			inside, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			go forward(inside)
+		}
+	}()
+	child, err := syscall.ForkExec(command[0], command, &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 1, 2}})
+	if err != nil {
+		return 0, fmt.Errorf("start %s: %w", command[0], err)
+	}
+	// The first process inherits every orphan, and has to reap them.
+	for {
+		var status syscall.WaitStatus
+		pid, err := syscall.Wait4(-1, &status, 0, nil)
+		if pid == child {
+			return exitCode(status), nil
+		}
+		if err != nil && !errors.Is(err, syscall.EINTR) {
+			return 0, err
+		}
+	}
+}
+
+func forward(inside net.Conn) {
+	defer inside.Close()
+	outside, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: bridgeSocket})
+	if err != nil {
+		return
+	}
+	defer outside.Close()
+	go func() {
+		_, _ = io.Copy(outside, inside)
+		_ = outside.CloseWrite()
+	}()
+	_, _ = io.Copy(inside, outside)
+}

@@ -1,0 +1,139 @@
+package sandbox
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+var systemDirs = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"}
+
+// systemFiles is what programs need from /etc. The rest of it holds the host's credentials and settings.
+var systemFiles = []string{
+	"alternatives", "ca-certificates", "crypto-policies", "fonts", "group", "hosts", "java*", "ld.so.*", "ld-musl-*",
+	"localtime", "maven", "mime.types", "nsswitch.conf", "os-release", "passwd", "perl", "php", "pki/ca-trust",
+	"pki/tls/certs", "protocols", "python3*", "services", "ssl/cert.pem", "ssl/certs", "ssl/openssl.cnf", "terminfo", "timezone",
+}
+
+// mount is one step in building the sandbox's file tree.
+type mount struct {
+	path string
+	args []string
+	// hides marks a step that only matters where the host's files would show.
+	hides bool
+}
+
+func bind(option, path string) mount {
+	return mount{path: path, args: []string{option, path, path}}
+}
+
+// mounts lays out the file tree. Of two paths that nest, the deeper one decides.
+func (b bubblewrap) mounts(process Process, install install) []string {
+	args := []string{
+		"--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp",
+		// Root needs no capability to write the kernel's settings.
+		"--ro-bind", "/proc/sys", "/proc/sys",
+	}
+	var steps []mount
+	for _, dir := range systemDirs {
+		if target, err := os.Readlink(dir); err == nil {
+			args = append(args, "--symlink", target, dir)
+		} else {
+			steps = append(steps, bind("--ro-bind-try", dir))
+		}
+	}
+	for _, pattern := range systemFiles {
+		paths, _ := filepath.Glob("/etc/" + pattern)
+		for _, path := range paths {
+			steps = append(steps, bind("--ro-bind-try", path))
+		}
+	}
+	for _, path := range slices.Concat(install.paths, resolveAll(b.Toolchains), process.ReadOnly) {
+		steps = append(steps, bind("--ro-bind", path))
+	}
+	for _, path := range process.Writable {
+		steps = append(steps, bind("--bind", path))
+	}
+	for _, path := range resolveAll(b.Hidden) {
+		cover := []string{"--ro-bind", os.DevNull, path}
+		if isDir(path) {
+			cover = []string{"--tmpfs", path}
+		}
+		steps = append(steps, mount{path: path, args: cover, hides: true})
+	}
+
+	slices.SortStableFunc(steps, func(a, b mount) int { return cmp.Compare(a.path, b.path) })
+	for i, step := range steps {
+		if !step.hides || shows(steps[:i], step.path) {
+			args = append(args, step.args...)
+		}
+	}
+	return args
+}
+
+// shows reports whether the host's path is visible after the sorted steps.
+func shows(steps []mount, path string) bool {
+	for _, step := range slices.Backward(steps) {
+		if within(path, step.path) {
+			return !step.hides
+		}
+	}
+	return false
+}
+
+// searchPath keeps those folders of the host's PATH that the sandbox has.
+func (b bubblewrap) searchPath(install install) string {
+	candidates := slices.Concat(filepath.SplitList(os.Getenv("PATH")), []string{"/usr/local/bin", "/usr/bin", "/bin"})
+	candidates = slices.DeleteFunc(candidates, func(dir string) bool { return !isSystem(dir) })
+	var dirs []string
+	for _, dir := range slices.Concat(toolchainBins(b.Toolchains), install.bins, candidates) {
+		if !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return strings.Join(dirs, ":")
+}
+
+func toolchainBins(toolchains []string) []string {
+	dirs := resolveAll(toolchains)
+	for i, dir := range dirs {
+		if bin := filepath.Join(dir, "bin"); isDir(bin) {
+			dirs[i] = bin
+		}
+	}
+	return dirs
+}
+
+// resolveAll returns the real, absolute form of those paths that exist.
+func resolveAll(paths []string) []string {
+	var resolved []string
+	for _, path := range paths {
+		if found, err := resolve(path); err == nil && path != "" {
+			resolved = append(resolved, found)
+		}
+	}
+	return resolved
+}
+
+func resolve(path string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(absolute)
+}
+
+func within(path, dir string) bool {
+	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
+}
+
+func isSystem(path string) bool {
+	return slices.ContainsFunc(systemDirs, func(dir string) bool { return within(path, dir) })
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

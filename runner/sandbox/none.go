@@ -1,0 +1,59 @@
+package sandbox
+
+import (
+	"context"
+	"net"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const (
+	// termGrace lets a CLI end the shells that it started in sessions of their own.
+	termGrace = 500 * time.Millisecond
+	// pipeGrace bounds the wait for output pipes that a surviving child keeps open.
+	pipeGrace = 2 * time.Second
+)
+
+// none confines nothing. It ends the process group; a process that left the group lives on.
+type none struct{ Options }
+
+func (none) Probe(context.Context) error { return nil }
+
+func (none) Listen(string) (*Outlet, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	return &Outlet{Listener: listener, URL: "http://" + listener.Addr().String()}, nil
+}
+
+func (n none) Run(ctx context.Context, process Process) (int, error) {
+	cmd := exec.CommandContext(ctx, process.Program, process.Args...)
+	attach(cmd, process)
+	cmd.Dir = process.Dir
+	path := append(toolchainBins(n.Toolchains), os.Getenv("PATH"))
+	cmd.Env = append([]string{"PATH=" + strings.Join(path, ":"), "TMPDIR=" + process.Temp}, process.Env...)
+	signal := func(sig syscall.Signal) { _ = syscall.Kill(-cmd.Process.Pid, sig) }
+	ended := make(chan struct{})
+	defer close(ended)
+	cmd.WaitDelay = pipeGrace
+	cmd.Cancel = func() error {
+		signal(syscall.SIGTERM)
+		go func() {
+			select {
+			case <-ended:
+			case <-time.After(termGrace):
+				signal(syscall.SIGKILL)
+			}
+		}()
+		return nil
+	}
+	if err := cmd.Start(); err != nil {
+		return -1, err
+	}
+	defer signal(syscall.SIGKILL)
+	return wait(ctx, cmd)
+}

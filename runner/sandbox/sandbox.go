@@ -1,0 +1,94 @@
+// Package sandbox runs a Run's processes where they see only what they were given.
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os/exec"
+	"syscall"
+)
+
+// Sandbox starts processes. A path means the same inside it as outside.
+type Sandbox interface {
+	// Probe returns an error that says how to fix it when no process could start.
+	Probe(ctx context.Context) error
+	// Listen opens a way out for a Process. dir is a folder that no Process can write to.
+	Listen(dir string) (*Outlet, error)
+	// Run returns the exit code once the process and all that it started have ended.
+	// When ctx ends they are killed, and the error is ctx's.
+	Run(ctx context.Context, process Process) (int, error)
+}
+
+// Process is one command and all that it may reach.
+type Process struct {
+	// Program is an absolute path. Its install is visible, read-only.
+	Program string
+	Args    []string
+	Dir     string
+	// Env holds NAME=value pairs. The Sandbox supplies PATH and TMPDIR unless they are here.
+	Env []string
+	// Writable and ReadOnly are absolute paths without symbolic links.
+	Writable, ReadOnly []string
+	// Temp is an empty folder, for a Sandbox that has no /tmp of its own.
+	Temp string
+	// Outlet is nil for a Process that gets no way out.
+	Outlet         *Outlet
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// Outlet accepts the connections that a Process makes to URL.
+type Outlet struct {
+	net.Listener
+	URL    string
+	socket string
+}
+
+// Options adjust what every Process sees.
+type Options struct {
+	// Toolchains are visible, read-only, and are put on PATH (their bin folder, if they have one).
+	Toolchains []string
+	// Hidden files and folders stay unreadable, also beneath a folder that is visible.
+	Hidden []string
+}
+
+// New returns the Sandbox of a mode: "bubblewrap", which is the default, or "none".
+func New(mode string, options Options) (Sandbox, error) {
+	switch mode {
+	case "", "bubblewrap":
+		return bubblewrap{options}, nil
+	case "none":
+		return none{options}, nil
+	}
+	return nil, fmt.Errorf(`there is no sandbox mode %q: use "bubblewrap" or "none"`, mode)
+}
+
+// attach gives cmd the Process's streams, and a process group that a terminal's Ctrl-C does not reach.
+func attach(cmd *exec.Cmd, process Process) {
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = process.Stdin, process.Stdout, process.Stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+}
+
+func wait(ctx context.Context, cmd *exec.Cmd) (int, error) {
+	err := cmd.Wait()
+	_, exited := errors.AsType[*exec.ExitError](err)
+	switch {
+	case ctx.Err() != nil:
+		return -1, ctx.Err()
+	case err != nil && !exited && !errors.Is(err, exec.ErrWaitDelay):
+		return -1, err
+	}
+	status, _ := cmd.ProcessState.Sys().(syscall.WaitStatus)
+	return exitCode(status), nil
+}
+
+// exitCode reports a signal as a shell does.
+func exitCode(status syscall.WaitStatus) int {
+	if status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return status.ExitStatus()
+}

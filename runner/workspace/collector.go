@@ -1,0 +1,91 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"pilotfish/runner/git"
+	"pilotfish/runner/sandbox"
+)
+
+var (
+	errTooLarge = errors.New("the output is too large")
+	errRefused  = errors.New("failed")
+)
+
+// refused tells a command that ran and failed from one that could not run.
+func refused(err error) bool { return errors.Is(err, errRefused) }
+
+// collector runs commands in the sandbox, on the agent's files and the clean git directory.
+type collector struct {
+	*Workspace
+	box      sandbox.Sandbox
+	agentGit string
+}
+
+func (c collector) git(ctx context.Context, args ...string) (string, error) {
+	out, err := c.run(ctx, "git", git.Args(args...), "")
+	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+func (c collector) run(ctx context.Context, name string, args []string, stdin string) ([]byte, error) {
+	program, err := exec.LookPath(name)
+	if err != nil {
+		return nil, err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	stdout, stderr := &boundedBuffer{limit: c.maxBundle, full: stop}, &boundedBuffer{limit: 64 << 10, full: func() {}}
+	author := c.checkout.Author
+	code, err := c.box.Run(ctx, sandbox.Process{
+		Program: program, Args: args, Dir: c.Worktree, Temp: c.clean,
+		Writable: []string{c.clean}, ReadOnly: []string{c.Worktree, c.Objects},
+		Stdin: strings.NewReader(stdin), Stdout: stdout, Stderr: stderr,
+		Env: append(git.Environ(),
+			"GIT_DIR="+c.clean, "GIT_WORK_TREE="+c.Worktree,
+			"GIT_AUTHOR_NAME="+author.Name, "GIT_AUTHOR_EMAIL="+author.Email,
+			"GIT_COMMITTER_NAME="+author.Name, "GIT_COMMITTER_EMAIL="+author.Email,
+			// What the agent told git to ignore stays out.
+			"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.excludesFile", "GIT_CONFIG_VALUE_0="+filepath.Join(c.agentGit, "info", "exclude"),
+		),
+	})
+	switch {
+	case stdout.overflowed:
+		return nil, errTooLarge
+	case err != nil:
+		return nil, err
+	case code != 0:
+		return nil, fmt.Errorf("%s %w: %s", name, errRefused, stderr.wholeLines())
+	}
+	return stdout.data, nil
+}
+
+// boundedBuffer drops whatever is past its limit.
+type boundedBuffer struct {
+	data       []byte
+	limit      int
+	full       func()
+	overflowed bool
+}
+
+func (b *boundedBuffer) Write(p []byte) (int, error) {
+	if b.overflowed = b.overflowed || len(b.data)+len(p) > b.limit; b.overflowed {
+		b.full()
+	} else {
+		b.data = append(b.data, p...)
+	}
+	return len(p), nil
+}
+
+// wholeLines leaves out a line that was cut, since half a secret would escape redaction.
+func (b *boundedBuffer) wholeLines() string {
+	text := string(b.data)
+	if b.overflowed {
+		text = text[:strings.LastIndex(text, "\n")+1]
+	}
+	return strings.TrimSpace(text)
+}
