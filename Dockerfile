@@ -1,0 +1,39 @@
+ARG GO_IMAGE=docker.io/library/golang:1.26-bookworm
+# The CLIs come from npm, and agents get Node.js to work with.
+ARG NODE_IMAGE=docker.io/library/node:24-bookworm-slim
+
+FROM ${GO_IMAGE} AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+RUN CGO_ENABLED=0 go build -trimpath -ldflags=-s -o /out/pilotfish ./app/cmd/pilotfish
+
+# The tests' lock file pins the CLIs, so the image has the versions that were tested.
+FROM ${NODE_IMAGE} AS clis
+WORKDIR /tools
+COPY .ci/tools/package.json .ci/tools/package-lock.json ./
+RUN npm ci --ignore-scripts --no-audit --no-fund \
+    && mkdir /out \
+    && mv node_modules/@anthropic-ai/claude-code-linux-*64 /out/claude \
+    && mv node_modules/@openai/codex-linux-*64/vendor/* /out/codex
+
+FROM ${NODE_IMAGE}
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends bubblewrap ca-certificates git git-lfs \
+    && rm -rf /var/lib/apt/lists/* \
+    && groupadd --gid 10001 pilotfish \
+    && useradd --uid 10001 --gid 10001 --create-home pilotfish \
+    && install -d -o pilotfish -g pilotfish -m 700 /pilotfish/data
+COPY --from=clis /out/ /usr/local/lib/
+RUN ln -s ../lib/claude/claude ../lib/codex/bin/codex /usr/local/bin/ \
+    && test -x /usr/local/bin/claude && test -x /usr/local/bin/codex
+COPY --from=build /out/pilotfish /usr/local/bin/
+
+# Mount config.yaml and the App's key into /pilotfish, and set server.listen to 0.0.0.0:8080.
+USER 10001:10001
+WORKDIR /pilotfish
+VOLUME /pilotfish/data
+EXPOSE 8080
+ENTRYPOINT ["pilotfish"]
+CMD ["serve"]

@@ -1,0 +1,67 @@
+# Copy this file to config.yaml. Relative paths start at the file, and an unknown key is an error.
+# Any secret may be a literal, {env: NAME} or {file: PATH}.
+
+server:
+  listen: 127.0.0.1:8080                      # default
+  public_url: https://pilotfish.example.com   # where GitHub and Slack reach this server
+  data_dir: ./data                            # default; the SQLite file, mirrors and worktrees
+
+# For PostgreSQL. Left out, the database is SQLite in data_dir.
+# database:
+#   url: {env: DATABASE_URL}
+
+github:
+  app_id: 12345
+  private_key: {file: app.pem}
+  webhook_secret: {env: GITHUB_WEBHOOK_SECRET}
+  # For Enterprise Server, set both.
+  # api_url: https://github.example.com/api/v3
+  # web_url: https://github.example.com
+
+# Optional. Without Slack, people approve in a GitHub comment.
+slack:
+  bot_token: {env: SLACK_BOT_TOKEN}
+  signing_secret: {env: SLACK_SIGNING_SECRET}
+  channel: C0123456789                        # for people with no Slack link; invite the app to it
+
+# A Slack member acts as the GitHub login linked here, and gets review requests by direct message.
+people:
+  - {github: octocat, slack: U0123456789}
+
+# Events from a repository in no Space are ignored. * stands for any characters.
+# A repository that matches two Spaces belongs to the one with the more specific pattern.
+spaces:
+  - name: acme
+    repositories: [acme/*]
+    default_agent: acme-coder                 # answers "@<app-slug>" alone; default: the first Agent
+
+# Optional. By default each CLI is found on PATH and chooses its own model.
+runtimes:
+  claude: {path: claude, base_url: https://api.anthropic.com}
+  # codex: {path: /opt/codex/bin/codex, model: MODEL}
+
+runner:
+  slots: 4                                    # default; how many Runs go at once
+  sandbox: bubblewrap                         # default; "none" gives agents this user's full access
+
+# The env kinds become environment variables of the Agents that list the group.
+# If an {env: NAME} here is unset, the server still starts, and a Run that needs it fails.
+variable_groups:
+  model:
+    vars:
+      env: {}
+    secrets:
+      env:
+        # claude needs ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN.
+        # codex needs OPENAI_API_KEY or CODEX_API_KEY.
+        ANTHROPIC_API_KEY: {env: ANTHROPIC_API_KEY}
+
+agents:
+  - name: acme-coder                          # "@acme-coder fix this", or the label "agent:acme-coder"
+    space: acme
+    runtime: claude                           # or codex
+    assignee: acme-bot                        # optional; issues assigned to this user go to this Agent
+    variable_groups: [model]                  # where two groups set one name, the later wins
+    timeout: 30m                              # default
+    instructions: |
+      Read the issue and its comments first. Change only what was asked. Run the nearest tests.
