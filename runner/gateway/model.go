@@ -38,7 +38,7 @@ func newModelRoute(options Options, placeholder string, transport http.RoundTrip
 	runtime := options.Runtime
 	upstream, err := url.Parse(runtime.BaseURL)
 	if err != nil || upstream.Host == "" || upstream.Scheme != "http" && upstream.Scheme != "https" {
-		return nil, fmt.Errorf("runtimes.%s.base_url must be an http or https address", runtime.Name)
+		return nil, fmt.Errorf("the setting runtimes.%s.base_url must be an http or https address", runtime.Name)
 	}
 	key := strings.TrimSpace(runtime.Key)
 	if key == "" || !httpguts.ValidHeaderFieldValue(key) {

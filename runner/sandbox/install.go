@@ -12,19 +12,23 @@ import (
 
 // install is what a program needs beyond the system's folders.
 type install struct {
-	// program is the file itself, with links followed.
+	// program is the path to start it by.
 	program string
 	paths   []string
 	// bins go on PATH, where a script's "env" looks for its interpreter.
 	bins []string
 }
 
-func findInstall(program string) (install, error) {
-	program, err := resolve(program)
+func findInstall(given string) (install, error) {
+	program, err := resolve(given)
 	if err != nil {
 		return install{}, err
 	}
 	found := install{program: program, paths: []string{program, installRoot(program)}}
+	if isSystem(given) && isSystem(program) {
+		// BusyBox and its like go by the name of the link.
+		found.program = given
+	}
 	if interpreter := interpreterOf(program); interpreter != "" && !isSystem(interpreter) {
 		bin := filepath.Dir(interpreter)
 		found.bins = []string{bin}
@@ -33,7 +37,7 @@ func findInstall(program string) (install, error) {
 			found.paths = append(found.paths, resolveAll([]string{filepath.Join(bin, "..", "lib")})...)
 		}
 	}
-	found.paths = slices.DeleteFunc(found.paths, func(path string) bool { return isShared(path) || isSystem(path) && isDir(path) })
+	found.paths = slices.DeleteFunc(found.paths, isShared)
 	return found, nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -47,58 +46,6 @@ func (c collector) agentRef(ctx context.Context, ref string) (string, error) {
 		return "", nil
 	}
 	return sha, err
-}
-
-// snapshot stores the worktree's files as a tree.
-func (c collector) snapshot(ctx context.Context, head string) (string, error) {
-	// The agent's index knows what it added by force or left out of a sparse checkout, and spares reading every file.
-	if head != "" {
-		if _, err := c.run(ctx, "cp", []string{"-p", filepath.Join(c.agentGit, "index"), c.clean}, ""); err == nil {
-			if tree, err := c.addAll(ctx); !refused(err) {
-				return tree, err
-			}
-		}
-	}
-	if _, err := c.git(ctx, "read-tree", c.found); err != nil {
-		return "", err
-	}
-	return c.addAll(ctx)
-}
-
-func (c collector) addAll(ctx context.Context) (string, error) {
-	if err := c.dissolveNested(ctx); err != nil {
-		return "", err
-	}
-	if _, err := c.git(ctx, "add", "--all"); err != nil {
-		return "", err
-	}
-	return c.git(ctx, "write-tree")
-}
-
-// dissolveNested turns new repositories inside the worktree, such as a project generator makes, into plain folders.
-// Git would record a link to a commit that nobody has, and lose the files.
-func (c collector) dissolveNested(ctx context.Context) error {
-	root, err := os.OpenRoot(c.Worktree)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	for again := true; again; {
-		again = false
-		untracked, err := c.git(ctx, "ls-files", "-z", "--others", "--exclude-standard")
-		if err != nil {
-			return err
-		}
-		for name := range strings.SplitSeq(untracked, "\x00") {
-			if strings.HasSuffix(name, "/") {
-				if err := root.RemoveAll(name + ".git"); err != nil {
-					return err
-				}
-				again = true
-			}
-		}
-	}
-	return nil
 }
 
 // commit returns a commit of tree that descends from the one that the agent found. It keeps the agent's

@@ -1,0 +1,100 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"pilotfish/runner/git"
+)
+
+// snapshot stores the worktree's files as a tree.
+func (c collector) snapshot(ctx context.Context, head string) (string, error) {
+	// The agent's index knows what it added by force or left out of a sparse checkout, and spares reading every file.
+	if head != "" {
+		if _, err := c.run(ctx, "cp", []string{"-p", filepath.Join(c.agentGit, "index"), c.clean}, ""); err == nil {
+			if tree, err := c.addAll(ctx); !refused(err) {
+				return tree, err
+			}
+		}
+	}
+	if _, err := c.git(ctx, "read-tree", c.found); err != nil {
+		return "", err
+	}
+	return c.addAll(ctx)
+}
+
+func (c collector) addAll(ctx context.Context) (string, error) {
+	if err := c.dissolveNested(ctx); err != nil {
+		return "", err
+	}
+	if err := c.keepUntouched(ctx); err != nil {
+		return "", err
+	}
+	if _, err := c.git(ctx, "add", "--all"); err != nil {
+		return "", err
+	}
+	return c.git(ctx, "write-tree")
+}
+
+// dissolveNested turns new repositories inside the worktree, such as a project generator makes, into plain folders.
+// Git would record a link to a commit that nobody has, and lose the files.
+func (c collector) dissolveNested(ctx context.Context) error {
+	root, err := os.OpenRoot(c.Worktree)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for again := true; again; {
+		again = false
+		untracked, err := c.git(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+		if err != nil {
+			return err
+		}
+		for name := range strings.SplitSeq(untracked, "\x00") {
+			if strings.HasSuffix(name, "/") {
+				if err := root.RemoveAll(name + ".git"); err != nil {
+					return err
+				}
+				again = true
+			}
+		}
+	}
+	return nil
+}
+
+// keepUntouched leaves alone the files that differ from the index only once their attributes are applied.
+// A file committed with CRLF and later marked as text would otherwise be in every Change.
+func (c collector) keepUntouched(ctx context.Context) error {
+	converted, err := c.git(ctx, "ls-files", "-z", "--modified")
+	if err != nil || converted == "" {
+		return err
+	}
+	attributes := filepath.Join(c.clean, "info", "attributes")
+	if err := os.MkdirAll(filepath.Dir(attributes), 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(attributes, []byte("* -text -ident !eol !working-tree-encoding\n"), 0o600); err != nil {
+		return err
+	}
+	raw, err := c.git(ctx, "ls-files", "-z", "--modified")
+	if err := errors.Join(err, os.Remove(attributes)); err != nil {
+		return err
+	}
+	edited := map[string]bool{}
+	for name := range strings.SplitSeq(raw, "\x00") {
+		edited[name] = true
+	}
+	var untouched strings.Builder
+	for name := range strings.SplitSeq(converted, "\x00") {
+		if !edited[name] {
+			untouched.WriteString(name + "\x00")
+		}
+	}
+	if untouched.Len() > 0 {
+		_, err = c.run(ctx, "git", git.Args("update-index", "--assume-unchanged", "-z", "--stdin"), untouched.String())
+	}
+	return err
+}
