@@ -55,19 +55,20 @@ func (s *Server) wireUser(login string) *gh.User {
 
 type wireProfile struct {
 	*gh.User
-	Name     null `json:"name"`
-	Bio      null `json:"bio"`
-	Company  null `json:"company"`
-	Email    null `json:"email"`
-	Hireable null `json:"hireable"`
-	Location null `json:"location"`
+	ViewType string `json:"user_view_type"`
+	Name     null   `json:"name"`
+	Bio      null   `json:"bio"`
+	Company  null   `json:"company"`
+	Email    null   `json:"email"`
+	Hireable null   `json:"hireable"`
+	Location null   `json:"location"`
 }
 
 func (s *Server) wireProfile(login string) wireProfile {
 	u := s.wireUser(login)
 	u.Blog, u.Followers, u.Following, u.PublicGists, u.PublicRepos = new(""), new(0), new(0), new(0), new(0)
 	u.CreatedAt, u.UpdatedAt = stamp(s.started), stamp(s.started)
-	return wireProfile{User: u}
+	return wireProfile{User: u, ViewType: "public"}
 }
 
 var subscribed = []string{"issues", "issue_comment", "pull_request", "repository"}

@@ -67,5 +67,12 @@ func load(file string, routes map[string][]string) (*openapi3.T, error) {
 	if data, err = json.Marshal(pruned); err != nil {
 		return nil, err
 	}
-	return openapi3.NewLoader().LoadFromData(data)
+	api, err := openapi3.NewLoader().LoadFromData(data)
+	if err != nil {
+		return nil, err
+	}
+	// The description wants an account to be a user and an enterprise at once. Its own examples are one or the other.
+	account := api.Components.Schemas["installation"].Value.Properties["account"].Value
+	account.AnyOf, account.AllOf = append(account.AnyOf, account.AllOf...), nil
+	return api, nil
 }
