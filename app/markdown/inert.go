@@ -88,6 +88,8 @@ var (
 	inlineMarks = strings.NewReplacer(
 		`\`, `\\`, "`", "&#96;", "<", "&lt;", ">", "&gt;", "&", "&amp;",
 		"*", `\*`, "_", `\_`, "~", `\~`, "[", `\[`, "]", `\]`, "|", `\|`, "$", `\$`,
+		// Inside a bare URL, the other escapes would be shown.
+		"://", `\://`, "www.", `www\.`,
 	)
 	blockMark = regexp.MustCompile(`^(?:[-+=:#]|\d+[.)](?: |$))`)
 )

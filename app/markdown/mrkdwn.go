@@ -12,7 +12,7 @@ import (
 
 var (
 	slackControls = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
-	broadcast     = regexp.MustCompile(`(?i)@((?:here|channel|everyone)(?:[^a-z0-9@-]|$|\b))`)
+	broadcast     = regexp.MustCompile(`(?i)@((?:here|channel|everyone)(?:\b|_))`)
 	webAddress    = regexp.MustCompile(`(?i)^https?://[^\s<>|]+$`)
 	escapeOrRef   = regexp.MustCompile(`\\[[:punct:]]|` + entity.String())
 )

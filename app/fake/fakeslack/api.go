@@ -1,0 +1,183 @@
+package fakeslack
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"math"
+	"mime"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Call is a request to the Web API, such as chat.postMessage. Args does not hold the token.
+type Call struct {
+	Method string
+	Args   url.Values
+}
+
+// Fault spoils a call. The zero Fault lets it through.
+type Fault struct {
+	// After lets the call take effect first, so that only its reply is spoiled.
+	After bool
+	// Code answers ok:false with this error code.
+	Code string
+	// RetryAfter answers 429 with this wait.
+	RetryAfter time.Duration
+	// Status answers with this HTTP status and an HTML page.
+	Status int
+	// Drop closes the connection without an answer.
+	Drop bool
+}
+
+// Error is an ok:false answer.
+type Error struct {
+	Code, Detail string
+}
+
+func (e *Error) Error() string { return strings.TrimSuffix(e.Code+": "+e.Detail, ": ") }
+
+func refuse(code string) error { return &Error{Code: code} }
+
+// reply has the fields of every method's answer.
+type reply struct {
+	OK        bool          `json:"ok"`
+	Error     string        `json:"error,omitempty"`
+	Needed    string        `json:"needed,omitempty"`
+	TeamID    string        `json:"team_id,omitempty"`
+	UserID    string        `json:"user_id,omitempty"`
+	BotID     string        `json:"bot_id,omitempty"`
+	Channel   any           `json:"channel,omitempty"`
+	TS        string        `json:"ts,omitempty"`
+	MessageTS string        `json:"message_ts,omitempty"`
+	Messages  []wireMessage `json:"messages,omitzero"`
+	HasMore   bool          `json:"has_more,omitempty"`
+	View      *reference    `json:"view,omitempty"`
+	Metadata  struct {
+		NextCursor string   `json:"next_cursor,omitempty"`
+		Messages   []string `json:"messages,omitempty"`
+	} `json:"response_metadata,omitzero"`
+}
+
+type reference struct {
+	ID string `json:"id"`
+}
+
+// methods gives each method's handler and the scope it needs. Reading needs one that depends on the channel.
+var methods = map[string]struct {
+	scope  string
+	handle func(*Server, url.Values) (reply, error)
+}{
+	"auth.test":             {"", (*Server).authTest},
+	"conversations.open":    {"im:write", (*Server).openDM},
+	"conversations.history": {"", (*Server).history},
+	"conversations.replies": {"", (*Server).replies},
+	"chat.postMessage":      {"chat:write", (*Server).postMessage},
+	"chat.postEphemeral":    {"chat:write", (*Server).postEphemeral},
+	"chat.update":           {"chat:write", (*Server).update},
+	"views.open":            {"", (*Server).openView},
+}
+
+func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+	args, err := readArgs(r)
+	if err != nil {
+		answer(w, reply{}, err)
+		return
+	}
+	token := cmp.Or(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), args.Get("token"))
+	args.Del("token")
+	call := Call{r.PathValue("method"), args}
+
+	var hook func(Call) Fault
+	s.locked(func() { hook = s.fault })
+	var fault Fault
+	if hook != nil {
+		fault = hook(call)
+	}
+	var result reply
+	if fault == (Fault{}) || fault.After {
+		s.locked(func() { result, err = s.dispatch(token, call) })
+	}
+	switch {
+	case fault.Drop:
+		panic(http.ErrAbortHandler)
+	case fault.RetryAfter > 0:
+		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(fault.RetryAfter.Seconds()))))
+		w.WriteHeader(http.StatusTooManyRequests)
+		answer(w, reply{}, refuse("ratelimited"))
+	case fault.Status != 0:
+		http.Error(w, "<html>Server error</html>", fault.Status)
+	case fault.Code != "":
+		answer(w, reply{}, refuse(fault.Code))
+	default:
+		answer(w, result, err)
+	}
+}
+
+// readArgs reads a form or a JSON body. As in a form, a nested value is kept as JSON text.
+func readArgs(r *http.Request) (url.Values, error) {
+	if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind != "application/json" {
+		if r.ParseForm() != nil {
+			return nil, refuse("invalid_form_data")
+		}
+		return r.Form, nil
+	}
+	var fields map[string]json.RawMessage
+	if json.NewDecoder(r.Body).Decode(&fields) != nil {
+		return nil, refuse("invalid_json")
+	}
+	args := url.Values{}
+	for name, raw := range fields {
+		var text string
+		if json.Unmarshal(raw, &text) != nil {
+			text = string(raw)
+		}
+		args.Set(name, text)
+	}
+	return args, nil
+}
+
+func (s *Server) dispatch(token string, call Call) (reply, error) {
+	method, known := methods[call.Method]
+	switch {
+	case !known:
+		return reply{}, refuse("unknown_method")
+	case token == "":
+		return reply{}, refuse("not_authed")
+	case token != BotToken:
+		return reply{}, refuse("invalid_auth")
+	}
+	if err := s.needScope(method.scope); err != nil {
+		return reply{}, err
+	}
+	return method.handle(s, call.Args)
+}
+
+func (s *Server) needScope(scope string) error {
+	if scope != "" && !slices.Contains(s.scopes, scope) {
+		return &Error{Code: "missing_scope", Detail: scope}
+	}
+	return nil
+}
+
+func (s *Server) authTest(url.Values) (reply, error) {
+	return reply{TeamID: TeamID, UserID: BotUserID, BotID: BotID}, nil
+}
+
+func answer(w http.ResponseWriter, result reply, err error) {
+	result.OK = err == nil
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		result.Error = refusal.Code
+		if refusal.Code == "missing_scope" {
+			result.Needed = refusal.Detail
+		} else if refusal.Detail != "" {
+			result.Metadata.Messages = []string{"[ERROR] " + refusal.Detail}
+		}
+	}
+	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	_ = json.NewEncoder(w).Encode(result)
+}
