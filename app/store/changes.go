@@ -61,3 +61,6 @@ func (q Queries) Bundle(changeID int64) ([]byte, error) {
 	err := q.db.Where("change_id = ?", changeID).Take(&row).Error
 	return row.Data, err
 }
+
+// SaveChangeQuietly stores a step that is not worth an edit of the comment.
+func (tx *Tx) SaveChangeQuietly(c *task.Change) error { return tx.save(c) }

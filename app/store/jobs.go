@@ -8,6 +8,8 @@ import (
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivertype"
+
+	"pilotfish/app/task"
 )
 
 // Each queue has its own workers, so that a backlog of comments cannot delay a new request.
@@ -85,12 +87,12 @@ type Acknowledge struct {
 // Reply posts one comment, once per Key.
 type Reply struct {
 	onReport
-	Key            string `json:"key"`
-	InstallationID int64  `json:"installation_id"`
-	RepoID         int64  `json:"repo_id"`
-	RepoName       string `json:"repo_name"`
-	Thread         int    `json:"thread"`
-	Text           string `json:"text"`
+	Key    string    `json:"key"`
+	Repo   task.Repo `json:"repo"`
+	Thread int       `json:"thread"`
+	Text   string    `json:"text"`
+	// Minor replies give way to results when GitHub's limits are near.
+	Minor bool `json:"minor,omitempty"`
 }
 
 func (TakeDelivery) Kind() string   { return "take_delivery" }

@@ -9,7 +9,8 @@ import (
 // try, so a row with no RemoteID means that a try may have got through, and must be looked for.
 type Post struct {
 	Key string `gorm:"primaryKey"`
-	// Channel is Slack's.
+	// Channel is Slack's, and Direct says that it is a direct message.
+	Direct   bool
 	Channel  string
 	RemoteID string
 	URL      string

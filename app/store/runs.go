@@ -128,3 +128,9 @@ func (q Queries) Trace(r *task.Run, after, limit int) ([]trace.Event, error) {
 	}
 	return events, err
 }
+
+// DueRuns lists the ids of postponed Runs whose time has come.
+func (q Queries) DueRuns(now time.Time) (ids []int64, err error) {
+	err = q.db.Model(&task.Run{}).Where("state = 'queued' AND not_before > ? AND not_before <= ?", time.Unix(0, 0).UTC(), now).Pluck("id", &ids).Error
+	return ids, err
+}

@@ -21,6 +21,11 @@ func (q Queries) TaskFor(repoID int64, s task.Subject) (*task.Task, error) {
 	return q.Task(pull.TaskID)
 }
 
+// TaskOnBranch finds the Task for which Pilotfish named a branch, or nil.
+func (q Queries) TaskOnBranch(repoID int64, branch string) (*task.Task, error) {
+	return first[task.Task](q.db.Where("repo_id = ? AND branch = ?", repoID, branch).Order("id DESC"))
+}
+
 // CreateTask stores a new Task, which counts as locked.
 func (tx *Tx) CreateTask(t *task.Task) error {
 	if err := tx.save(t); err != nil {
@@ -60,7 +65,7 @@ func (tx *Tx) advance(taskID int64) error {
 	if err != nil {
 		return err
 	}
-	runs, err := all[task.Run](tx.db.Select("id", "state", "ready").Where(unended).Where("task_id = ?", taskID).Order("id"))
+	runs, err := all[task.Run](tx.db.Select("id", "state", "ready", "not_before").Where(unended).Where("task_id = ?", taskID).Order("id"))
 	if err != nil {
 		return err
 	}
@@ -74,7 +79,7 @@ func (tx *Tx) advance(taskID int64) error {
 		Queued:  len(runs) > 0,
 	}
 	for i, run := range runs {
-		if ready := i == 0 && !standing.Working; ready != run.Ready {
+		if ready := i == 0 && !standing.Working && run.NotBefore.IsZero(); ready != run.Ready {
 			if err := tx.db.Model(run).Update("ready", ready).Error; err != nil {
 				return err
 			}
@@ -104,14 +109,25 @@ func (tx *Tx) reviewing(taskID int64) (bool, error) {
 	return change != nil, err
 }
 
+// Closing says how a Task ends.
+type Closing struct {
+	Status task.Status
+	// Reason is Markdown, for the comments of what is cut short.
+	Reason string
+	// Verdict, By and On settle the open Items.
+	Verdict task.Verdict
+	By      string
+	On      task.Surface
+}
+
 // CloseTask ends a locked Task: its Runs are canceled, its unpushed work is set aside and its Items are settled.
-func (tx *Tx) CloseTask(t *task.Task, status task.Status, reason string, verdict task.Verdict, by string, on task.Surface) error {
+func (tx *Tx) CloseTask(t *task.Task, c Closing) error {
 	runs, err := tx.UnendedRuns(t.ID)
 	if err != nil {
 		return err
 	}
 	for _, run := range runs {
-		if err := tx.CancelRun(run, reason); err != nil {
+		if err := tx.CancelRun(run, c.Reason); err != nil {
 			return err
 		}
 	}
@@ -120,17 +136,31 @@ func (tx *Tx) CloseTask(t *task.Task, status task.Status, reason string, verdict
 		return err
 	}
 	for _, change := range changes {
-		change.Problem = reason
+		change.Problem = c.Reason
 		if err := tx.MoveChange(change, task.Discarded); err != nil {
 			return err
 		}
 	}
-	if err := tx.SettleItems(t.ID, func(*task.Item) bool { return true }, verdict, by, on); err != nil {
+	if err := tx.SettleItems(t.ID, func(*task.Item) bool { return true }, c.Verdict, c.By, c.On); err != nil {
 		return err
 	}
 	tx.Stir(t.ID)
+	t.Branch = ""
 	if t.Status == task.Done {
 		return nil
 	}
-	return t.Move(status)
+	return t.Move(c.Status)
+}
+
+// Busy reports whether a Task has a Run, a Change or a review that is not over.
+func (tx *Tx) Busy(taskID int64) (bool, error) {
+	runs, err := tx.UnendedRuns(taskID)
+	if len(runs) > 0 || err != nil {
+		return true, err
+	}
+	changes, err := tx.ChangesIn(taskID, task.Publishing, task.Stuck)
+	if len(changes) > 0 || err != nil {
+		return true, err
+	}
+	return tx.reviewing(taskID)
 }

@@ -46,9 +46,11 @@ type Change struct {
 	// HeadSHA is the runner's until the Change is Verified, and is shown to nobody before that.
 	HeadSHA  string
 	Verified bool
-	// Subject is the first line of its first commit.
+	// Subject is the first line of its commit message, if it has only one commit.
 	Subject string
-	Stat    Stat `gorm:"serializer:json"`
+	// Stat counts what it adds to its branch, and Total what the branch then adds to the base.
+	Stat  Stat `gorm:"serializer:json"`
+	Total Stat `gorm:"serializer:json"`
 	// Problem tells people, in Markdown, why it was not published.
 	Problem   string
 	PullID    int64
@@ -92,11 +94,14 @@ func (s *Stat) Add(f FileStat) {
 // Unlisted is how many files are counted but not named.
 func (s Stat) Unlisted() int { return s.FileCount - len(s.Files) }
 
+// BranchPrefix starts the name of every branch that Pilotfish makes.
+const BranchPrefix = "pilotfish/"
+
 // BranchName is the nth branch, from 1, that Pilotfish would make for the Task.
 func (t *Task) BranchName(n int) string {
-	name := fmt.Sprintf("pilotfish/%d", t.Number)
+	name := fmt.Sprintf("%s%d", BranchPrefix, t.Number)
 	if t.Number == 0 {
-		name = fmt.Sprintf("pilotfish/task-%d", t.ID)
+		name = fmt.Sprintf("%stask-%d", BranchPrefix, t.ID)
 	}
 	limit := len(name) + 40
 	for _, word := range strings.FieldsFunc(strings.ToLower(t.Title), func(r rune) bool {
@@ -114,4 +119,10 @@ func (t *Task) BranchName(n int) string {
 		name += fmt.Sprintf("-%d", n)
 	}
 	return name
+}
+
+// First is the Stat with at most n files named.
+func (s Stat) First(n int) Stat {
+	s.Files = s.Files[:min(n, len(s.Files))]
+	return s
 }

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"fmt"
 	"time"
 
 	"pilotfish/agents/trace"
@@ -74,7 +75,9 @@ type Run struct {
 	// Ready means that nothing within its Task keeps this Run from being leased.
 	Ready bool
 	// Waiting tells people, in Markdown, what a queued Run waits for.
-	Waiting    string
+	Waiting string
+	// NotBefore, unless zero, keeps a queued Run from being ready.
+	NotBefore  time.Time
 	Attempt    int
 	Computer   string
 	LeaseUntil time.Time
@@ -111,6 +114,8 @@ type Target struct {
 	Fork bool `json:"fork,omitempty"`
 	// BuiltOn is the unpushed Change that the worktree starts from, if any.
 	BuiltOn int64 `json:"built_on,omitempty"`
+	// Shown is the newest unpushed commit whose SHA people have seen. It is never rewritten.
+	Shown string `json:"shown,omitempty"`
 }
 
 // Move changes the state, if the rules allow it, and keeps the Run's times.
@@ -121,7 +126,7 @@ func (r *Run) Move(to State, now time.Time) error {
 	if err := move(stateMoves, &r.State, to); err != nil {
 		return err
 	}
-	r.Ready, r.Waiting = false, ""
+	r.Ready, r.Waiting, r.NotBefore = false, "", time.Time{}
 	switch {
 	case to == Dispatched:
 		r.Attempt++
@@ -160,4 +165,13 @@ func (r *Run) NextProgress(now time.Time) (at time.Time, booked bool) {
 	r.ProgressEdits++
 	r.ProgressAt = now.Add(min(gap, 5*time.Minute))
 	return r.ProgressAt, true
+}
+
+// OnPull is the Target that continues a pull request.
+func OnPull(cloneURL string, number int, head, base string, fork bool) Target {
+	target := Target{CloneURL: cloneURL, StartRef: "refs/heads/" + head, Base: base, Branch: head, Pull: number, Fork: fork}
+	if fork {
+		target.StartRef = fmt.Sprintf("refs/pull/%d/head", number)
+	}
+	return target
 }

@@ -53,10 +53,10 @@ func move[S ~string](moves map[S][]S, from *S, to S) error {
 
 // Repo names a repository. The ids outlive a rename.
 type Repo struct {
-	InstallationID int64
-	RepoID         int64
-	RepoName       string
-	Private        bool
+	InstallationID int64  `json:"installation_id"`
+	RepoID         int64  `json:"id"`
+	RepoName       string `json:"name"`
+	Private        bool   `json:"private"`
 }
 
 // Task is the shared record of one piece of work.
@@ -68,9 +68,11 @@ type Task struct {
 	// IssueID is GitHub's id of the issue. A Task of KindPull has none, and is found through its Pull.
 	IssueID int64
 	// Number and URL are those of the issue or pull request that the Task was made for.
-	Number    int
-	URL       string
-	Title     string
+	Number int
+	URL    string
+	Title  string
+	// Branch is the name that Pilotfish last chose for a branch of its own.
+	Branch    string
 	CreatedAt time.Time
 	UpdatedAt time.Time
 }

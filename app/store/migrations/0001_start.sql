@@ -26,11 +26,12 @@ CREATE TABLE tasks (
     number          BIGINT NOT NULL,
     url             TEXT NOT NULL,
     title           TEXT NOT NULL,
+    branch          TEXT NOT NULL,
     created_at      TIMESTAMPTZ NOT NULL,
     updated_at      TIMESTAMPTZ NOT NULL
 );
 CREATE UNIQUE INDEX tasks_by_issue ON tasks (issue_id) WHERE issue_id <> 0;
-CREATE INDEX tasks_by_repo ON tasks (repo_id, number);
+CREATE INDEX tasks_by_repo ON tasks (repo_id, branch);
 
 CREATE TABLE pulls (
     id      BIGSERIAL PRIMARY KEY,
@@ -60,6 +61,7 @@ CREATE TABLE runs (
     requested_at      TIMESTAMPTZ NOT NULL,
     ready             BOOLEAN NOT NULL,
     waiting           TEXT NOT NULL,
+    not_before        TIMESTAMPTZ NOT NULL,
     attempt           BIGINT NOT NULL,
     computer          TEXT NOT NULL,
     lease_until       TIMESTAMPTZ NOT NULL,
@@ -84,6 +86,7 @@ CREATE TABLE runs (
 CREATE INDEX runs_by_task ON runs (task_id, id);
 CREATE INDEX runs_ready ON runs (agent, repo_id, id) WHERE ready;
 CREATE INDEX runs_leased ON runs (id) WHERE state IN ('dispatched', 'running');
+CREATE INDEX runs_postponed ON runs (not_before) WHERE state = 'queued';
 
 CREATE TABLE briefs (
     run_id BIGINT PRIMARY KEY REFERENCES runs (id),
@@ -108,6 +111,7 @@ CREATE TABLE changes (
     verified   BOOLEAN NOT NULL,
     subject    TEXT NOT NULL,
     stat       TEXT NOT NULL,
+    total      TEXT NOT NULL,
     problem    TEXT NOT NULL,
     pull_id    BIGINT NOT NULL,
     created_at TIMESTAMPTZ NOT NULL
@@ -141,6 +145,7 @@ CREATE INDEX items_by_run ON items (run_id, id);
 CREATE TABLE posts (
     key        TEXT PRIMARY KEY,
     channel    TEXT NOT NULL,
+    direct     BOOLEAN NOT NULL,
     remote_id  TEXT NOT NULL,
     url        TEXT NOT NULL,
     digest     TEXT NOT NULL,

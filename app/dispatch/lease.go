@@ -1,0 +1,162 @@
+package dispatch
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"pilotfish/agents/trace"
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+	"pilotfish/runner/protocol"
+	"pilotfish/templates"
+)
+
+// maxLosses is how many runners may vanish under one Run before it fails.
+const maxLosses = 3
+
+func (d *Dispatcher) withLease(ctx context.Context, lease protocol.Lease, work func(*store.Tx, *task.Task, *task.Run) error) error {
+	return d.Store.Write(ctx, func(tx *store.Tx) error {
+		t, run, err := tx.LockRun(lease.RunID)
+		if errors.Is(err, store.ErrNotFound) || err == nil && !run.Holds(lease.Attempt) {
+			return protocol.ErrStale
+		}
+		if err != nil {
+			return err
+		}
+		return work(tx, t, run)
+	})
+}
+
+func (d *Dispatcher) held(ctx context.Context, lease protocol.Lease) (*task.Run, error) {
+	run, err := d.Store.Read(ctx).Lease(lease.RunID)
+	if errors.Is(err, store.ErrNotFound) || err == nil && !run.Holds(lease.Attempt) {
+		return nil, protocol.ErrStale
+	}
+	return run, err
+}
+
+// Heartbeat renews a lease, and passes on a request to cancel.
+func (d *Dispatcher) Heartbeat(ctx context.Context, lease protocol.Lease) (protocol.Pulse, error) {
+	run, err := d.held(ctx, lease)
+	if err != nil {
+		return protocol.Pulse{}, err
+	}
+	// The stored lease runs ahead of the promised one, so that most heartbeats need no write.
+	if now := store.Now(); run.LeaseUntil.Before(now.Add(d.LeaseFor)) {
+		err = d.Store.Write(ctx, func(tx *store.Tx) error {
+			holds, err := tx.RenewLease(run.ID, run.Attempt, now.Add(d.LeaseFor+d.LeaseFor/3))
+			if err == nil && !holds {
+				return protocol.ErrStale
+			}
+			return err
+		})
+	}
+	return protocol.Pulse{Cancel: run.Stop != ""}, err
+}
+
+// GitToken mints a token that can only read the Run's repository.
+func (d *Dispatcher) GitToken(ctx context.Context, lease protocol.Lease) (string, error) {
+	run, err := d.held(ctx, lease)
+	if err != nil {
+		return "", err
+	}
+	t, err := d.Store.Read(ctx).Task(run.TaskID)
+	if err != nil {
+		return "", err
+	}
+	return d.Repo(t.Repo).ReadToken(ctx)
+}
+
+// Trace stores the events that are new, and books an edit of the status comment.
+func (d *Dispatcher) Trace(ctx context.Context, lease protocol.Lease, events []trace.Event) error {
+	return d.withLease(ctx, lease, func(tx *store.Tx, _ *task.Task, run *task.Run) error {
+		fresh := slices.DeleteFunc(slices.Clone(events), func(e trace.Event) bool {
+			if e.Seq <= run.Digest.Seq {
+				return true
+			}
+			run.Digest.Add(e)
+			return false
+		})
+		if err := tx.AppendTrace(run, fresh); err != nil {
+			return err
+		}
+		now := store.Now()
+		if run.State == task.Dispatched {
+			if err := run.Move(task.Running, now); err != nil {
+				return err
+			}
+			tx.Enqueue(store.ReportProgress{ID: run.ID})
+		}
+		if at, booked := run.NextProgress(now); booked {
+			tx.EnqueueAt(store.ReportProgress{ID: run.ID}, at)
+		}
+		return tx.SaveRunQuietly(run)
+	})
+}
+
+// Sweep takes back the Runs of runners that went silent, and wakes postponed Runs, until ctx ends.
+func (d *Dispatcher) Sweep(ctx context.Context) {
+	// While no server was up, runners could not renew.
+	patient := time.Now().Add(d.LeaseFor)
+	for tick := time.Tick(500 * time.Millisecond); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+		err := d.wakeDue(ctx)
+		if err == nil && time.Now().After(patient) {
+			err = d.takeBack(ctx, func(r *task.Run) bool { return r.LeaseUntil.Before(time.Now()) })
+		}
+		if err != nil && ctx.Err() == nil {
+			d.Log.Warn("cannot look after leases", "error", err)
+			patient = time.Now().Add(d.LeaseFor)
+		}
+	}
+}
+
+// Forget takes back the Runs of a Computer that is known to have restarted.
+func (d *Dispatcher) Forget(ctx context.Context, computer string) error {
+	return d.takeBack(ctx, func(r *task.Run) bool { return r.Computer == computer })
+}
+
+func (d *Dispatcher) takeBack(ctx context.Context, lost func(*task.Run) bool) error {
+	runs, err := d.Store.Read(ctx).LeasedRuns()
+	if err != nil {
+		return err
+	}
+	for _, seen := range slices.DeleteFunc(runs, func(r *task.Run) bool { return !lost(r) }) {
+		err := d.withLease(ctx, protocol.Lease{RunID: seen.ID, Attempt: seen.Attempt}, func(tx *store.Tx, _ *task.Task, run *task.Run) error {
+			if !lost(run) {
+				return nil
+			}
+			d.Log.Warn("lease lost", "run", run.ID, "attempt", run.Attempt, "computer", run.Computer)
+			if run.Losses++; run.Losses >= maxLosses {
+				return end(tx, run, task.Failed, templates.Say("runner_lost", run.Losses, run.Computer))
+			}
+			return requeue(tx, run, templates.Say("waiting_after_loss"), time.Time{})
+		})
+		if err != nil && !errors.Is(err, protocol.ErrStale) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *Dispatcher) wakeDue(ctx context.Context) error {
+	ids, err := d.Store.Read(ctx).DueRuns(store.Now())
+	for _, id := range ids {
+		err = errors.Join(err, d.Store.Write(ctx, func(tx *store.Tx) error {
+			_, run, err := tx.LockRun(id)
+			if err != nil || run.NotBefore.After(store.Now()) {
+				return err
+			}
+			run.NotBefore = time.Time{}
+			tx.Stir(run.TaskID)
+			return tx.SaveRunQuietly(run)
+		}))
+	}
+	return err
+}

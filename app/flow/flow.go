@@ -1,0 +1,72 @@
+// Package flow holds what every step of the flow works with.
+package flow
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+
+	"pilotfish/app/config"
+	"pilotfish/app/github"
+	"pilotfish/app/slack"
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+	"pilotfish/runner/redact"
+	"pilotfish/templates"
+)
+
+// Parts are the store, the clients and the configuration.
+type Parts struct {
+	Store  *store.Store
+	GitHub *github.App
+	// Slack is nil when it is not configured.
+	Slack *slack.Client
+	// Config gives the configuration in force. Call it once per act.
+	Config func() *config.Config
+	Log    *slog.Logger
+
+	secrets atomic.Pointer[secrets]
+}
+
+// Repo is the client for one repository.
+func (p *Parts) Repo(r task.Repo) *github.Repo {
+	return p.GitHub.Repo(r.InstallationID, r.RepoID, r.RepoName)
+}
+
+// Authorize refuses anyone who lacks write access at this moment.
+func (p *Parts) Authorize(ctx context.Context, r task.Repo, login string) error {
+	permission, err := p.Repo(r).Permission(ctx, login)
+	if err == nil && !permission.CanWrite() {
+		return ErrNoAccess
+	}
+	return err
+}
+
+// ErrNoAccess is Authorize's refusal.
+var ErrNoAccess = templates.Refuse("no_write_access")
+
+// Mask hides the configuration's secrets in text that is about to be stored or shown.
+func (p *Parts) Mask(text string) string {
+	return p.Redactor().String(text)
+}
+
+type secrets struct {
+	of       *config.Config
+	redactor *redact.Redactor
+}
+
+// Redactor knows every secret of the configuration in force.
+func (p *Parts) Redactor() *redact.Redactor {
+	cfg, known := p.Config(), p.secrets.Load()
+	if known == nil || known.of != cfg {
+		known = &secrets{of: cfg, redactor: redact.New(cfg.SecretValues()...)}
+		p.secrets.Store(known)
+	}
+	return known.redactor
+}
+
+// InTurn runs work while nothing else pushes to a Task's branch or changes its pull request.
+func (p *Parts) InTurn(ctx context.Context, taskID int64, work func() error) error {
+	return p.Store.Exclusive(ctx, fmt.Sprintf("task:%d", taskID), work)
+}

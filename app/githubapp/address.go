@@ -1,0 +1,107 @@
+package githubapp
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"pilotfish/app/config"
+	"pilotfish/app/markdown"
+)
+
+// LabelPrefix, with an Agent's name, is the label that hands it an issue.
+const LabelPrefix = "agent:"
+
+// Directory is who can be addressed in one Space.
+type Directory struct {
+	Config *config.Config
+	Space  string
+	// Slug is the App's name in a mention.
+	Slug string
+}
+
+// Addressed lists the Agents that a text mentions, each once. An empty name stands for a Space with no Agent.
+func (d Directory) Addressed(text string) []string {
+	var names []string
+	for _, mention := range markdown.Mentions(text) {
+		if name, _, ok := d.resolve(mention); ok && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// resolve gives the Agent that a mention means, and the words after its name.
+func (d Directory) resolve(m markdown.Mention) (name, rest string, ok bool) {
+	if !strings.EqualFold(m.Name, d.Slug) {
+		agent, ok := d.Config.Agent(m.Name)
+		if !ok {
+			return "", "", false
+		}
+		return agent.Name, m.Rest, true
+	}
+	rest = strings.TrimLeft(m.Rest, ",: \t")
+	word := rest[:strings.IndexAny(rest+" ", " \t")]
+	if agent, ok := d.Config.Agent(strings.Trim(word, "@,.:;!?")); ok {
+		return agent.Name, rest[len(word):], true
+	}
+	if agent, ok := d.Config.DefaultAgent(d.Space); ok {
+		return agent.Name, rest, true
+	}
+	// An Agent may share the App's name.
+	if agent, ok := d.Config.Agent(m.Name); ok {
+		return agent.Name, rest, true
+	}
+	return "", rest, true
+}
+
+// Command is a comment that steers an Agent and asks for no new work.
+type Command struct {
+	Agent string
+	Verb  string
+	SHA   string
+}
+
+var commandWords = regexp.MustCompile("(?i)^[\\s,:]*(?:(stop|retry|approve)|(approve)\\s+`?([0-9a-f]{4,64})`?)[\\s.!]*$")
+
+// Command reads a comment that is one mention and one command, and nothing else.
+func (d Directory) Command(text string) (Command, bool) {
+	text = strings.TrimSpace(strings.ReplaceAll(text, "\u00a0", " "))
+	if len(text) > 300 || !strings.HasPrefix(text, "@") || strings.Contains(text, "\n") {
+		return Command{}, false
+	}
+	mentions := markdown.Mentions(text)
+	if len(mentions) == 0 || !strings.HasPrefix(strings.ToLower(text), "@"+mentions[0].Name) {
+		return Command{}, false
+	}
+	agent, rest, ok := d.resolve(mentions[0])
+	words := commandWords.FindStringSubmatch(rest)
+	if !ok || words == nil {
+		return Command{}, false
+	}
+	return Command{Agent: agent, Verb: strings.ToLower(words[1] + words[2]), SHA: strings.ToLower(words[3])}, true
+}
+
+// handedTo is the Agent that an event's label or assignee stands for, or nil.
+func (d Directory) handedTo(e Event) *config.Agent {
+	if name, ok := strings.CutPrefix(strings.ToLower(e.Label.Name), LabelPrefix); ok {
+		agent, _ := d.Config.Agent(strings.TrimSpace(name))
+		return agent
+	}
+	for _, agent := range d.Config.AgentsIn(d.Space) {
+		if agent.Assignee != "" && strings.EqualFold(agent.Assignee, e.Assignee.Login) {
+			return agent
+		}
+	}
+	return nil
+}
+
+// mayMention is a quick look that says yes too often, but never no by mistake.
+func (d Directory) mayMention(text string) bool {
+	if !strings.Contains(text, "@") {
+		return false
+	}
+	text = strings.ToLower(text)
+	return strings.Contains(text, "@"+strings.ToLower(d.Slug)) ||
+		slices.ContainsFunc(d.Config.Agents, func(a config.Agent) bool { return strings.Contains(text, "@"+strings.ToLower(a.Name)) })
+}

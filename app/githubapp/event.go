@@ -1,0 +1,132 @@
+// Package githubapp turns GitHub's events into requests, orders and decisions.
+package githubapp
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"pilotfish/app/task"
+)
+
+// Event is the part of a webhook payload that is needed. Only this much is stored.
+type Event struct {
+	Name         string `json:"-"`
+	Action       string `json:"action"`
+	Sender       user   `json:"sender"`
+	Installation struct {
+		ID int64 `json:"id"`
+	} `json:"installation"`
+	Repository repository `json:"repository"`
+	Issue      *subject   `json:"issue,omitempty"`
+	Pull       *subject   `json:"pull_request,omitempty"`
+	Comment    *comment   `json:"comment,omitempty"`
+	Assignee   user       `json:"assignee,omitzero"`
+	Label      label      `json:"label,omitzero"`
+	Changes    changes    `json:"changes,omitzero"`
+}
+
+type user struct {
+	ID    int64  `json:"id"`
+	Login string `json:"login"`
+	Type  string `json:"type"`
+}
+
+type repository struct {
+	ID      int64  `json:"id"`
+	Name    string `json:"full_name"`
+	Private bool   `json:"private"`
+}
+
+type label struct {
+	Name string `json:"name"`
+}
+
+// subject is an issue or a pull request.
+type subject struct {
+	ID        int64     `json:"id"`
+	Number    int       `json:"number"`
+	State     string    `json:"state"`
+	URL       string    `json:"html_url"`
+	Title     string    `json:"title"`
+	Body      string    `json:"body"`
+	User      user      `json:"user"`
+	CreatedAt time.Time `json:"created_at"`
+	UpdatedAt time.Time `json:"updated_at"`
+	// Pull is set on an issue that is a pull request.
+	Pull *struct{} `json:"pull_request,omitempty"`
+}
+
+type comment struct {
+	ID        int64     `json:"id"`
+	Body      string    `json:"body"`
+	User      user      `json:"user"`
+	UpdatedAt time.Time `json:"updated_at"`
+}
+
+type changes struct {
+	Body *struct {
+		From string `json:"from"`
+	} `json:"body,omitempty"`
+}
+
+// Actions lists, by event, what Pilotfish acts on.
+var Actions = map[string][]string{
+	"issues":        {"opened", "edited", "assigned", "unassigned", "labeled", "unlabeled", "closed", "reopened"},
+	"issue_comment": {"created", "edited"},
+	"pull_request":  {"opened", "edited", "assigned", "unassigned", "labeled", "unlabeled", "closed", "reopened"},
+}
+
+// Parse reads a payload. That of an event which Pilotfish never acts on is not looked at.
+func Parse(name string, payload []byte) (Event, error) {
+	e := Event{Name: name}
+	if Actions[name] == nil {
+		return e, nil
+	}
+	if err := json.Unmarshal(payload, &e); err != nil {
+		return e, fmt.Errorf("the payload is not GitHub's %s event: %w", name, err)
+	}
+	if e.about() == nil || name == "issue_comment" && e.Comment == nil {
+		return e, fmt.Errorf("the payload is not GitHub's %s event: it lacks the issue, pull request or comment", name)
+	}
+	return e, nil
+}
+
+func (e Event) wanted() bool { return slices.Contains(Actions[e.Name], e.Action) }
+
+func (e Event) about() *subject {
+	if e.Issue != nil {
+		return e.Issue
+	}
+	return e.Pull
+}
+
+func (e Event) repo() task.Repo {
+	return task.Repo{InstallationID: e.Installation.ID, RepoID: e.Repository.ID, RepoName: e.Repository.Name, Private: e.Repository.Private}
+}
+
+func (e Event) person() task.Person { return task.Person{Login: e.Sender.Login, UserID: e.Sender.ID} }
+
+func (e Event) subject() task.Subject {
+	s := e.about()
+	return task.Subject{
+		IssueID: s.ID, Number: s.Number, IsPull: e.Pull != nil || s.Pull != nil, Open: s.State == "open",
+		URL: s.URL, Title: s.Title, Body: s.Body, Author: s.User.Login,
+	}
+}
+
+// text is where the event's mentions would be.
+func (e Event) text() string {
+	if e.Comment != nil {
+		return e.Comment.Body
+	}
+	return e.about().Body
+}
+
+func (e Event) at() time.Time {
+	if e.Comment != nil {
+		return e.Comment.UpdatedAt
+	}
+	return e.about().UpdatedAt
+}

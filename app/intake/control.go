@@ -1,0 +1,101 @@
+package intake
+
+import (
+	"context"
+	"slices"
+
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+	"pilotfish/templates"
+)
+
+// Order is a person's word about one Agent's work on a Task.
+type Order struct {
+	// Key names the act, so that it counts once.
+	Key    string
+	TaskID int64
+	Agent  string
+	By     task.Person
+	On     task.Surface
+}
+
+// obey checks the person's access, and carries the order out once.
+func (in Intake) obey(ctx context.Context, o Order, act func(*store.Tx, *task.Task) error) error {
+	t, err := in.Store.Read(ctx).Task(o.TaskID)
+	if err != nil {
+		return err
+	}
+	if err := in.Authorize(ctx, t.Repo, o.By.Login); err != nil {
+		return err
+	}
+	return in.Store.WithTask(ctx, o.TaskID, func(tx *store.Tx, t *task.Task) error {
+		if isNew, err := tx.Once(o.Key); !isNew {
+			return repeatOr(err)
+		}
+		return act(tx, t)
+	})
+}
+
+// Stop cancels an Agent's waiting and running work on a Task.
+func (in Intake) Stop(ctx context.Context, o Order) error {
+	return in.obey(ctx, o, func(tx *store.Tx, t *task.Task) error {
+		runs, err := tx.UnendedRuns(t.ID)
+		if err != nil {
+			return err
+		}
+		runs = slices.DeleteFunc(runs, func(r *task.Run) bool { return r.Agent != o.Agent })
+		if len(runs) == 0 {
+			return templates.Refuse("nothing_to_stop", o.Agent)
+		}
+		for _, run := range runs {
+			if err := tx.CancelRun(run, templates.Say("stopped_by", o.By.Login)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Retry publishes a stuck Change again. With none, it repeats the Agent's last Run if that did not complete.
+func (in Intake) Retry(ctx context.Context, o Order) error {
+	return in.obey(ctx, o, func(tx *store.Tx, t *task.Task) error {
+		stuck, err := tx.ChangesIn(t.ID, task.Stuck)
+		if err != nil {
+			return err
+		}
+		retried := func(i *task.Item) bool { return i.Kind == task.Failure && (i.Agent == o.Agent || i.ChangeID != 0) }
+		if err := tx.SettleItems(t.ID, retried, task.Retry, o.By.Login, o.On); err != nil {
+			return err
+		}
+		if len(stuck) > 0 {
+			stuck[0].Problem = ""
+			return tx.MoveChange(stuck[0], task.Publishing)
+		}
+		return in.repeat(tx, t, o)
+	})
+}
+
+func (in Intake) repeat(tx *store.Tx, t *task.Task, o Order) error {
+	runs, err := tx.Runs(t.ID)
+	if err != nil {
+		return err
+	}
+	runs = slices.DeleteFunc(runs, func(r *task.Run) bool { return r.Agent != o.Agent })
+	if len(runs) == 0 {
+		return templates.Refuse("nothing_to_retry", o.Agent)
+	}
+	last := runs[len(runs)-1]
+	if last.State != task.Failed && last.State != task.Canceled {
+		return templates.Refuse("nothing_to_retry", o.Agent)
+	}
+	agent, err := in.agentFor(t.Repo, o.Agent)
+	if err != nil {
+		return err
+	}
+	brief, err := tx.Brief(last.ID)
+	if err != nil {
+		return err
+	}
+	run := &task.Run{Trigger: task.ByRetry, Requester: o.By, Request: last.Request, Thread: last.Thread, RequestedAt: store.Now()}
+	return queue(tx, t, agent, run, brief)
+}

@@ -1,0 +1,100 @@
+package intake
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"pilotfish/app/github"
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+	"pilotfish/templates"
+)
+
+// Follow brings a Task in line with an issue or pull request that was closed or reopened at the given time.
+// Events come late and out of order, so it asks GitHub how things stand now.
+func (in Intake) Follow(ctx context.Context, repo task.Repo, s task.Subject, by string, at time.Time) (*task.Task, error) {
+	t, err := in.Store.Read(ctx).TaskFor(repo.RepoID, s)
+	if t == nil {
+		return nil, err
+	}
+	return t, in.InTurn(ctx, t.ID, func() error {
+		if s.IsPull {
+			return in.followPull(ctx, repo, t.ID, s.Number, by)
+		}
+		return in.followIssue(ctx, repo, t.ID, s.Number, by, at)
+	})
+}
+
+func (in Intake) followIssue(ctx context.Context, repo task.Repo, taskID int64, number int, by string, at time.Time) error {
+	live, err := in.Repo(repo).Issue(ctx, number)
+	if err != nil {
+		return err
+	}
+	return in.Store.WithTask(ctx, taskID, func(tx *store.Tx, t *task.Task) error {
+		if live.Open {
+			return reopen(t)
+		}
+		runs, err := tx.UnendedRuns(t.ID)
+		if err != nil || slices.ContainsFunc(runs, func(r *task.Run) bool { return r.RequestedAt.After(at) }) {
+			return err
+		}
+		closing := store.Closing{Status: task.Dropped, Reason: templates.Say("issue_closed"), Verdict: task.Closed, By: by, On: task.OnGitHub}
+		if live.StateReason == "" || live.StateReason == "completed" {
+			closing.Status = task.Done
+		}
+		return tx.CloseTask(t, closing)
+	})
+}
+
+func reopen(t *task.Task) error {
+	if t.Status.Closed() {
+		return t.Move(task.Todo)
+	}
+	return nil
+}
+
+func (in Intake) followPull(ctx context.Context, repo task.Repo, taskID int64, number int, by string) error {
+	live, err := in.Repo(repo).Pull(ctx, number)
+	if err != nil {
+		return err
+	}
+	return in.Store.WithTask(ctx, taskID, func(tx *store.Tx, t *task.Task) error {
+		pull, err := tx.PullByNumber(repo.RepoID, number)
+		switch {
+		case err != nil || pull.State == PullState(live):
+			return err
+		case !live.Open:
+			return EndPull(tx, t, pull, live, by)
+		}
+		pull.State = task.PullOpen
+		if pull.Own && t.Branch == "" {
+			t.Branch = pull.Branch
+		}
+		if err := tx.SavePull(pull); err != nil {
+			return err
+		}
+		return reopen(t)
+	})
+}
+
+// EndPull records that a pull request of a locked Task was merged or closed, and ends the Task with it.
+func EndPull(tx *store.Tx, t *task.Task, pull *task.Pull, live github.Pull, by string) error {
+	pull.State = PullState(live)
+	if err := tx.SavePull(pull); err != nil {
+		return err
+	}
+	current, err := tx.CurrentPull(t.ID)
+	if err != nil {
+		return err
+	}
+	// The news may come after the Task has gone on to a new branch.
+	if current.ID != pull.ID || t.Branch != "" && t.Branch != pull.Branch {
+		return nil
+	}
+	closing := store.Closing{Status: task.Dropped, Reason: templates.Say("pull_closed"), Verdict: task.Closed, By: by, On: task.OnGitHub}
+	if live.Merged {
+		closing.Status, closing.Reason, closing.Verdict = task.Done, templates.Say("pull_merged"), task.Merged
+	}
+	return tx.CloseTask(t, closing)
+}

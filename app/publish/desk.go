@@ -1,0 +1,98 @@
+package publish
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"pilotfish/app/task"
+	"pilotfish/runner/git"
+	"pilotfish/runner/mirror"
+	"pilotfish/runner/protocol"
+	"pilotfish/templates"
+)
+
+// A desk is a bare repository of the server's own, with one Change in it. Nothing is ever checked out there.
+type desk struct {
+	git.Repo
+	// base and start are where the base branch and the Run's starting ref are on GitHub now.
+	base, start string
+}
+
+func (w *work) fetch(ctx context.Context, refs ...string) (mirror.Fetched, error) {
+	token, err := w.repo.ReadToken(ctx)
+	if err != nil {
+		return mirror.Fetched{}, err
+	}
+	repository := protocol.Repository{ID: w.task.RepoID, Name: w.task.RepoName, CloneURL: w.change.Target.CloneURL}
+	return w.Mirrors.Fetch(ctx, repository, token, refs...)
+}
+
+func (w *work) openDesk(ctx context.Context) (*desk, error) {
+	baseRef, startRef := "refs/heads/"+w.change.Target.Base, w.change.Target.StartRef
+	fetched, err := w.fetch(ctx, baseRef, startRef)
+	if errors.Is(err, mirror.ErrNoRef) {
+		return nil, templates.Refuse("branch_gone", err.Error())
+	} else if err != nil {
+		return nil, err
+	}
+	bundle, err := w.Store.Read(ctx).Bundle(w.change.ID)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(w.Dir, 0o700); err != nil {
+		return nil, err
+	}
+	d := &desk{base: fetched.SHA[baseRef], start: fetched.SHA[startRef]}
+	if d.Dir, err = os.MkdirTemp(w.Dir, "change"); err != nil {
+		return nil, err
+	}
+	if err = d.furnish(ctx, fetched.Objects); err == nil {
+		err = d.unpack(ctx, bundle, w.change)
+	}
+	if err != nil {
+		d.close()
+		return nil, err
+	}
+	return d, nil
+}
+
+func (d *desk) furnish(ctx context.Context, objects string) error {
+	if _, err := d.Run(ctx, "init", "--quiet", "--bare", "--template="); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(d.Dir, "objects", "info", "alternates"), []byte(objects+"\n"), 0o600)
+}
+
+// unpack takes the objects in only if they are well formed and complete.
+func (d *desk) unpack(ctx context.Context, bundle []byte, change *task.Change) error {
+	_, pack, _ := bytes.Cut(bundle, []byte("\n\n"))
+	cmd := d.Command(ctx, "index-pack", "--stdin", "--fix-thin", "--strict")
+	cmd.Stdin = bytes.NewReader(pack)
+	_, err := git.Output(ctx, cmd)
+	if err == nil {
+		var head string
+		head, err = d.Run(ctx, "rev-parse", "--verify", "--end-of-options", change.HeadSHA+"^{commit}")
+		if err == nil && head != change.HeadSHA {
+			return unfit{templates.Refuse("bundle_invalid", change.HeadSHA)}
+		}
+	}
+	// A full disk fails here too, so the Change is kept for a retry.
+	if failed, ok := errors.AsType[*git.Error](err); ok {
+		return templates.Refuse("bundle_invalid", task.Shorten(failed.Stderr, 500))
+	}
+	return err
+}
+
+// contains reports whether tip has commit in its history.
+func (d *desk) contains(ctx context.Context, tip, commit string) (bool, error) {
+	_, err := d.Run(ctx, "merge-base", "--is-ancestor", "--end-of-options", commit, tip)
+	if _, answered := errors.AsType[*git.Error](err); answered {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (d *desk) close() { _ = os.RemoveAll(d.Dir) }

@@ -1,0 +1,174 @@
+package publish
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pilotfish/app/markdown"
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+	"pilotfish/runner/git"
+	"pilotfish/runner/protocol"
+	"pilotfish/templates"
+)
+
+const (
+	maxCommits = 1000
+	maxMessage = 16_000
+)
+
+// verify makes the runner's commits the server's own, and stores them with figures that the server counted.
+func (w *work) verify(ctx context.Context, d *desk) error {
+	// Commits that were pushed away meanwhile would pass for the Agent's, and come back.
+	if intact, err := d.contains(ctx, d.start, w.change.Target.StartSHA); err != nil {
+		return err
+	} else if !intact {
+		return templates.Refuse("history_rewritten", strings.TrimPrefix(w.change.Target.StartRef, "refs/heads/"))
+	}
+	head, subject, err := w.restate(ctx, d)
+	if err != nil {
+		return err
+	}
+	stat, err := d.stat(ctx, d.start, head)
+	if err != nil {
+		return err
+	}
+	total := stat
+	if d.base != d.start {
+		if total, err = d.stat(ctx, d.base, head); err != nil {
+			return err
+		}
+	}
+	bundle, err := d.bundle(ctx, head)
+	if err != nil {
+		return err
+	}
+	return w.update(ctx, func(tx *store.Tx, _ *task.Task, change *task.Change) error {
+		change.Verified, change.HeadSHA, change.Subject, change.Stat, change.Total = true, head, subject, stat, total
+		change.Target.CloneURL = w.change.Target.CloneURL
+		w.change = change
+		if err := tx.SaveBundle(change.ID, bundle); err != nil {
+			return err
+		}
+		if err := setAside(tx, change, task.Superseded, task.Unpushed...); err != nil {
+			return err
+		}
+		return tx.SaveChangeQuietly(change)
+	})
+}
+
+// restate writes each new commit again: same tree, but the bot as author, a message that closes and
+// pings nothing, and credit for the requester. An agent can put any name on a commit.
+func (w *work) restate(ctx context.Context, d *desk) (head, subject string, err error) {
+	args := []string{"rev-list", "--reverse", "--topo-order", "--parents", w.change.HeadSHA, "^" + d.base, "^" + d.start}
+	if shown := w.change.Target.Shown; shown != "" {
+		args = append(args, "--ignore-missing", "^"+shown)
+	}
+	listed, err := d.Run(ctx, args...)
+	if err != nil || listed == "" {
+		return w.change.HeadSHA, "", err
+	}
+	commits := strings.Split(listed, "\n")
+	if len(commits) > maxCommits {
+		return "", "", unfit{templates.Refuse("too_many_commits", len(commits), maxCommits)}
+	}
+	author, err := w.author(ctx, d)
+	if err != nil {
+		return "", "", err
+	}
+	restated := map[string]string{}
+	for _, line := range commits {
+		shas := strings.Fields(line)
+		written, err := d.Run(ctx, "log", "-1", "--format=%B", shas[0])
+		if err != nil {
+			return "", "", err
+		}
+		message := w.message(written)
+		args := []string{"commit-tree", shas[0] + "^{tree}"}
+		for _, parent := range shas[1:] {
+			if sha, ok := restated[parent]; ok {
+				parent = sha
+			}
+			args = append(args, "-p", parent)
+		}
+		cmd := author.Command(ctx, args...)
+		cmd.Stdin = strings.NewReader(message)
+		if restated[shas[0]], err = git.Output(ctx, cmd); err != nil {
+			return "", "", err
+		}
+		if len(commits) == 1 && w.change.Target.Shown == "" {
+			subject, _, _ = strings.Cut(message, "\n")
+		}
+	}
+	return restated[w.change.HeadSHA], subject, nil
+}
+
+// author commits as the bot, at a fixed time, so that a second try gives the same SHAs.
+func (w *work) author(ctx context.Context, d *desk) (git.Repo, error) {
+	bot, err := w.GitHub.Identity(ctx)
+	author := d.Repo
+	for _, role := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
+		author.Env = slices.Concat(author.Env, []string{
+			role + "NAME=" + bot.Login, role + "EMAIL=" + bot.Email, fmt.Sprintf("%sDATE=@%d +0000", role, w.change.CreatedAt.Unix()),
+		})
+	}
+	return author, err
+}
+
+var credit = regexp.MustCompile(`(?im)^[ \t]*co-authored-by[ \t]*:.*\n?`)
+
+func (w *work) message(written string) string {
+	text := strings.TrimSpace(markdown.Plain(task.Shorten(w.Mask(credit.ReplaceAllString(written, "")), maxMessage)))
+	if text == "" {
+		text = markdown.Plain(w.task.Title)
+	}
+	person, mailbox := w.run.Requester, w.run.Requester.Login
+	if person.UserID != 0 {
+		mailbox = fmt.Sprintf("%d+%s", person.UserID, person.Login)
+	}
+	host := "github.com"
+	if web, err := url.Parse(w.Config().GitHub.WebURL); err == nil {
+		host = web.Hostname()
+	}
+	return fmt.Sprintf("%s\n\nCo-authored-by: %s <%s@users.noreply.%s>\n", text, person.Login, mailbox, host)
+}
+
+// stat counts what head adds since it left from.
+func (d *desk) stat(ctx context.Context, from, head string) (stat task.Stat, err error) {
+	out, err := d.Run(ctx, "diff", "--numstat", "-z", "--find-renames", from+"..."+head)
+	fields := strings.Split(out, "\x00")
+	for i := 0; i < len(fields); i++ {
+		parts := strings.SplitN(fields[i], "\t", 3)
+		if len(parts) < 3 {
+			continue
+		}
+		file := task.FileStat{Path: parts[2], Binary: parts[0] == "-"}
+		if file.Path == "" && i+2 < len(fields) {
+			file.Path = fields[i+1] + " → " + fields[i+2]
+			i += 2
+		}
+		file.Added, _ = strconv.Atoi(parts[0])
+		file.Removed, _ = strconv.Atoi(parts[1])
+		stat.Add(file)
+	}
+	return stat, err
+}
+
+func (d *desk) bundle(ctx context.Context, head string) ([]byte, error) {
+	if _, err := d.Run(ctx, "update-ref", protocol.ChangeRef, head); err != nil {
+		return nil, err
+	}
+	// Only the start is left out, so that a branch that merely caught up with its base still makes a bundle.
+	path := filepath.Join(d.Dir, "change.bundle")
+	if _, err := d.Run(ctx, "bundle", "create", "--quiet", path, protocol.ChangeRef, "^"+d.start); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
+}

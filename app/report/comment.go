@@ -1,0 +1,114 @@
+// Package report brings comments and Slack messages in line with stored state.
+package report
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+
+	"pilotfish/app/flow"
+	"pilotfish/app/github"
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+)
+
+// Reporter does the report jobs.
+type Reporter struct{ *flow.Parts }
+
+// comment is what one of our comments should say now.
+type comment struct {
+	repo     task.Repo
+	thread   int
+	text     string
+	priority func(context.Context) context.Context
+	// once means that it is posted, and never edited.
+	once bool
+}
+
+func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
+
+// keepComment makes the comment with that key say what render gives. Rendering happens under the
+// key's lock, so an older state never overwrites a newer one.
+func (r Reporter) keepComment(ctx context.Context, key string, render func() (comment, error)) error {
+	return r.Store.Exclusive(ctx, "post:"+key, func() error {
+		want, err := render()
+		if err != nil {
+			return err
+		}
+		post, err := r.Store.Read(ctx).Post(key)
+		if err != nil {
+			return err
+		}
+		if post != nil && (post.Digest == digest(want.text) || want.once && post.RemoteID != "") {
+			return nil
+		}
+		tried := post != nil
+		if !tried {
+			post = &store.Post{Key: key, CreatedAt: store.Now()}
+		}
+		if !tried || post.Digest != "" {
+			// If the reply is lost, the comment may say either thing.
+			post.Digest = ""
+			if err := r.Store.SavePost(ctx, post); err != nil {
+				return err
+			}
+		}
+		if err := r.writeComment(want.priority(ctx), post, tried, want); err != nil {
+			return err
+		}
+		post.Digest = digest(want.text)
+		return r.Store.SavePost(ctx, post)
+	})
+}
+
+func (r Reporter) writeComment(ctx context.Context, post *store.Post, tried bool, want comment) error {
+	repo := r.Repo(want.repo)
+	// The time tells it from the comments of an earlier database.
+	marker := fmt.Sprintf("<!-- pilotfish:%s:%d -->", post.Key, post.CreatedAt.Unix())
+	body := marker + "\n" + want.text
+	var id int64
+	if _, err := fmt.Sscan(post.RemoteID, &id); err != nil && tried {
+		found, err := repo.FindComment(ctx, want.thread, marker)
+		if err != nil {
+			return err
+		}
+		if found != nil {
+			id, post.RemoteID, post.URL = found.ID, fmt.Sprint(found.ID), found.URL
+			if found.Body == body {
+				return nil
+			}
+		}
+	}
+	if id != 0 {
+		err := repo.EditComment(ctx, id, body)
+		if !errors.Is(err, github.ErrNotFound) {
+			return err
+		}
+		// Somebody deleted it, and the result still has to be told.
+		post.RemoteID = ""
+		if err := r.Store.SavePost(ctx, post); err != nil {
+			return err
+		}
+	}
+	created, err := repo.CreateComment(ctx, want.thread, body)
+	post.RemoteID, post.URL = fmt.Sprint(created.ID), created.URL
+	return err
+}
+
+func first(ctx context.Context) context.Context { return ctx }
+
+func at(p github.Priority) func(context.Context) context.Context {
+	return func(ctx context.Context) context.Context { return github.WithPriority(ctx, p) }
+}
+
+// Reply posts a comment once.
+func (r Reporter) Reply(ctx context.Context, job store.Reply, _ store.Try) error {
+	priority := first
+	if job.Minor {
+		priority = at(github.Progress)
+	}
+	return r.keepComment(ctx, job.Key, func() (comment, error) {
+		return comment{repo: job.Repo, thread: job.Thread, text: job.Text, priority: priority, once: true}, nil
+	})
+}

@@ -1,0 +1,112 @@
+package report
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"pilotfish/app/github"
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+	"pilotfish/templates"
+)
+
+func runKey(id int64) string { return fmt.Sprintf("run:%d", id) }
+
+// view reads all that is told about a Run. With item nil, it takes the Run's newest Item.
+func (r Reporter) view(ctx context.Context, runID int64, item *task.Item) (v templates.Run, err error) {
+	q := r.Store.Read(ctx)
+	if v.Run, err = q.Run(runID); err != nil {
+		return v, err
+	}
+	if v.Task, err = q.Task(v.Run.TaskID); err != nil {
+		return v, err
+	}
+	if v.Item = item; item == nil {
+		if v.Item, err = q.ItemOf(runID); err != nil {
+			return v, err
+		}
+	}
+	if v.Item != nil && v.Item.ChangeID != 0 {
+		v.Change, err = q.Change(v.Item.ChangeID)
+	} else {
+		v.Change, err = q.ChangeOf(runID)
+	}
+	if err != nil {
+		return v, err
+	}
+	if v.Change != nil && v.Change.PullID != 0 {
+		if v.Pull, err = q.Pull(v.Change.PullID); err != nil {
+			return v, err
+		}
+	}
+	if v.Run.State == task.Queued && !v.Run.Ready && v.Run.NotBefore.IsZero() {
+		v.Behind = true
+	}
+	return v, nil
+}
+
+// Run brings a status comment up to date.
+func (r Reporter) Run(ctx context.Context, job store.ReportRun, _ store.Try) error {
+	return r.status(ctx, job.ID, github.Acknowledge)
+}
+
+// Progress is Run for a step on the way. It is dropped when GitHub's limits are near.
+func (r Reporter) Progress(ctx context.Context, job store.ReportProgress, _ store.Try) error {
+	if run, err := r.Store.Read(ctx).Lease(job.ID); err != nil || !run.State.Leased() {
+		return err
+	}
+	err := r.status(ctx, job.ID, github.Progress)
+	if _, limited := errors.AsType[*github.RateLimited](err); limited {
+		return nil
+	}
+	return err
+}
+
+// errNotYet skips a state that lasts a moment, and has a report of its own to follow.
+var errNotYet = errors.New("not worth an edit")
+
+func (r Reporter) status(ctx context.Context, runID int64, interim github.Priority) error {
+	err := r.keepComment(ctx, runKey(runID), func() (comment, error) {
+		v, err := r.view(ctx, runID, nil)
+		if err != nil {
+			return comment{}, err
+		}
+		if v.Change != nil && v.Change.State == task.Publishing {
+			return comment{}, errNotYet
+		}
+		want := comment{repo: v.Task.Repo, thread: v.Run.Thread, priority: at(interim)}
+		if v.Run.State.Ended() {
+			want.priority = first
+		}
+		want.text, err = v.Comment()
+		return want, err
+	})
+	if errors.Is(err, errNotYet) {
+		return nil
+	}
+	return err
+}
+
+// Acknowledge puts 👀 on the request.
+func (r Reporter) Acknowledge(ctx context.Context, job store.Acknowledge, _ store.Try) error {
+	q := r.Store.Read(ctx)
+	run, err := q.Run(job.RunID)
+	if err != nil {
+		return err
+	}
+	t, err := q.Task(run.TaskID)
+	if err != nil {
+		return err
+	}
+	ctx = github.WithPriority(ctx, github.Progress)
+	if job.CommentID != 0 {
+		err = r.Repo(t.Repo).ReactToComment(ctx, job.CommentID)
+	} else {
+		err = r.Repo(t.Repo).ReactToIssue(ctx, run.Thread)
+	}
+	if _, limited := errors.AsType[*github.RateLimited](err); limited && run.State.Ended() {
+		return nil
+	}
+	return err
+}

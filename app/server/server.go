@@ -1,0 +1,182 @@
+// Package server wires the steps together, and starts and stops them in order.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"pilotfish/app/config"
+	"pilotfish/app/dispatch"
+	"pilotfish/app/flow"
+	"pilotfish/app/github"
+	"pilotfish/app/githubapp"
+	"pilotfish/app/slack"
+	"pilotfish/app/slackapp"
+	"pilotfish/app/store"
+	"pilotfish/handlers"
+	"pilotfish/runner"
+	"pilotfish/runner/filelock"
+)
+
+// Options are what the configuration file does not say.
+type Options struct {
+	Log *slog.Logger
+	// Listener, if set, is served in place of server.listen.
+	Listener net.Listener
+	// Clock, if set, is GitHub's time, for its hourly limits.
+	Clock func() time.Time
+	// LeaseFor is 30 seconds unless set.
+	LeaseFor time.Duration
+}
+
+// Server is a whole Pilotfish: webhooks, jobs and the embedded runner.
+type Server struct {
+	*flow.Parts
+	listener   net.Listener
+	handlers   *handlers.Handlers
+	dispatcher *dispatch.Dispatcher
+	runner     *runner.Runner
+	computer   string
+	closers    []func()
+}
+
+// Open connects to the database and takes the port. It does not wait for GitHub or Slack.
+func Open(ctx context.Context, cfg *config.Config, o Options) (*Server, error) {
+	s := &Server{Parts: &flow.Parts{Config: func() *config.Config { return cfg }}, listener: o.Listener}
+	s.Log = slog.New(masking{Handler: o.Log.Handler(), mask: s.Mask})
+	if err := s.open(ctx, cfg, o); err != nil {
+		s.close()
+		return nil, errors.New(s.Mask(err.Error()))
+	}
+	return s, nil
+}
+
+func (s *Server) open(ctx context.Context, cfg *config.Config, o Options) (err error) {
+	s.GitHub, err = github.New(github.Options{
+		AppID: cfg.GitHub.AppID, PrivateKey: []byte(cfg.GitHub.PrivateKey.Value()),
+		APIURL: cfg.GitHub.APIURL, WebURL: cfg.GitHub.WebURL, Clock: o.Clock,
+	})
+	if err != nil {
+		return err
+	}
+	if cfg.Slack != nil {
+		s.Slack = slack.New(slack.Options{BotToken: cfg.Slack.BotToken.Value(), APIURL: cfg.Slack.APIURL})
+	}
+	if err := s.ownDataDir(cfg.Server.DataDir); err != nil {
+		return err
+	}
+	if s.Store, err = store.Open(ctx, store.Options{URL: cfg.Database.URL.Value(), Dir: cfg.Server.DataDir, Log: s.Log}); err != nil {
+		return err
+	}
+	s.closers = append(s.closers, s.Store.Close)
+	if s.listener == nil {
+		if s.listener, err = net.Listen("tcp", cfg.Server.Listen); err != nil {
+			return fmt.Errorf("cannot listen: %w; change server.listen, or stop what uses the port", err)
+		}
+	}
+	s.handlers = &handlers.Handlers{Parts: s.Parts, OnGitHub: &githubapp.Surface{Parts: s.Parts}, OnSlack: slackapp.Surface{Parts: s.Parts}}
+	s.dispatcher = &dispatch.Dispatcher{Parts: s.Parts, LeaseFor: o.LeaseFor}
+	if o.LeaseFor == 0 {
+		s.dispatcher.LeaseFor = 30 * time.Second
+	}
+	s.addJobs(cfg.Server.DataDir)
+	return s.embedRunner(cfg)
+}
+
+// ownDataDir keeps a second server out, and clears what a crash left behind.
+func (s *Server) ownDataDir(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return fmt.Errorf("cannot make the data directory: %w; check server.data_dir", err)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	lock, err := filelock.Wait(ctx, filepath.Join(dir, "server.lock"))
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("another server uses %s; stop it, or give this one its own server.data_dir", dir)
+	} else if err != nil {
+		return err
+	}
+	s.closers = append(s.closers, func() { lock.Release() })
+	return os.RemoveAll(filepath.Join(dir, "publish"))
+}
+
+func (s *Server) embedRunner(cfg *config.Config) error {
+	host, err := os.Hostname()
+	if err != nil {
+		return err
+	}
+	_, port, _ := net.SplitHostPort(s.listener.Addr().String())
+	s.computer = host + ":" + port
+	paths := map[string]string{}
+	for name, runtime := range cfg.Runtimes {
+		paths[name] = runtime.Path
+	}
+	s.runner = runner.New(s.dispatcher, runner.Options{
+		Name: s.computer, Dir: cfg.Server.DataDir, Slots: cfg.Runner.Slots, Sandbox: cfg.Runner.Sandbox,
+		RuntimePaths: paths, Hidden: append(cfg.Files(), cfg.Server.DataDir), Log: s.Log,
+	})
+	return nil
+}
+
+// URL is where the server listens.
+func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
+
+// Drain stops new Runs from starting. Run returns when those under way have ended.
+func (s *Server) Drain() { s.runner.Drain() }
+
+// Run serves until it is drained or ctx ends. In the second case running agents are
+// stopped, and their Runs go on from the work so far at the next start.
+func (s *Server) Run(ctx context.Context) error {
+	defer s.close()
+	if err := s.dispatcher.Forget(ctx, s.computer); err != nil {
+		return err
+	}
+	if err := s.Store.StartJobs(ctx); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	web := &http.Server{
+		Handler: s.handlers.Router(), ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+	}
+	var background sync.WaitGroup
+	var webErr error
+	background.Go(func() {
+		if err := web.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
+			webErr = err
+			cancel()
+		}
+	})
+	background.Go(func() { s.dispatcher.Sweep(ctx) })
+	s.Log.Info("serving", "address", s.listener.Addr().String(), "agents", len(s.Config().Agents))
+
+	// Webhooks are taken for as long as Runs drain, since GitHub never sends one twice.
+	err := s.runner.Run(ctx)
+	if errors.Is(err, context.Canceled) {
+		err = nil
+	}
+	cancel()
+	grace, endGrace := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer endGrace()
+	if web.Shutdown(grace) != nil {
+		_ = web.Close()
+	}
+	background.Wait()
+	s.Log.Info("stopping")
+	return errors.Join(err, webErr, s.Store.StopJobs(grace))
+}
+
+func (s *Server) close() {
+	for i := len(s.closers) - 1; i >= 0; i-- {
+		s.closers[i]()
+	}
+}

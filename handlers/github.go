@@ -1,0 +1,56 @@
+package handlers
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"pilotfish/app/githubapp"
+)
+
+const githubLimit = 25 << 20
+
+func (h *Handlers) githubWebhook(c *gin.Context) {
+	digest, labeled := strings.CutPrefix(c.GetHeader("X-Hub-Signature-256"), "sha256=")
+	signature, err := hex.DecodeString(digest)
+	if !labeled || err != nil || len(signature) != sha256.Size {
+		c.String(http.StatusUnauthorized, "X-Hub-Signature-256 is missing or malformed; set the webhook secret in the App's settings\n")
+		return
+	}
+	payload, ok := readBody(c, githubLimit)
+	if !ok {
+		return
+	}
+	mac := hmac.New(sha256.New, []byte(h.Config().GitHub.WebhookSecret.Value()))
+	mac.Write(payload)
+	if !hmac.Equal(mac.Sum(nil), signature) {
+		c.String(http.StatusUnauthorized, "wrong signature; github.webhook_secret must equal the secret in the App's settings\n")
+		return
+	}
+	name, guid := c.GetHeader("X-GitHub-Event"), c.GetHeader("X-GitHub-Delivery")
+	if name == "" || guid == "" || len(guid) > 100 {
+		c.String(http.StatusBadRequest, "X-GitHub-Event or X-GitHub-Delivery is missing or malformed\n")
+		return
+	}
+	if c.ContentType() == "application/x-www-form-urlencoded" {
+		// A broken form gives no payload, which Parse refuses.
+		form, _ := url.ParseQuery(string(payload))
+		payload = []byte(form.Get("payload"))
+	}
+	event, err := githubapp.Parse(name, payload)
+	if err != nil {
+		c.String(http.StatusBadRequest, "%v\n", err)
+		return
+	}
+	outcome, err := h.OnGitHub.Receive(c.Request.Context(), guid, event)
+	if err != nil {
+		h.unavailable(c, err)
+		return
+	}
+	c.String(http.StatusAccepted, "%s\n", outcome)
+}

@@ -1,0 +1,39 @@
+// Package handlers is the HTTP surface. A handler parses, authenticates, calls a step and answers.
+package handlers
+
+import (
+	"io"
+	"net/http"
+	"runtime/debug"
+
+	"github.com/gin-gonic/gin"
+
+	"pilotfish/app/flow"
+	"pilotfish/app/githubapp"
+	"pilotfish/app/slackapp"
+)
+
+func init() { gin.SetMode(gin.ReleaseMode) }
+
+// Handlers are what the routes call.
+type Handlers struct {
+	*flow.Parts
+	OnGitHub *githubapp.Surface
+	OnSlack  slackapp.Surface
+}
+
+// Router serves every route.
+func (h *Handlers) Router() http.Handler {
+	router := gin.New()
+	router.HandleMethodNotAllowed = true
+	router.Use(gin.CustomRecoveryWithWriter(io.Discard, func(c *gin.Context, cause any) {
+		h.Log.Error("handler panicked", "route", c.FullPath(), "cause", cause, "stack", string(debug.Stack()))
+		c.AbortWithStatus(http.StatusInternalServerError)
+	}))
+	router.GET("/healthz", func(c *gin.Context) { c.String(http.StatusOK, "ok\n") })
+	router.POST("/webhooks/github", h.githubWebhook)
+	if h.Slack != nil {
+		router.POST("/webhooks/slack/interactions", h.slackInteraction)
+	}
+	return router
+}

@@ -1,0 +1,64 @@
+package templates
+
+import (
+	_ "embed"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"pilotfish/app/markdown"
+	"pilotfish/app/task"
+)
+
+//go:embed messages.txt
+var messageFile string
+
+var messages = func() map[string]string {
+	all := map[string]string{}
+	for line := range strings.Lines(messageFile) {
+		if name, text, ok := strings.Cut(line, ": "); ok && !strings.HasPrefix(line, "#") {
+			all[name] = strings.TrimSpace(text)
+		}
+	}
+	return all
+}()
+
+var slot = regexp.MustCompile("`\\{\\d\\}`|\\{\\d\\}")
+
+// Markdown is an argument of Say that is safe already.
+type Markdown string
+
+// Say gives a line of messages.txt as Markdown.
+func Say(name string, args ...any) string {
+	return slot.ReplaceAllStringFunc(messages[name], func(found string) string {
+		n, _ := strconv.Atoi(strings.Trim(found, "`{}"))
+		if n > len(args) {
+			return found
+		}
+		if safe, ok := args[n-1].(Markdown); ok {
+			return string(safe)
+		}
+		text := task.Shorten(fmt.Sprint(args[n-1]), 1500)
+		if found[0] == '`' {
+			return markdown.Code(text)
+		}
+		return markdown.Escape(text)
+	})
+}
+
+// Refuse is Say as an error for the person who asked.
+func Refuse(name string, args ...any) task.Refusal { return task.Refusal(Say(name, args...)) }
+
+// Settled says how an Item was settled, and by whom.
+func Settled(item *task.Item) Markdown {
+	text := Say("verdict_" + string(item.Verdict))
+	switch {
+	case item.DecidedBy == "":
+	case item.DecidedOn == task.OnSlack:
+		text = Say("by_in_slack", Markdown(text), item.DecidedBy)
+	default:
+		text = Say("by_on_github", Markdown(text), item.DecidedBy)
+	}
+	return Markdown(text)
+}

@@ -1,0 +1,53 @@
+package templates
+
+import (
+	"slices"
+
+	"pilotfish/app/markdown"
+	"pilotfish/app/task"
+)
+
+// PromptLimit bounds a prompt, in bytes. What does not fit is in a file that the Agent can read.
+const PromptLimit = 100_000
+
+// Prompt is what an Agent is told.
+type Prompt struct {
+	Task  *task.Task
+	Run   *task.Run
+	Brief task.Brief
+	// Earlier lists the Task's Runs before this one, oldest first.
+	Earlier      []*task.Run
+	Instructions string
+
+	// Cut is the length to which each text is shortened, or 0 for none.
+	Cut int
+}
+
+// Quote fences somebody's text, so that it cannot pass for ours.
+func (p Prompt) Quote(text string) string {
+	if p.Cut > 0 {
+		text = task.Shorten(text, p.Cut)
+	}
+	return markdown.Block(text, "text")
+}
+
+// Write gives the prompt, and the files that go with it.
+func (p Prompt) Write() (prompt string, files map[string][]byte, err error) {
+	whole, err := Render("prompt", p)
+	if len(whole) <= PromptLimit || err != nil {
+		return whole, nil, err
+	}
+	p.Brief.Threads = slices.Clone(p.Brief.Threads)
+	for keep := 64; ; keep /= 2 {
+		p.Cut = max(keep, 1) * 500
+		p.Earlier = last(p.Earlier, keep)
+		for i := range p.Brief.Threads {
+			p.Brief.Threads[i].Comments = last(p.Brief.Threads[i].Comments, keep)
+		}
+		if prompt, err = Render("prompt", p); len(prompt) <= PromptLimit || keep == 0 || err != nil {
+			return prompt, map[string][]byte{"task.md": []byte(whole)}, err
+		}
+	}
+}
+
+func last[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }

@@ -1,0 +1,122 @@
+package templates
+
+import (
+	"regexp"
+	"strings"
+	"time"
+	"unicode/utf16"
+
+	"pilotfish/app/markdown"
+	"pilotfish/app/task"
+)
+
+// commentLimit leaves room for the marker within GitHub's 65,536 characters.
+const commentLimit = 65_000
+
+// Run is all that is told about one Run. Change, Pull and Item may be nil.
+type Run struct {
+	Task   *task.Task
+	Run    *task.Run
+	Change *task.Change
+	Pull   *task.Pull
+	Item   *task.Item
+	// Behind means that the Run waits for earlier work of its Task.
+	Behind bool
+	// Terse leaves out the lists, when the whole would be too long.
+	Terse bool
+}
+
+// Decision is what a pull request is told about a verdict.
+type Decision struct {
+	Item *task.Item
+	Pull *task.Pull
+	// Moved means that the head moved before the verdict could be carried out.
+	Moved   bool
+	Problem string
+}
+
+// Stage names the outcome in one word, for templates to switch on.
+func (v Run) Stage() string {
+	switch {
+	case v.Run.State.Leased():
+		return "running"
+	case !v.Run.State.Ended():
+		return "queued"
+	case v.Run.State != task.Completed:
+		return string(v.Run.State)
+	case v.Change == nil || v.Change.RunID != v.Run.ID:
+		return "answered"
+	default:
+		return string(v.Change.State)
+	}
+}
+
+// Took is how long the Run worked.
+func (v Run) Took() time.Duration { return v.Run.EndedAt.Sub(v.Run.StartedAt) }
+
+// Command is a comment that tells the Run's Agent something.
+func (v Run) Command(words ...string) string {
+	return "@" + v.Run.Agent + " " + strings.Join(words, " ")
+}
+
+var blankLines = regexp.MustCompile(`\n{2,}`)
+
+// paragraphs renders each template, and joins those that say something.
+func (v Run) paragraphs(names ...string) (string, error) {
+	var parts []string
+	for _, name := range names {
+		part, err := Render(name, v)
+		if err != nil {
+			return "", err
+		}
+		// Blank lines in the Agent's own text are its own.
+		if name != "answer" {
+			part = blankLines.ReplaceAllString(part, "\n\n")
+		}
+		if part != "" {
+			parts = append(parts, part)
+		}
+	}
+	return strings.Join(parts, "\n\n"), nil
+}
+
+// Comment is the status comment. What Pilotfish vouches for comes before the Agent's own account.
+func (v Run) Comment() (string, error) {
+	text, err := v.paragraphs("headline", "problems", "progress", "changed", "answer", "next", "calls", "usage")
+	if len(utf16.Encode([]rune(text))) <= commentLimit || err != nil {
+		return text, err
+	}
+	if !v.Terse {
+		v.Terse = true
+		return v.Comment()
+	}
+	text, _ = markdown.Cut(text, commentLimit)
+	return text, nil
+}
+
+const stateStart, stateEnd = "<!-- pilotfish:state -->\n", "\n<!-- /pilotfish:state -->"
+
+// PullBody describes a new pull request.
+func (v Run) PullBody() (string, error) {
+	opening, err := v.paragraphs("pull.closes", "answer")
+	if err != nil {
+		return "", err
+	}
+	return v.RenewPullBody(opening + "\n\n" + stateStart + stateEnd)
+}
+
+// RenewPullBody rewrites the figures in a body, and leaves what people wrote around them.
+func (v Run) RenewPullBody(body string) (string, error) {
+	// GitHub's editor saves CRLF. The last marker is ours, since the Agent's code may quote one.
+	clean := strings.ReplaceAll(body, "\r\n", "\n")
+	start := strings.LastIndex(clean, stateStart)
+	if start < 0 {
+		return body, nil
+	}
+	_, after, ok := strings.Cut(clean[start+len(stateStart):], stateEnd)
+	if !ok {
+		return body, nil
+	}
+	state, err := v.paragraphs("pull.state")
+	return clean[:start] + stateStart + state + stateEnd + after, err
+}

@@ -1,0 +1,85 @@
+// Package templates holds every word that a person or an agent reads.
+// Text from people and agents passes through app/markdown on its way in, so that it stays text.
+package templates
+
+import (
+	"embed"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"text/template"
+	"time"
+
+	"pilotfish/app/markdown"
+	"pilotfish/app/task"
+)
+
+//go:embed *.tmpl
+var files embed.FS
+
+var set = template.New("")
+
+// A template that does not parse stops the program at its start.
+func init() {
+	template.Must(set.Funcs(blockFuncs).Funcs(template.FuncMap{
+		"include": Render, "prose": prose, "escape": markdown.Escape, "code": markdown.Code, "block_of": markdown.Block,
+		"shorten": task.Shorten, "short": Short, "count": count, "figure": figure, "span": span, "link": link, "settled": Settled,
+	}).ParseFS(files, "*.tmpl"))
+}
+
+// Render fills in the named template.
+func Render(name string, data any) (string, error) {
+	var out strings.Builder
+	if err := set.ExecuteTemplate(&out, name, data); err != nil {
+		return "", fmt.Errorf("render %s: %w", name, err)
+	}
+	return strings.TrimSpace(out.String()), nil
+}
+
+// prose is somebody's Markdown, made harmless and cut to a limit.
+func prose(limit int, text string) string {
+	text, cut := markdown.Cut(text, limit)
+	// Escapes make it longer.
+	text, cutAgain := markdown.Cut(markdown.Inert(text), limit+limit/4)
+	if cut || cutAgain {
+		text += "\n\n" + Say("cut")
+	}
+	return strings.TrimSpace(text)
+}
+
+// Short is a SHA as people see and type it.
+func Short(sha string) string { return sha[:min(len(sha), 12)] }
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return figure(int64(n)) + " " + noun
+}
+
+func figure(n int64) string {
+	digits := strconv.FormatInt(n, 10)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+func span(d time.Duration) string {
+	seconds := max(1, int(d.Round(time.Second).Seconds()))
+	switch {
+	case seconds < 60:
+		return fmt.Sprintf("%d s", seconds)
+	case seconds < 3600:
+		return fmt.Sprintf("%d min %d s", seconds/60, seconds%60)
+	default:
+		return fmt.Sprintf("%d h %d min", seconds/3600, seconds/60%60)
+	}
+}
+
+var unsafeInURL = regexp.MustCompile(`[\s()<>|\\]`)
+
+func link(label, url string) string {
+	return "[" + label + "](" + unsafeInURL.ReplaceAllStringFunc(url, func(s string) string { return fmt.Sprintf("%%%02X", s[0]) }) + ")"
+}
