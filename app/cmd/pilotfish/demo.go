@@ -1,0 +1,39 @@
+package main
+
+import (
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"pilotfish/app/demo"
+	"pilotfish/app/demo/scripted"
+	"pilotfish/app/demo/stage"
+)
+
+func demoCommand() *cobra.Command {
+	var o demo.Options
+	cmd := &cobra.Command{
+		Use:     "demo [request]",
+		Short:   "Play a mention through to an approved pull request, with no accounts",
+		Example: "  pilotfish demo\n  pilotfish demo --runtime claude \"fix the login timeout\"",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+			defer stop()
+			o.Request = strings.Join(args, " ")
+			return demo.Run(ctx, cmd.OutOrStdout(), o)
+		},
+	}
+	cmd.Flags().StringVar(&o.Runtime, "runtime", "", "use your own `claude|codex` and its key, not the scripted agent")
+	cmd.Flags().BoolVar(&o.NoSandbox, "no-sandbox", false, "let that CLI run with your user's rights, where no sandbox can start")
+	return cmd
+}
+
+func scriptedCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: stage.ScriptedCommand, Hidden: true, DisableFlagParsing: true,
+		Run: func(*cobra.Command, []string) { os.Exit(scripted.Main(os.Stdin, os.Stdout)) },
+	}
+}

@@ -1,0 +1,113 @@
+// Package demo plays one request through the real server, against stand-ins for GitHub and Slack.
+package demo
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"pilotfish/agents"
+	"pilotfish/app/config"
+	"pilotfish/app/demo/stage"
+	"pilotfish/app/server"
+)
+
+// Options choose the agent.
+type Options struct {
+	// Runtime is "claude" or "codex" for the user's own CLI and key, or empty for the scripted agent.
+	Runtime string
+	// Request replaces the standard one, and needs a Runtime.
+	Request   string
+	NoSandbox bool
+}
+
+// Run plays the demo, and leaves nothing behind.
+func Run(ctx context.Context, out io.Writer, o Options) (err error) {
+	if _, err := exec.LookPath("git"); err != nil {
+		return errors.New("the demo needs git; install it and put it on PATH")
+	}
+	dir, err := os.MkdirTemp("", "pilotfish-demo")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	set, err := stage.New(dir)
+	if err != nil {
+		return err
+	}
+	defer set.Close()
+	cfg, err := configure(set, o)
+	if err != nil {
+		return err
+	}
+	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	s, err := server.Open(ctx, cfg, server.Options{Log: log})
+	if err != nil {
+		return err
+	}
+	set.Connect(s.URL())
+	ctx, stop := context.WithCancel(ctx)
+	stopped := make(chan error, 1)
+	go func() {
+		defer stop()
+		stopped <- s.Run(ctx)
+	}()
+	err = (&play{Stage: set, out: out, options: o, store: s.Store}).run(ctx)
+	stop()
+	return errors.Join(err, <-stopped)
+}
+
+const configFile = `server: {listen: "127.0.0.1:0", data_dir: data}
+%s%speople: [{github: %s, slack: %s}]
+spaces: [{name: acme, repositories: [acme/*]}]
+runner: {sandbox: %s}
+runtimes: {%[6]s: {path: %q, base_url: %q}}
+variable_groups: {model: {secrets: {env: {%s}}}}
+agents: [{name: acme-coder, space: acme, runtime: %[6]s, variable_groups: [model], timeout: 15m}]
+`
+
+func configure(set *stage.Stage, o Options) (*config.Config, error) {
+	runtime, program, baseURL := config.Claude, set.Scripted, set.ModelURL
+	sandbox, key := config.SandboxNone, "ANTHROPIC_API_KEY: "+stage.ModelKey
+	if o.Runtime == "" && o.Request != "" {
+		return nil, errors.New("the scripted agent knows only its own request; add --runtime claude or --runtime codex")
+	}
+	if o.Runtime != "" {
+		variable, err := keyVariable(o.Runtime)
+		if err != nil {
+			return nil, err
+		}
+		runtime, program, key = o.Runtime, o.Runtime, fmt.Sprintf("%s: {env: %[1]s}", variable)
+		override := map[string]string{config.Claude: "ANTHROPIC_BASE_URL", config.Codex: "OPENAI_BASE_URL"}[runtime]
+		baseURL = cmp.Or(os.Getenv(override), agents.DefaultBaseURL(runtime))
+		if !o.NoSandbox {
+			sandbox = config.SandboxBubblewrap
+		}
+	}
+	path := filepath.Join(set.Dir, "config.yaml")
+	text := fmt.Sprintf(configFile, set.GitHubConfig(), set.SlackConfig(), stage.Writer, stage.WriterSlack, sandbox, runtime, program, baseURL, key)
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		return nil, err
+	}
+	return config.Load(path)
+}
+
+func keyVariable(runtime string) (string, error) {
+	if runtime != config.Claude && runtime != config.Codex {
+		return "", fmt.Errorf("there is no Runtime %q; use --runtime claude or --runtime codex", runtime)
+	}
+	names := agents.KeyVariables(runtime)
+	for _, name := range names {
+		if os.Getenv(name) != "" {
+			return name, nil
+		}
+	}
+	return "", fmt.Errorf("%s needs a model key; set %s", runtime, strings.Join(names, " or "))
+}
