@@ -2,7 +2,6 @@ package markdown
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -24,21 +23,33 @@ type code struct {
 	indented string
 }
 
+// GitHub continues an empty list item past a line of spaces, where goldmark ends it.
+var spacesAfterMarker = regexp.MustCompile(`[-+*.)][ \t]*\n[> \t]*[ \t]\n`)
+
 // findCode lists the code in a document that has no HTML and no link definitions, as Inert leaves it.
-func findCode(md string) []code {
+// It stops at doubt, the offset from which parsers may disagree on what is code.
+func findCode(md string) (found []code, doubt int) {
 	source := []byte(md)
 	fences := fenceRecorder{parser.NewFencedCodeBlockParser(), map[ast.Node]*code{}}
 	document := parser.NewParser(parser.WithBlockParsers(blockParsers(fences)...)).Parse(text.NewReader(source))
-	var found []code
+	doubt = len(md)
+	emptyItemsGoOn := spacesAfterMarker.MatchString(md)
 	walk(document, func(node ast.Node) bool {
-		if node.Type() != ast.TypeBlock {
+		if node.Type() != ast.TypeBlock || doubt < len(md) {
 			return false
 		}
 		lines := segments(node.Lines())
 		switch {
 		case node.Kind() == ast.KindFencedCodeBlock:
 			found = append(found, *fences.found[node])
+		case emptyItemsGoOn && node.Kind() == ast.KindListItem && !node.HasChildren():
+			doubt = 0
+			if len(found) > 0 {
+				doubt = found[len(found)-1].end
+			}
 		case len(lines) == 0:
+		case node.Kind() != ast.KindCodeBlock && raggedTable(md, lines, node.Kind() == ast.KindHeading):
+			doubt = lines[0].Start
 		case node.Kind() != ast.KindCodeBlock:
 			found = append(found, findSpans(md, lines)...)
 		case node == document.FirstChild():
@@ -48,7 +59,7 @@ func findCode(md string) []code {
 		}
 		return true
 	})
-	return found
+	return found, doubt
 }
 
 // fenceRecorder notes where fenced blocks start and end, which goldmark's tree does not say.
@@ -76,64 +87,6 @@ func (r fenceRecorder) Continue(node ast.Node, reader text.Reader, pc parser.Con
 	state := r.BlockParser.Continue(node, reader, pc)
 	r.found[node].end, r.found[node].closed = at.Stop, state&parser.Close != 0
 	return state
-}
-
-var delimiterRow = regexp.MustCompile(`^[\s|:]*-[\s|:-]*$`)
-
-// findSpans lists a paragraph's code spans. In what may be a table, none crosses a cell's edge.
-func findSpans(md string, lines []text.Segment) []code {
-	if !slices.ContainsFunc(lines, func(line text.Segment) bool { return delimiterRow.MatchString(md[line.Start:line.Stop]) }) {
-		return pairBackticks(md, lines)
-	}
-	var spans []code
-	for _, line := range lines {
-		start := line.Start
-		for i := start; i <= line.Stop; i++ {
-			if i == line.Stop || md[i] == '|' && !escaped(md[start:i]) {
-				spans = append(spans, pairBackticks(md, []text.Segment{text.NewSegment(start, i)})...)
-				start = i + 1
-			}
-		}
-	}
-	return spans
-}
-
-type backticks struct{ line, start, end int }
-
-func pairBackticks(md string, lines []text.Segment) []code {
-	var runs []backticks
-	byLength := map[int][]int{}
-	for n, line := range lines {
-		for i := line.Start; i < line.Stop; i++ {
-			start := i
-			for i < line.Stop && md[i] == '`' {
-				i++
-			}
-			if i > start {
-				byLength[i-start] = append(byLength[i-start], len(runs))
-				runs = append(runs, backticks{n, start, i})
-			}
-		}
-	}
-	var spans []code
-	for i := 0; i < len(runs); i++ {
-		open := runs[i]
-		if escaped(md[:open.start]) {
-			open.start++
-		}
-		candidates := byLength[open.end-open.start]
-		next, _ := slices.BinarySearch(candidates, i+1)
-		if next == len(candidates) {
-			continue
-		}
-		i = candidates[next]
-		var parts []string
-		for _, line := range lines[open.line : runs[i].line+1] {
-			parts = append(parts, strings.Trim(md[max(line.Start, open.start):min(line.Stop, runs[i].end)], "\n"))
-		}
-		spans = append(spans, code{start: open.start, end: runs[i].end, inline: strings.Join(parts, " ")})
-	}
-	return spans
 }
 
 // escaped reports whether the character that follows before is escaped by a backslash.

@@ -19,6 +19,7 @@ var (
 	keyword = regexp.MustCompile(`(?i)` + splittable("close") + `|` + splittable("fix") + `|` + splittable("resolve"))
 	ending  = regexp.MustCompile(`(?i)^` + marks + `(?:e` + marks + `)?[sd]?(?:[^a-z0-9]|$)`)
 	entity  = regexp.MustCompile(`&#?[A-Za-z0-9]+;`)
+	filler  = regexp.MustCompile(`^>*\d+[.)]$|` + entity.String())
 	letter  = regexp.MustCompile(`[\pL\pN]`)
 
 	issueReference = `#` + marks + `\d|g` + marks + `h` + marks + `-` + marks + `\d|(?:issues|pull)\\?/\d`
@@ -49,7 +50,7 @@ func defuse(s string, reference *regexp.Regexp) string {
 			reach = len(text)
 		}
 		pieces = append(pieces, s[at[1]:end], breakAt(text, append(mentionsIn(text), keywordsIn(text, reach)...)))
-		referenceNext = lastReference >= 0 || referenceNext && !letter.MatchString(entity.ReplaceAllString(text, ""))
+		referenceNext = lastReference >= 0 || referenceNext && !letter.MatchString(filler.ReplaceAllString(text, ""))
 		end = at[0]
 	}
 	pieces = append(pieces, s[:end])

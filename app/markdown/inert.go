@@ -17,8 +17,9 @@ import (
 func Inert(md string) string {
 	md = shortenRuns(shortenRuns(normalize(md), '`', maxBackticks), '~', maxTildes)
 	var out strings.Builder
+	found, doubt := findCode(md)
 	done := 0
-	for _, c := range findCode(md) {
+	for _, c := range found {
 		before := inertProse(md[done:c.start])
 		out.WriteString(before)
 		switch {
@@ -38,7 +39,7 @@ func Inert(md string) string {
 		}
 		done = c.end
 	}
-	return out.String() + inertProse(md[done:])
+	return out.String() + inertProse(md[done:doubt]+shortenRuns(md[doubt:], '~', 2))
 }
 
 var (
@@ -111,7 +112,8 @@ func Cut(md string, limit int) (string, bool) {
 	if end == len(md) {
 		return md, false
 	}
-	for _, c := range findCode(md) {
+	found, _ := findCode(md)
+	for _, c := range found {
 		switch {
 		case end <= c.start || end >= c.end && (c.fence == "" || c.closed):
 		case c.inline != "":

@@ -87,7 +87,7 @@ func TestInertKeepsOrdinaryAnswers(t *testing.T) {
 		"## Done\n\nI **fixed** the `<div>` in `@app/ui`, see #12 and [the docs](https://example.com/a_(b)?c=1&d=2 \"Docs\").",
 		"```html\n<!-- note -->\n<a href=\"x\">@octocat fixes #1 &amp;</a>\n```\n",
 		"1. Run:\n   ~~~sh\n   echo `date` <in @x\n   ~~~\n2. Mail me@example.com\n\n> - [x] a < b &amp; c",
-		"| Type | Use |\n|---|:-:|\n| `List<T>` | `a \\| b` |",
+		"| Type | Use |\n|---|:-:|\n| `List<T>` | `a \\| b` |\n---\n`<b>`",
 		"Text\n\n    <b>@indented</b>\n\n<https://example.com> and ``a ` <b>``",
 	} {
 		if got := markdown.Inert(md); got != md {
@@ -107,10 +107,16 @@ func TestInert(t *testing.T) {
 		"[ours]: https://example.com":       `[ours]\: https://example.com`,
 		"https://example.com/@scope/name":   "https://example.com/%40scope/name",
 		"````go\n@a\n```":                   "````go\n@a\n```\n````",
-		"    @a":                            "```\n@a\n```\n",
-		"> `a\n> <b>`":                      "> `a <b>`",
-		"https://example.com/`@a`":          "https://example.com/ `@a`",
-		"[a](`) <b>`":                       "[a]|(`) <b>`",
+		"fixes\n1. #1":                      "f|ixes\n1. #1",
+
+		// goldmark reads the mentions below as code, and GitHub does not.
+		"*\n  \n    @a":           "*\n  \n    @|a",
+		"a\n:-\n2. b\n   ```\n@c": "a\n:-\n2. b\n   &#96;&#96;&#96;\n@|c",
+
+		"    @a":                   "```\n@a\n```\n",
+		"> `a\n> <b>`":             "> `a <b>`",
+		"https://example.com/`@a`": "https://example.com/ `@a`",
+		"[a](`) <b>`":              "[a]|(`) <b>`",
 	} {
 		got := markdown.Inert(md)
 		if strings.ReplaceAll(got, gap, "|") != want || harm(got) != "" {
