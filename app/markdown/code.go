@@ -24,7 +24,7 @@ type code struct {
 }
 
 // GitHub continues an empty list item past a line of spaces, where goldmark ends it.
-var spacesAfterMarker = regexp.MustCompile(`[-+*.)][ \t]*\n[> \t]*[ \t]\n`)
+var spacesAfterMarker = regexp.MustCompile(`[-+*.)][ \t]*\n[> \t]*[ \t](?:\n|$)`)
 
 // findCode lists the code in a document that has no HTML and no link definitions, as Inert leaves it.
 // It stops at doubt, the offset from which parsers may disagree on what is code.

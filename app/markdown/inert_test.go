@@ -199,7 +199,7 @@ func TestCut(t *testing.T) {
 // Each of these takes a plain Markdown parser quadratic time. The bound is on the ratio to
 // ordinary text, so that a slow machine does not fail it.
 func TestHostileTextTakesLinearTime(t *testing.T) {
-	const size = 1 << 16
+	const size = 1 << 15
 	elapsed := func(unit string) time.Duration {
 		md, start := strings.Repeat(unit, size/len(unit)), time.Now()
 		markdown.Mentions(md)
@@ -207,7 +207,7 @@ func TestHostileTextTakesLinearTime(t *testing.T) {
 		markdown.Cut(markdown.Inert(md), size/2)
 		return time.Since(start)
 	}
-	limit := 40 * elapsed("a *b* c\n\n")
+	limit := 20 * elapsed("a *b* c\n\n")
 	for _, unit := range []string{">", "- ", "[a](", "[", "a <!--", "*a_ ", "\\``", "[a]: b\n", "@a ", "fix#1/", "`a` ", "- a\n\n"} {
 		if took := elapsed(unit); took > limit && elapsed(unit) > limit {
 			t.Errorf("%q took %s", unit, took)
