@@ -74,7 +74,7 @@ func (a *attempt) run(ctx context.Context) {
 	}()
 
 	a.log.Info("Run started", "runtime", a.Runtime.Name, "repository", a.Checkout.Repository.Name)
-	result := a.work(working)
+	result := a.work(held, working)
 	a.trace.close()
 	defer time.AfterFunc(traceWithin, stopSending).Stop()
 	<-sent
@@ -83,7 +83,7 @@ func (a *attempt) run(ctx context.Context) {
 	case errors.Is(cause, errCanceled):
 		result.Outcome, result.Failure, result.Change = protocol.Canceled, "", nil
 	case errors.Is(cause, errInterrupted) && result.Outcome != protocol.Completed:
-		result.Outcome, result.Failure, result.Change = protocol.Interrupted, "", nil
+		result.Outcome, result.Failure = protocol.Interrupted, ""
 	}
 	a.finish(held, result)
 }

@@ -27,7 +27,8 @@ const (
 var runtimes = map[string]agents.Runtime{"claude": claude.Runtime{}, "codex": codex.Runtime{}}
 
 // work goes from the checkout to the Change. Its Result is not yet redacted.
-func (a *attempt) work(ctx context.Context) protocol.Result {
+// The agent stops with ctx, and saving what it did stops only with held.
+func (a *attempt) work(held, ctx context.Context) protocol.Result {
 	result := protocol.Result{Outcome: protocol.Failed}
 	program, err := a.preflight(ctx)
 	if err != nil {
@@ -46,7 +47,10 @@ func (a *attempt) work(ctx context.Context) protocol.Result {
 		result.Failure = sentence(err)
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, changeWithin)
+	if errors.Is(context.Cause(ctx), errCanceled) {
+		return result
+	}
+	ctx, cancel := context.WithTimeout(held, changeWithin)
 	defer cancel()
 	if result.Change, err = space.Change(ctx, a.runner.box); err != nil {
 		result.Failure = strings.TrimSpace(fmt.Sprintf("%s\nThe agent's work could not be saved: %v", result.Failure, err))

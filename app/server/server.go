@@ -164,9 +164,16 @@ func (s *Server) Run(ctx context.Context) error {
 	if errors.Is(err, context.Canceled) {
 		err = nil
 	}
-	cancel()
 	grace, endGrace := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer endGrace()
+	// The last Runs' results are jobs by now. Those that do not get out in time wait for the next start.
+	for ctx.Err() == nil {
+		if pending, _ := s.Store.Read(grace).PendingJobs(); pending == 0 {
+			break
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	cancel()
 	if web.Shutdown(grace) != nil {
 		_ = web.Close()
 	}

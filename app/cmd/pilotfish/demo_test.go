@@ -1,0 +1,46 @@
+package main
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"pilotfish/app/demo/stage"
+	"pilotfish/app/e2e"
+	"pilotfish/app/fake/fakemodel"
+	"pilotfish/app/testenv"
+)
+
+func TestDemoPlaysInAnEmptyFolder(t *testing.T) {
+	t.Parallel()
+	dir, temp := t.TempDir(), t.TempDir()
+	out, err := pilotfish(t, dir, []string{"TMPDIR=" + temp}, "demo").CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	for _, want := range []string{"scripted", "+timeout_seconds=30", "[Approve]", "Approved by octocat", "The Task is done"} {
+		if !strings.Contains(string(out), want) {
+			t.Errorf("missing %q in:\n%s", want, out)
+		}
+	}
+	for _, folder := range []string{dir, temp} {
+		if left, _ := os.ReadDir(folder); len(left) > 0 {
+			t.Errorf("left behind: %v", left)
+		}
+	}
+}
+
+func TestDemoWithARealCLI(t *testing.T) {
+	t.Parallel()
+	w := e2e.New(t, e2e.Setup{CLI: "codex"})
+	onPath(t, w.Dir, "codex", testenv.CLI(t, "codex"))
+	args := []string{"demo", "--runtime", "codex", "add a licence"}
+	out, err := pilotfish(t, w.Dir, nil, args...).CombinedOutput()
+	e2e.Equal(w, "failed without a key", err != nil, true)
+	w.Contains(string(out), "OPENAI_API_KEY or CODEX_API_KEY")
+
+	w.Model.Script("add a licence", fakemodel.WriteFile("LICENCE", "Yours.\n"))
+	out, err = pilotfish(t, w.Dir, []string{"CODEX_API_KEY=" + stage.ModelKey, "OPENAI_BASE_URL=" + w.ModelURL + "/v1"}, args...).CombinedOutput()
+	w.Contains(string(out), "your own codex", "+Yours.", "The Task is done")
+	w.Must(err)
+}

@@ -1,0 +1,8 @@
+package e2e
+
+import "testing"
+
+func TestMain(m *testing.M) {
+	Init()
+	m.Run()
+}
