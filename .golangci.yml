@@ -61,7 +61,7 @@ linters:
             - {pkg: pilotfish/app/github, desc: app/task does no I/O}
             - {pkg: pilotfish/app/slack, desc: app/task does no I/O}
         fakes:
-          files: ["$all", "!$test", "!${base-path}/app/{fake,demo,e2e,testenv}/**"]
+          files: ["$all", "!$test", "!${base-path}/app/{fake,demo,e2e,testenv}/**", "!**/clitest/**"]
           deny:
             - {pkg: pilotfish/app/fake, desc: stand-ins are for tests and the demo}
 

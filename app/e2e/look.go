@@ -41,7 +41,9 @@ func (w *World) quiet() bool {
 // Digest waits until every event has been acted on and every job is done. Runs may still be working.
 func (w *World) Digest() {
 	w.T.Helper()
-	w.Await("the jobs", func() bool { return w.quiet() && w.quiet() })
+	for range 2 {
+		w.Await("the jobs", w.quiet)
+	}
 }
 
 // Settle is Digest, and also waits for every Run that is working or could start.

@@ -18,7 +18,7 @@ import (
 )
 
 // tries bounds the quiet retries, at about two minutes. After them a person hears of it.
-const tries = 10
+const tries = 15
 
 // Publisher does the PublishChange job.
 type Publisher struct {

@@ -7,6 +7,7 @@ import (
 
 	"pilotfish/app/task"
 	"pilotfish/runner/git"
+	"pilotfish/runner/mirror"
 	"pilotfish/templates"
 )
 
@@ -20,18 +21,19 @@ func (w *work) push(ctx context.Context, d *desk) error {
 	ref := "refs/heads/" + target.Branch
 	out, err := d.WithToken(target.CloneURL, token).Run(ctx, "push", "--porcelain", "--", target.CloneURL, w.change.HeadSHA+":"+ref)
 	failed, ok := errors.AsType[*git.Error](err)
-	switch {
-	case !ok:
+	if !ok {
 		return err
-	case strings.Contains(out, "[rejected]"):
-		// An earlier try may have got through, and somebody may have built on it since.
-		fetched, err := w.fetch(ctx, ref)
-		if err != nil {
-			return err
-		}
+	}
+	// An earlier try may have got through unheard, and somebody may have built on it since.
+	if fetched, err := w.fetch(ctx, ref); err == nil {
 		if pushed, err := d.contains(ctx, fetched.SHA[ref], w.change.HeadSHA); pushed || err != nil {
 			return err
 		}
+	} else if !errors.Is(err, mirror.ErrNoRef) {
+		return err
+	}
+	switch {
+	case strings.Contains(out, "[rejected]") || strings.Contains(failed.Stderr, "cannot lock ref") && strings.Contains(failed.Stderr, "but expected"):
 		return templates.Refuse("branch_moved", target.Branch)
 	case strings.Contains(out, "[remote rejected]") || strings.Contains(failed.Stderr, "error: 403"):
 		words := remoteWords(out, failed.Stderr)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"log/slog"
+	"math"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -104,11 +105,11 @@ func (ReportItem) Kind() string     { return "report_item" }
 func (Acknowledge) Kind() string    { return "acknowledge" }
 func (Reply) Kind() string          { return "reply" }
 
-// retryPolicy doubles the wait, from a quarter of a second to ten minutes.
+// retryPolicy lets the wait grow by half, from a fifth of a second to ten minutes.
 type retryPolicy struct{}
 
 func (retryPolicy) NextRetry(job *rivertype.JobRow) time.Time {
-	return time.Now().Add(min(250*time.Millisecond<<min(len(job.Errors), 12), 10*time.Minute))
+	return time.Now().Add(min(time.Duration(math.Pow(1.5, float64(min(len(job.Errors), 25))))*200*time.Millisecond, 10*time.Minute))
 }
 
 // warnings hides River's routine messages.
