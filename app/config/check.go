@@ -32,6 +32,7 @@ func (l *loader) check(c *Config) {
 	}
 	l.checkRuntimes(c)
 	l.checkRunner(&c.Runner)
+	l.checkRegistries(c)
 	for name, group := range c.VariableGroups {
 		l.checkGroup(childKey("variable_groups", name), group)
 	}
@@ -110,6 +111,9 @@ func (l *loader) checkRunner(r *Runner) {
 	}
 	r.Sandbox = cmp.Or(r.Sandbox, SandboxBubblewrap)
 	l.choose("runner.sandbox", "sandbox", &r.Sandbox, []string{SandboxBubblewrap, SandboxNone})
+	for i, path := range r.Toolchains {
+		r.Toolchains[i] = l.absolute(path)
+	}
 }
 
 func (l *loader) checkGroup(key string, group VariableGroup) {

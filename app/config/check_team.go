@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"pilotfish/app/task"
 )
 
 var (
@@ -42,6 +44,11 @@ func (l *loader) checkSpaces(c *Config) {
 		l.unique(key+".name", strings.ToLower(space.Name), names, "give each Space its own name")
 		if len(space.Repositories) == 0 {
 			l.fail(key+".repositories", "missing", "list repositories, such as [acme/api, acme/web-*]")
+		}
+		for j, pattern := range space.ProtectedPaths {
+			if err := task.CheckPathPattern(pattern); err != nil {
+				l.fail(itemKey(key+".protected_paths", j), err.Error(), "write it like deploy/, *.tf or /Makefile")
+			}
 		}
 		for j, pattern := range space.Repositories {
 			space.Repositories[j] = strings.ToLower(pattern)
@@ -91,6 +98,10 @@ func (l *loader) checkAgents(c *Config) {
 				l.choose(itemKey(key+".variable_groups", j), "variable group", &agent.VariableGroups[j], groups)
 			}
 		}
+		agent.Access, agent.Publish = cmp.Or(agent.Access, AccessWrite), cmp.Or(agent.Publish, PublishAuto)
+		l.choose(key+".access", "access", &agent.Access, []string{AccessWrite, AccessRead})
+		l.choose(key+".publish", "way to publish", &agent.Publish, []string{PublishAuto, PublishHold})
+		l.checkNetwork(key+".network", &agent.Network)
 		agent.Timeout = cmp.Or(agent.Timeout, 30*time.Minute)
 	}
 }

@@ -19,6 +19,14 @@ const (
 	SandboxNone       = "none"
 )
 
+// The values of an Agent's access and publish.
+const (
+	AccessWrite = "write"
+	AccessRead  = "read"
+	PublishAuto = "auto"
+	PublishHold = "hold"
+)
+
 // Config is a loaded configuration. Its paths are absolute, and its logins and repository patterns
 // are in lower case.
 type Config struct {
@@ -32,6 +40,7 @@ type Config struct {
 	Runner         Runner                   `yaml:"runner"`
 	VariableGroups map[string]VariableGroup `yaml:"variable_groups"`
 	Agents         []Agent                  `yaml:"agents"`
+	Registries     map[string]Registry      `yaml:"registries"`
 
 	// Path is the file that the configuration came from.
 	Path string `yaml:"-"`
@@ -79,6 +88,8 @@ type Space struct {
 	Name         string   `yaml:"name"`
 	Repositories []string `yaml:"repositories"`
 	DefaultAgent string   `yaml:"default_agent"`
+	// ProtectedPaths add to the paths whose change is held before it is pushed.
+	ProtectedPaths []string `yaml:"protected_paths"`
 }
 
 // Runtime is a CLI. Path is absolute or a name to find on PATH. An empty BaseURL or Model
@@ -93,6 +104,8 @@ type Runtime struct {
 type Runner struct {
 	Slots   int    `yaml:"slots"`
 	Sandbox string `yaml:"sandbox"`
+	// Toolchains are folders that agents may read and run programs from.
+	Toolchains []string `yaml:"toolchains"`
 }
 
 // VariableGroup is a set of values that Agents share.
@@ -122,6 +135,12 @@ type Agent struct {
 	VariableGroups []string      `yaml:"variable_groups"`
 	Timeout        time.Duration `yaml:"timeout"`
 	Instructions   string        `yaml:"instructions"`
+
+	Access  string `yaml:"access"`
+	Publish string `yaml:"publish"`
+	// SecretsWhenTainted gives the secret variables also to Runs that read an outsider's text.
+	SecretsWhenTainted bool    `yaml:"secrets_when_tainted"`
+	Network            Network `yaml:"network"`
 }
 
 // Agent finds an Agent by its name, in any letter case.

@@ -29,6 +29,9 @@ func (d *Dispatcher) prepare(ctx context.Context, t *task.Task, run *task.Run) (
 	if err := supply(a, cfg, agent); err != nil {
 		return nil, err
 	}
+	if err := connect(a, cfg, agent); err != nil {
+		return nil, err
+	}
 	bot, err := d.GitHub.Identity(ctx)
 	if err != nil {
 		return nil, err

@@ -121,7 +121,7 @@ func (s *Server) embedRunner(cfg *config.Config) error {
 	}
 	s.runner = runner.New(s.dispatcher, runner.Options{
 		Name: s.computer, Dir: cfg.Server.DataDir, Slots: cfg.Runner.Slots, Sandbox: cfg.Runner.Sandbox,
-		RuntimePaths: paths, Hidden: append(cfg.Files(), cfg.Server.DataDir), Log: s.Log,
+		RuntimePaths: paths, Toolchains: cfg.Runner.Toolchains, Hidden: append(cfg.Files(), cfg.Server.DataDir), Log: s.Log,
 	})
 	return nil
 }

@@ -54,6 +54,9 @@ type Assignment struct {
 	Timeout  time.Duration `json:"timeout"`
 	Runtime  Runtime       `json:"runtime"`
 	Checkout Checkout      `json:"checkout"`
+	Network  Network       `json:"network"`
+	// ReadOnly means that nothing from the worktree is wanted back.
+	ReadOnly bool `json:"read_only,omitempty"`
 
 	// Instructions are added to the CLI's system prompt. Prompt goes to its stdin.
 	Instructions string `json:"instructions"`
