@@ -31,6 +31,9 @@ func (d Directory) Addressed(text string) []string {
 	return names
 }
 
+// firstWord allows for the emphasis, code marks and punctuation that people put around a name.
+var firstWord = regexp.MustCompile("^[\\s\\p{Zs},:]*[*_`@]*([\\w-]*[A-Za-z0-9])[*_`]*(?:[,:;!?]|\\.*(?:[\\s\\p{Zs}]|$))")
+
 // resolve gives the Agent that a mention means, and the words after its name.
 func (d Directory) resolve(m markdown.Mention) (name, rest string, ok bool) {
 	if !strings.EqualFold(m.Name, d.Slug) {
@@ -40,10 +43,11 @@ func (d Directory) resolve(m markdown.Mention) (name, rest string, ok bool) {
 		}
 		return agent.Name, m.Rest, true
 	}
-	rest = strings.TrimLeft(m.Rest, ",: \t")
-	word := rest[:strings.IndexAny(rest+" ", " \t")]
-	if agent, ok := d.Config.Agent(strings.Trim(word, "@,.:;!?")); ok {
-		return agent.Name, rest[len(word):], true
+	rest = m.Rest
+	if found := firstWord.FindStringSubmatch(rest); found != nil {
+		if agent, ok := d.Config.Agent(found[1]); ok {
+			return agent.Name, rest[len(found[0]):], true
+		}
 	}
 	if agent, ok := d.Config.DefaultAgent(d.Space); ok {
 		return agent.Name, rest, true

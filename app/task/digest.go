@@ -10,6 +10,7 @@ const (
 	digestCalls    = 100
 	digestSteps    = 20
 	digestWarnings = 10
+	digestServers  = 20
 	digestLine     = 160
 )
 
@@ -40,7 +41,7 @@ func (d *Digest) Add(e trace.Event) {
 	d.Seq = e.Seq
 	switch {
 	case e.Start != nil:
-		d.Start = *e.Start
+		d.setStart(e.Start)
 	case e.Tool != nil:
 		d.addCall(e.Subagent, e.Tool)
 	case e.Kind == trace.KindPlan && e.Subagent == "":
@@ -51,6 +52,19 @@ func (d *Digest) Add(e trace.Event) {
 	case e.Kind == trace.KindWarning:
 		if text := Shorten(e.Text, 3*digestLine); len(d.Warnings) < digestWarnings && !slices.Contains(d.Warnings, text) {
 			d.Warnings = append(d.Warnings, text)
+		}
+	}
+}
+
+func (d *Digest) setStart(start *trace.Start) {
+	d.Start = trace.Start{Model: Shorten(start.Model, digestLine)}
+	// Servers that did not connect come first, since they are the ones reported.
+	for _, connected := range []bool{false, true} {
+		for _, server := range start.MCP {
+			if server.Connected == connected && len(d.Start.MCP) < digestServers {
+				server.Name, server.Error = Shorten(server.Name, 64), Shorten(server.Error, digestLine)
+				d.Start.MCP = append(d.Start.MCP, server)
+			}
 		}
 	}
 }
@@ -66,14 +80,22 @@ func (d *Digest) addCall(subagent string, tool *trace.Tool) {
 	}
 	d.CallCount++
 	if len(d.Calls) == digestCalls {
-		// Failures are what a reader looks for, so the oldest success makes room.
-		oldest := max(0, slices.IndexFunc(d.Calls[:digestCalls/2], func(c Call) bool { return c.State == trace.Succeeded }))
-		d.Calls = slices.Delete(d.Calls, oldest, oldest+1)
+		i := d.expendable()
+		d.Calls = slices.Delete(d.Calls, i, i+1)
 	}
 	d.Calls = append(d.Calls, Call{
 		ID: id, State: tool.State, Summary: Shorten(tool.Summary, digestLine),
 		Name: Shorten(tool.Name, 64), Server: Shorten(tool.Server, 64), Subagent: Shorten(subagent, 64),
 	})
+}
+
+// expendable picks the call that makes room. Failures are what a reader looks for, and a running call
+// would be counted again when it ends, so an old success goes first.
+func (d *Digest) expendable() int {
+	if i := slices.IndexFunc(d.Calls[:digestCalls/2], func(c Call) bool { return c.State == trace.Succeeded }); i >= 0 {
+		return i
+	}
+	return max(0, slices.IndexFunc(d.Calls, func(c Call) bool { return c.State != trace.Running }))
 }
 
 // Latest is the last few calls.

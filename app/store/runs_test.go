@@ -1,0 +1,135 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"pilotfish/agents/trace"
+	"pilotfish/app/task"
+)
+
+// addRun queues a Run in a Task of its own.
+func addRun(t *testing.T, s *Store, run task.Run) *task.Run {
+	t.Helper()
+	check(t, s.Write(t.Context(), func(tx *Tx) error {
+		work := &task.Task{Status: task.Todo}
+		if err := tx.CreateTask(work); err != nil {
+			return err
+		}
+		run.TaskID, run.State = work.ID, task.Queued
+		return tx.SaveRun(&run)
+	}))
+	return &run
+}
+
+// step leases a Task's ready Run or completes its leased one, and fails if the Task has more than one of them.
+func step(ctx context.Context, s *Store, taskID int64) error {
+	return s.WithTask(ctx, taskID, func(tx *Tx, _ *task.Task) error {
+		runs, err := tx.UnendedRuns(taskID)
+		if err != nil {
+			return err
+		}
+		for i, run := range runs {
+			if (run.Ready || run.State.Leased()) != (i == 0) {
+				return fmt.Errorf("place %d in line is %s, with Ready %v", i, run.State, run.Ready)
+			}
+		}
+		to := task.Completed
+		if runs[0].Ready {
+			to = task.Dispatched
+		}
+		if err := runs[0].Move(to, Now()); err != nil {
+			return err
+		}
+		return tx.SaveRun(runs[0])
+	})
+}
+
+func wantHeads(t *testing.T, s *Store, want ...int64) {
+	t.Helper()
+	heads, err := s.Read(t.Context()).QueueHeads()
+	check(t, err)
+	var got []int64
+	for _, head := range heads {
+		got = append(got, head.ID)
+	}
+	if !slices.Equal(got, want) {
+		t.Fatalf("the heads are %v, want %v", got, want)
+	}
+}
+
+func TestRunsOfATaskGoOneAtATime(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *Store) {
+		id := addRun(t, s, task.Run{Agent: "a"}).TaskID
+		together(t, 16, func(int) error {
+			err := s.WithTask(t.Context(), id, func(tx *Tx, _ *task.Task) error {
+				return tx.SaveRun(&task.Run{TaskID: id, Agent: "a", State: task.Queued})
+			})
+			if err != nil {
+				return err
+			}
+			return step(t.Context(), s, id)
+		})
+		left, err := s.Read(t.Context()).UnendedRuns(id)
+		check(t, err)
+		if len(left) != 9 {
+			t.Fatalf("16 steps left %d of 17 Runs, want 9", len(left))
+		}
+		wantHeads(t, s, left[0].ID)
+	})
+}
+
+func TestNextRunWaitsForThePush(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *Store) {
+		run := addRun(t, s, task.Run{Agent: "a"})
+		change := &task.Change{TaskID: run.TaskID, RunID: run.ID, State: task.Publishing}
+		move := func(to task.ChangeState) {
+			check(t, s.WithTask(t.Context(), run.TaskID, func(tx *Tx, _ *task.Task) error { return tx.MoveChange(change, to) }))
+		}
+		move(task.Publishing)
+		wantHeads(t, s)
+		move(task.Stuck)
+		wantHeads(t, s, run.ID)
+	})
+}
+
+func TestQueueHeads(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *Store) {
+		add := func(agent string, repo int64) int64 { return addRun(t, s, task.Run{Agent: agent, RepoID: repo}).ID }
+		b1, a9, a2 := add("b", 1), add("a", 9), add("a", 2)
+		add("a", 2)
+		add("b", 1)
+		a3 := add("a", 3)
+		until := Now().Add(time.Hour)
+		postponed := addRun(t, s, task.Run{Agent: "c", RepoID: 1, NotBefore: until})
+		wantHeads(t, s, a2, a3, a9, b1)
+		for now, want := range map[time.Time][]int64{until.Add(-time.Millisecond): nil, until: {postponed.ID}} {
+			if due, err := s.Read(t.Context()).DueRuns(now); !slices.Equal(due, want) || err != nil {
+				t.Errorf("due at %v: %v, want %v; error %v", now, due, want, err)
+			}
+		}
+	})
+}
+
+func TestTextThatPostgresRefuses(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *Store) {
+		const text = "a\x00b\xffc"
+		run := addRun(t, s, task.Run{Request: text, Digest: task.Digest{Warnings: []string{text}}})
+		check(t, s.Write(t.Context(), func(tx *Tx) error {
+			if err := tx.SaveBrief(run.ID, task.Brief{Threads: []task.Thread{{Title: text}}}); err != nil {
+				return err
+			}
+			return tx.AppendTrace(run, []trace.Event{{Seq: 1, Text: text}})
+		}))
+		stored, err := s.Read(t.Context()).Run(run.ID)
+		check(t, err)
+		events, err := s.Read(t.Context()).Trace(run, 0, 10)
+		check(t, err)
+		if stored.Request != "a\uFFFDb\uFFFDc" || len(events) != 1 || events[0].Text != "a\x00b\uFFFDc" {
+			t.Errorf("read back %q and %+v", stored.Request, events)
+		}
+	})
+}

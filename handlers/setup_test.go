@@ -1,0 +1,67 @@
+package handlers_test
+
+import (
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+
+	"pilotfish/app/config"
+	"pilotfish/app/fake/fakeslack"
+	"pilotfish/app/flow"
+	"pilotfish/app/githubapp"
+	"pilotfish/app/slack"
+	"pilotfish/app/slackapp"
+	"pilotfish/app/store"
+	"pilotfish/handlers"
+)
+
+// secret is the one in GitHub's documented example of a signature.
+const secret = "It's a Secret to Everybody"
+
+// site has no GitHub client and works on no jobs, since a webhook is answered without either.
+type site struct {
+	*testing.T
+	store  *store.Store
+	router http.Handler
+}
+
+func newSite(t *testing.T) site {
+	cfg := &config.Config{
+		GitHub: config.GitHub{WebhookSecret: config.Literal(secret)},
+		Slack:  &config.Slack{SigningSecret: config.Literal(fakeslack.SigningSecret)},
+		Spaces: []config.Space{{Name: "all", Repositories: []string{"acme/*", "codertocat/*"}}},
+		Agents: []config.Agent{{Name: "acme-coder", Space: "all"}},
+	}
+	workspace := fakeslack.New()
+	t.Cleanup(workspace.Close)
+	parts := &flow.Parts{
+		Config: func() *config.Config { return cfg }, Log: slog.New(slog.DiscardHandler),
+		Slack: slack.New(slack.Options{BotToken: fakeslack.BotToken, APIURL: workspace.APIURL()}),
+	}
+	var err error
+	if parts.Store, err = store.Open(t.Context(), store.Options{Dir: t.TempDir(), Log: parts.Log}); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(parts.Store.Close)
+	h := handlers.Handlers{Parts: parts, OnGitHub: &githubapp.Surface{Parts: parts}, OnSlack: slackapp.Surface{Parts: parts}}
+	return site{T: t, store: parts.Store, router: h.Router()}
+}
+
+func (s site) post(what, path string, header http.Header, body io.Reader, want int) {
+	s.Helper()
+	request, reply := httptest.NewRequest(http.MethodPost, path, body), httptest.NewRecorder()
+	request.Header = header
+	s.router.ServeHTTP(reply, request)
+	if reply.Code != want {
+		s.Errorf("%s: got %d %q, want %d", what, reply.Code, reply.Body, want)
+	}
+}
+
+func (s site) wantJobs(want int64) {
+	s.Helper()
+	if got, err := s.store.Read(s.Context()).PendingJobs(); got != want || err != nil {
+		s.Errorf("%d jobs, want %d; error %v", got, want, err)
+	}
+}

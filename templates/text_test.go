@@ -1,0 +1,88 @@
+package templates_test
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"pgregory.net/rapid"
+
+	"pilotfish/agents/trace"
+	"pilotfish/app/fake/fakeslack"
+	"pilotfish/app/markdown"
+	"pilotfish/app/task"
+	"pilotfish/templates"
+)
+
+var pieces = rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{
+	"@hubot ", "@here ", "<!channel>", "<@U1>", "`", "```", "\n", "\n\n", "    ", "- ", "> ", "<!--", "</details>", "&", "😀", "\\", "[a](", "\x00",
+}))
+
+// fill puts text wherever a person or an agent has a say.
+func fill(v *templates.Run, text string) {
+	v.Task.Title, v.Run.Answer, v.Run.Failure = task.Shorten(text, 256), text, task.Shorten(text, 4000)
+	d := &v.Run.Digest
+	d.Add(trace.Event{Seq: 1, Start: &trace.Start{Model: text, MCP: slices.Repeat([]trace.MCPServer{{Name: text, Error: text}}, 3)}})
+	d.Add(trace.Event{Seq: 2, Kind: trace.KindPlan, Plan: []trace.Step{{Text: text}}})
+	d.Add(trace.Event{Seq: 3, Kind: trace.KindWarning, Text: text})
+	for range min(1+len(text)/500, 100) {
+		d.Add(trace.Event{Seq: 4, Subagent: text, Tool: &trace.Tool{Name: text, Server: text, Summary: text}})
+		if v.Change != nil {
+			v.Change.Stat.Add(task.FileStat{Path: text})
+			v.Change.Total.Add(task.FileStat{Path: text})
+		}
+	}
+	if v.Change != nil {
+		v.Change.Problem = templates.Say("publish_error", text)
+	}
+}
+
+func checkText(t rapid.TB, stage, text string) {
+	v := published()
+	stages[stage](&v)
+	fill(&v, text)
+	posts := []string{must(v.Comment())}
+	if v.Pull != nil {
+		posts = append(posts, must(v.PullBody()))
+	}
+	for _, post := range posts {
+		// The comment's hidden marker needs room too.
+		if size, mentions := len(utf16.Encode([]rune(post))), markdown.Mentions(post); size > 65_536-200 || len(mentions) > 0 {
+			t.Fatalf("%d characters that mention %d people:\n%.2000s", size, len(mentions), post)
+		}
+	}
+	if v.Item == nil {
+		return
+	}
+	if v.Item.Open() && !strings.Contains(posts[0], "```\n@acme-coder ") {
+		t.Fatal("the comment lost its command")
+	}
+	card := must(v.Card(false))
+	if err := fakeslack.ValidateBlocks(card.Blocks, fakeslack.InMessage); err != nil {
+		t.Fatal(err)
+	}
+	if pings := append(fakeslack.Pings(card.Blocks), fakeslack.Pings(must(json.Marshal(card.Text)))...); len(pings) > 0 {
+		t.Fatalf("the card pings %q", pings)
+	}
+	plain := published()
+	stages[stage](&plain)
+	if bare := cardText(must(v.Card(true))); bare != cardText(must(plain.Card(true))) {
+		t.Fatalf("a bare card shows content:\n%s", bare)
+	}
+}
+
+func TestAnyTextStaysText(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		stage := rapid.SampledFrom(slices.Sorted(maps.Keys(stages))).Draw(t, "stage")
+		checkText(t, stage, strings.Repeat(strings.Join(rapid.SliceOf(pieces).Draw(t, "text"), ""), rapid.IntRange(1, 30).Draw(t, "times")))
+	})
+}
+
+func TestLongTextFits(t *testing.T) {
+	for _, piece := range []string{"<", "😀", "@a\n"} {
+		checkText(t, "published", strings.Repeat(piece, 70_000))
+	}
+}
