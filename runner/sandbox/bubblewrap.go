@@ -84,13 +84,17 @@ func (b bubblewrap) Run(ctx context.Context, process Process) (int, error) {
 
 // plan returns bwrap's options and the command that it starts.
 func (b bubblewrap) plan(process Process) (options, command []string, err error) {
-	install, err := findInstall(process.Program)
+	install, err := b.findInstall(process.Program)
+	if err != nil {
+		return nil, nil, err
+	}
+	mounts, err := b.mounts(process, install)
 	if err != nil {
 		return nil, nil, err
 	}
 	options = append([]string{
 		"--unshare-all", "--cap-drop", "ALL", "--die-with-parent", "--new-session", "--as-pid-1", "--hostname", "localhost",
-	}, b.mounts(process, install)...)
+	}, mounts...)
 	command = append([]string{install.program}, process.Args...)
 	if process.Outlet != nil {
 		if !initCalled {

@@ -19,12 +19,12 @@ type install struct {
 	bins []string
 }
 
-func findInstall(given string) (install, error) {
+func (o Options) findInstall(given string) (install, error) {
 	program, err := resolve(given)
 	if err != nil {
 		return install{}, err
 	}
-	found := install{program: program, paths: []string{program, installRoot(program)}}
+	found := install{program: program, paths: append(o.companions(program), program)}
 	if isSystem(given) && isSystem(program) {
 		// BusyBox and its like go by the name of the link.
 		found.program = given
@@ -32,31 +32,54 @@ func findInstall(given string) (install, error) {
 	if interpreter := interpreterOf(program); interpreter != "" && !isSystem(interpreter) {
 		bin := filepath.Dir(interpreter)
 		found.bins = []string{bin}
-		found.paths = append(found.paths, interpreter, bin)
-		if filepath.Base(bin) == "bin" {
-			found.paths = append(found.paths, resolveAll([]string{filepath.Join(bin, "..", "lib")})...)
+		found.paths = append(found.paths, interpreter)
+		if prefix := filepath.Dir(bin); filepath.Base(bin) == "bin" && !o.isShared(prefix) {
+			found.paths = append(found.paths, resolveAll([]string{bin, filepath.Join(prefix, "lib")})...)
 		}
 	}
-	found.paths = slices.DeleteFunc(found.paths, isShared)
 	return found, nil
 }
 
-func installRoot(program string) string {
+// companions returns what was installed with a program.
+func (o Options) companions(program string) []string {
 	// An npm wrapper starts a binary from another package, which may lie anywhere in the tree.
 	if before, _, ok := strings.Cut(program, "/node_modules/"); ok {
-		return before + "/node_modules"
+		return []string{before + "/node_modules"}
 	}
 	dir := filepath.Dir(program)
-	if _, err := os.Stat(filepath.Join(dir, "..", "codex-package.json")); err == nil {
-		return filepath.Dir(dir)
+	parent := filepath.Dir(dir)
+	if _, err := os.Stat(filepath.Join(parent, "codex-package.json")); err == nil && !o.isShared(parent) {
+		return []string{parent}
 	}
-	return dir
+	// In a home, nothing tells an install from ~/Downloads or a folder of private scripts.
+	if !o.isShared(dir) && !inHome(dir) {
+		return []string{dir}
+	}
+	// Codex starts helpers that lie beside it and are named after it.
+	var helpers []string
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err == nil && strings.HasPrefix(entry.Name(), filepath.Base(program)+"-") && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+			helpers = append(helpers, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return helpers
 }
 
 // isShared reports a folder that is far more than an install, though a program may lie in it.
-func isShared(dir string) bool {
-	shared := resolveAll([]string{"/tmp", os.TempDir(), os.Getenv("HOME")})
+func (o Options) isShared(dir string) bool {
+	if filepath.Base(dir) == ".local" || filepath.Dir(dir) == "/home" {
+		return true
+	}
+	shared := resolveAll(slices.Concat(hostState, o.Hidden, []string{os.TempDir(), os.Getenv("HOME"), "/root"}))
 	return slices.ContainsFunc(shared, func(path string) bool { return within(path, dir) })
+}
+
+// inHome covers other people's homes too: a service account may run the CLI that its operator installed.
+func inHome(dir string) bool {
+	homes := resolveAll([]string{os.Getenv("HOME"), "/home", "/root"})
+	return slices.ContainsFunc(homes, func(home string) bool { return home != "/" && within(dir, home) })
 }
 
 // interpreterOf returns the real path of a script's interpreter, or "" if there is none to be found.

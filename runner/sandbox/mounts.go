@@ -2,6 +2,8 @@ package sandbox
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,9 +15,16 @@ var systemDirs = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "
 // systemFiles is what programs need from /etc. The rest of it holds the host's credentials and settings.
 var systemFiles = []string{
 	"alternatives", "ca-certificates", "crypto-policies", "fonts", "group", "hosts", "java*", "ld.so.*", "ld-musl-*",
-	"localtime", "maven", "mime.types", "nsswitch.conf", "os-release", "passwd", "perl", "php", "pki/ca-trust",
-	"pki/tls/certs", "protocols", "python3*", "services", "ssl/cert.pem", "ssl/certs", "ssl/openssl.cnf", "terminfo", "timezone",
+	"localtime", "maven/logging", "maven/m2.conf", "mime.types", "nsswitch.conf", "os-release", "passwd", "perl", "php",
+	"pki/ca-trust", "pki/tls/certs", "protocols", "python3*", "services", "ssl/cert.pem", "ssl/certs", "ssl/openssl.cnf",
+	"terminfo", "timezone",
 }
+
+// hostState holds the host's processes, credentials and sockets. A socket works through a read-only mount too.
+var hostState = []string{"/dev", "/etc", "/proc", "/run", "/sys", "/tmp", "/var/run", "/var/tmp"}
+
+// scratchDirs are where programs expect to write. They are kept on disk: in memory, an agent could fill the host's.
+var scratchDirs = []string{"/tmp", "/var/tmp", "/dev/shm"}
 
 // mount is one step in building the sandbox's file tree.
 type mount struct {
@@ -30,12 +39,13 @@ func bind(option, path string) mount {
 }
 
 // mounts lays out the file tree. Of two paths that nest, the deeper one decides.
-func (b bubblewrap) mounts(process Process, install install) []string {
-	args := []string{
-		"--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp",
-		// Root needs no capability to write the kernel's settings.
-		"--ro-bind", "/proc/sys", "/proc/sys",
+func (b bubblewrap) mounts(process Process, install install) ([]string, error) {
+	scratch, err := scratchMounts(process.Temp)
+	if err := errors.Join(err, b.checkToolchains()); err != nil {
+		return nil, err
 	}
+	// Root needs no capability to write the kernel's settings.
+	args := append([]string{"--proc", "/proc", "--ro-bind", "/proc/sys", "/proc/sys", "--dev", "/dev"}, scratch...)
 	var steps []mount
 	for _, dir := range systemDirs {
 		if target, err := os.Readlink(dir); err == nil {
@@ -56,7 +66,7 @@ func (b bubblewrap) mounts(process Process, install install) []string {
 	for _, path := range process.Writable {
 		steps = append(steps, bind("--bind", path))
 	}
-	for _, path := range resolveAll(b.Hidden) {
+	for _, path := range b.hidden() {
 		cover := []string{"--ro-bind", os.DevNull, path}
 		if isDir(path) {
 			cover = []string{"--tmpfs", path}
@@ -65,12 +75,56 @@ func (b bubblewrap) mounts(process Process, install install) []string {
 	}
 
 	slices.SortStableFunc(steps, func(a, b mount) int { return cmp.Compare(a.path, b.path) })
+	// What is in memory turns read-only last, once the mount points in it are made.
+	seal := []string{"--remount-ro", "/dev"}
 	for i, step := range steps {
-		if !step.hides || shows(steps[:i], step.path) {
-			args = append(args, step.args...)
+		if step.hides && !shows(steps[:i], step.path) {
+			continue
+		}
+		args = append(args, step.args...)
+		if step.hides {
+			seal = append(seal, "--remount-ro", step.path)
 		}
 	}
-	return args
+	return append(args, seal...), nil
+}
+
+func scratchMounts(temp string) ([]string, error) {
+	if temp == "" {
+		return nil, nil
+	}
+	var args []string
+	for _, path := range scratchDirs {
+		dir, err := os.MkdirTemp(temp, "")
+		if err != nil {
+			return nil, err
+		}
+		args = append(args, "--bind", dir, path)
+	}
+	return args, nil
+}
+
+func (o Options) checkToolchains() error {
+	for _, toolchain := range resolveAll(o.Toolchains) {
+		for _, path := range hostState {
+			if within(path, toolchain) {
+				return fmt.Errorf("the toolchain %s would show the host's %s to agents: list a narrower folder in runner.toolchains", toolchain, path)
+			}
+		}
+	}
+	return nil
+}
+
+// hidden adds the operator's home, which a system folder or a toolchain may contain.
+func (o Options) hidden() []string {
+	paths := resolveAll(o.Hidden)
+	for _, home := range resolveAll([]string{os.Getenv("HOME")}) {
+		// Some service accounts have /bin for a home.
+		if !slices.Contains(resolveAll(systemDirs), home) {
+			paths = append(paths, home)
+		}
+	}
+	return paths
 }
 
 // shows reports whether the host's path is visible after the sorted steps.

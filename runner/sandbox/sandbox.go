@@ -32,7 +32,7 @@ type Process struct {
 	Env []string
 	// Writable and ReadOnly are absolute paths without symbolic links.
 	Writable, ReadOnly []string
-	// Temp is an empty folder, for a Sandbox that has no /tmp of its own.
+	// Temp is an empty folder, which holds what the Process writes to /tmp. Without one, it may have no /tmp.
 	Temp string
 	// Outlet is nil for a Process that gets no way out.
 	Outlet         *Outlet

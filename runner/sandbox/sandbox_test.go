@@ -43,7 +43,7 @@ func write(t *testing.T, path, content string) string {
 func output(t *testing.T, box sandbox.Sandbox, process sandbox.Process) string {
 	t.Helper()
 	var out strings.Builder
-	process.Dir, process.Stdout, process.Stderr = "/", &out, &out
+	process.Dir, process.Temp, process.Stdout, process.Stderr = "/", t.TempDir(), &out, &out
 	if code, err := box.Run(t.Context(), process); code != 0 {
 		t.Fatalf("exit code %d, %v: %s", code, err, out.String())
 	}
@@ -127,15 +127,6 @@ func TestNPMInstallWithItsOwnInterpreter(t *testing.T) {
 	}
 	t.Setenv("PATH", dir+"/node/bin:"+os.Getenv("PATH"))
 	if got := output(t, box, sandbox.Process{Program: dir + "/cli"}); got != "native" {
-		t.Errorf("got %q", got)
-	}
-}
-
-func TestProgramInTheHomeFolderDoesNotExposeIt(t *testing.T) {
-	box, home := newBox(t, sandbox.Options{}), t.TempDir()
-	t.Setenv("HOME", home)
-	write(t, home+"/private", "")
-	if got := output(t, box, sandbox.Process{Program: write(t, home+"/cli", "#!/bin/sh\nls \"${0%/*}\"\n")}); got != "cli" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -42,7 +42,7 @@ func (c collector) run(ctx context.Context, name string, args []string, stdin st
 	stdout, stderr := &boundedBuffer{limit: c.maxBundle, full: stop}, &boundedBuffer{limit: 64 << 10, full: func() {}}
 	author := c.checkout.Author
 	code, err := c.box.Run(ctx, sandbox.Process{
-		Program: program, Args: args, Dir: c.Worktree, Temp: c.clean,
+		Program: program, Args: args, Dir: c.Worktree,
 		Writable: []string{c.clean}, ReadOnly: []string{c.Worktree, c.Objects},
 		Stdin: strings.NewReader(stdin), Stdout: stdout, Stderr: stderr,
 		Env: append(git.Environ(),
