@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"time"
 
@@ -9,12 +10,18 @@ import (
 )
 
 const (
+	// maxEvents and maxTraceMB bound a whole Trace.
+	maxEvents  = 200_000
+	maxTraceMB = 256
 	// maxBuffered is how many bytes of events may wait for the server before the CLI has to.
 	maxBuffered = 8 << 20
 	maxBatch    = 512 << 10
 	// batchEvery gathers a busy CLI's events into few calls.
 	batchEvery = 200 * time.Millisecond
 )
+
+var errTraceFull = fmt.Errorf("the agent was stopped because its Trace reached the limit of %d events or %d MB. "+
+	"Look for a loop at the end of the Trace, or ask for a smaller piece of work", maxEvents, maxTraceMB)
 
 // traceBuffer numbers events, and keeps each until the server has it.
 type traceBuffer struct {
@@ -25,6 +32,12 @@ type traceBuffer struct {
 	added  chan struct{}
 	freed  chan struct{}
 	closed chan struct{}
+
+	// total counts the bytes of every event, sent or not.
+	total int
+	// overflow is called once, when the Trace reaches its limit. It is set before the first add.
+	overflow   func()
+	overflowed bool
 }
 
 type sizedEvent struct {
@@ -44,14 +57,9 @@ func notify(signal chan struct{}) {
 }
 
 // add blocks while the buffer is full, which in turn blocks the CLI's output, so no event is lost.
-// It has one caller at a time. Once ctx ends the CLI is being killed, and its last lines need not wait.
+// Once ctx ends the CLI is being killed, and its last lines need not wait.
 func (b *traceBuffer) add(ctx context.Context, event trace.Event, size int) {
-	b.mu.Lock()
-	b.count++
-	event.Seq, event.At = b.count, time.Now().UTC()
-	b.queue = append(b.queue, sizedEvent{event, size})
-	b.bytes += size
-	b.mu.Unlock()
+	b.enqueue(event, size)
 	notify(b.added)
 	for b.full() && ctx.Err() == nil {
 		select {
@@ -59,6 +67,26 @@ func (b *traceBuffer) add(ctx context.Context, event trace.Event, size int) {
 		case <-ctx.Done():
 		}
 	}
+	// Another caller may be waiting too.
+	notify(b.freed)
+}
+
+// enqueue ends a Trace that is at its limit with a warning, and drops all that comes after.
+func (b *traceBuffer) enqueue(event trace.Event, size int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.overflowed {
+		return
+	}
+	if b.overflowed = b.count == maxEvents || b.total+size > maxTraceMB<<20; b.overflowed {
+		event, size = trace.Event{Kind: trace.KindWarning, Text: sentence(errTraceFull)}, 0
+		b.overflow()
+	}
+	b.count++
+	event.Seq, event.At = b.count, time.Now().UTC()
+	b.queue = append(b.queue, sizedEvent{event, size})
+	b.bytes += size
+	b.total += size
 }
 
 func (b *traceBuffer) full() bool {

@@ -29,6 +29,9 @@ var runtimes = map[string]agents.Runtime{"claude": claude.Runtime{}, "codex": co
 // work goes from the checkout to the Change. Its Result is not yet redacted.
 // The agent stops with ctx, and saving what it did stops only with held.
 func (a *attempt) work(held, ctx context.Context) protocol.Result {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	a.trace.overflow = func() { stop(errTraceFull) }
 	result := protocol.Result{Outcome: protocol.Failed}
 	program, err := a.preflight(ctx)
 	if err != nil {
@@ -50,10 +53,12 @@ func (a *attempt) work(held, ctx context.Context) protocol.Result {
 	if errors.Is(context.Cause(ctx), errCanceled) {
 		return result
 	}
-	ctx, cancel := context.WithTimeout(held, changeWithin)
-	defer cancel()
-	if result.Change, err = space.Change(ctx, a.runner.box); err != nil {
-		result.Failure = strings.TrimSpace(fmt.Sprintf("%s\nThe agent's work could not be saved: %v", result.Failure, err))
+	if !a.ReadOnly {
+		saving, cancel := context.WithTimeout(held, changeWithin)
+		defer cancel()
+		if result.Change, err = space.Change(saving, a.runner.box); err != nil {
+			result.Failure = strings.TrimSpace(fmt.Sprintf("%s\nThe agent's work could not be saved: %v", result.Failure, err))
+		}
 	}
 	if result.Failure == "" {
 		result.Outcome = protocol.Completed
