@@ -138,3 +138,17 @@ func (footnoteParser) CanAcceptIndentedLine() bool                 { return fals
 func foldLabel(label string) string {
 	return util.ToLinkReference([]byte(strings.TrimSpace(label)))
 }
+
+// htmlParser also opens a block on a line with tabs, which goldmark's patterns do not allow for.
+type htmlParser struct{ parser.BlockParser }
+
+func (p htmlParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	return p.BlockParser.Open(parent, untabbed{reader}, pc)
+}
+
+type untabbed struct{ text.Reader }
+
+func (r untabbed) PeekLine() ([]byte, text.Segment) {
+	line, at := r.Reader.PeekLine()
+	return bytes.ReplaceAll(line, []byte("\t"), []byte(" ")), at
+}

@@ -29,7 +29,7 @@ func Visible(md string) string {
 	md = newlines.Replace(strings.TrimPrefix(md, "\ufeff"))
 	v := &view{md: md, source: []byte(notSpaces.Replace(md)), links: map[string]*definition{}, notes: map[string]*footnote{}, spare: len(md)}
 	document := parser.NewParser(parser.WithBlockParsers(blockParsers(
-		parser.NewFencedCodeBlockParser(), parser.NewHTMLBlockParser(), shallow{footnoteParser{}},
+		parser.NewFencedCodeBlockParser(), htmlParser{parser.NewHTMLBlockParser()}, shallow{footnoteParser{}},
 		rowParser{delimiter: true}, rowParser{},
 	)...)).Parse(text.NewReader(v.source))
 	v.findDefinitions(document)

@@ -21,6 +21,7 @@ func TestVisibleRemoves(t *testing.T) {
 		{"> a <!-- x\n> x --> b", "> a  b"},
 		{"a\n\n<!-- x\n\nx", "a\n\n" + unclosed},
 		{"<div title='\n\n`x`", unclosed},
+		{"> \t<!-- x", "> \t" + unclosed},
 		{"a <?x?> <!DOCTYPE x> <![CDATA[x]]> b", "a    b"},
 		{"<div>\n`<!-- x -->`\n</div>", "<div>\n``\n</div>"},
 		{"\\`<!-- x -->`", "\\``"},
