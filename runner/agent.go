@@ -33,23 +33,32 @@ func (a *attempt) runAgent(ctx context.Context, program string, space *workspace
 		return agents.Outcome{}, fmt.Errorf("the gateway cannot listen: %w", err)
 	}
 	defer outlet.Close()
-	gate, err := gateway.Start(outlet, gateway.Options{Runtime: a.Runtime, Fail: stop})
+	gate, err := gateway.Start(outlet, gateway.Options{
+		Runtime: a.Runtime, Network: a.Network, URL: outlet.URL, Fail: stop,
+		Record: func(event trace.Event) { a.record(ctx, []trace.Event{event}) },
+	})
 	if err != nil {
 		return agents.Outcome{}, err
 	}
 	defer gate.Close()
+	routes, err := a.openRoutes(gate, outlet)
+	if err != nil {
+		return agents.Outcome{}, fmt.Errorf("the gateway cannot listen: %w", err)
+	}
 
 	runtime := runtimes[a.Runtime.Name]
 	launch := agents.Launch{
 		ConfigDir: filepath.Join(a.folder.path, "config"), Worktree: space.Worktree,
 		ModelURL: outlet.URL + gateway.ModelPath, KeyVariable: a.Runtime.KeyVariable, Placeholder: gate.Placeholder,
-		Model: a.Runtime.Model, Instructions: a.Instructions,
+		Model: a.Runtime.Model, Instructions: a.Instructions, WebTools: a.Network.WebTools,
+		Guide: space.Guide, WorktreeSkills: space.SkillFiles,
 	}
 	command, err := runtime.Command(launch)
 	if err != nil {
 		return agents.Outcome{}, err
 	}
-	process, err := a.layOut(command, space)
+	maps.Copy(command.Env, routes)
+	process, err := a.layOut(command, gate.HomeFiles(), space)
 	if err != nil {
 		return agents.Outcome{}, fmt.Errorf("the Run's files cannot be written: %w", err)
 	}
@@ -58,7 +67,9 @@ func (a *attempt) runAgent(ctx context.Context, program string, space *workspace
 	defer time.AfterFunc(a.Timeout, func() {
 		stop(fmt.Errorf("the agent was stopped at its timeout of %s. Raise the Agent's timeout, or ask for a smaller piece of work", a.Timeout))
 	}).Stop()
-	outcome, err := a.follow(ctx, process, runtime.NewParser(launch), func() { stop(errLingered) })
+	outcome, err := a.follow(ctx, process, meteredParser{runtime.NewParser(launch), gate}, func() { stop(errLingered) })
+	gate.Close()
+	countTokens(&outcome.Usage, gate)
 	cause := context.Cause(ctx)
 	switch {
 	case errors.Is(cause, errLingered):
@@ -72,10 +83,10 @@ func (a *attempt) runAgent(ctx context.Context, program string, space *workspace
 }
 
 // layOut makes the CLI's folders and its environment, to which the runner's own adds nothing.
-func (a *attempt) layOut(command agents.Command, space *workspace.Workspace) (sandbox.Process, error) {
+func (a *attempt) layOut(command agents.Command, homeFiles map[string][]byte, space *workspace.Workspace) (sandbox.Process, error) {
 	config, errConfig := a.folder.fill("config", command.Files)
 	files, errFiles := a.folder.fill("context", a.Files)
-	home, errHome := a.folder.fill("home", nil)
+	home, errHome := a.folder.fill("home", homeFiles)
 	temp, errTemp := a.folder.fill("tmp", nil)
 
 	env := map[string]string{"LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1", "GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true"}

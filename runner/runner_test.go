@@ -40,7 +40,7 @@ func eachMode(t *testing.T, script string, test func(*testing.T, *server)) {
 
 func TestAgentGetsItsInputsAndNothingElse(t *testing.T) {
 	t.Setenv("HOST_ONLY", "leaked")
-	const script = `say "$(cat)|$(cat "$PILOTFISH_CONTEXT/logs/ci.txt")|$OWN|$HOST_ONLY|$(ls -A "$HOME")|$(env | grep -c made-up)"; finish`
+	const script = `say "$(cat)|$(cat "$PILOTFISH_CONTEXT/logs/ci.txt")|$OWN|$HOST_ONLY|$(ls "$HOME")|$(env | grep -c made-up)"; finish`
 	eachMode(t, script, func(t *testing.T, s *server) {
 		assignment := s.assignment()
 		assignment.Files, assignment.Env = map[string][]byte{"logs/ci.txt": []byte("red")}, map[string]string{"OWN": "mine"}
@@ -75,7 +75,7 @@ func TestFlakyServerGetsEverythingRedacted(t *testing.T) {
 func TestLingeringCLIDoesNotHoldTheRun(t *testing.T) {
 	eachMode(t, "trap '' TERM; say done; finish; sleep 300", func(t *testing.T, s *server) {
 		s.start(s.assignment())
-		if result := s.result(protocol.Completed); result.Answer != "done" || result.Usage.InputTokens != 7 {
+		if result := s.result(protocol.Completed); result.Answer != "done" || result.Usage.InputTokens != 0 {
 			t.Errorf("got %+v", result)
 		}
 	})

@@ -46,6 +46,12 @@ func (l *loader) decode(key string, node ast.Node, target reflect.Value) {
 			l.fail(key, "not a whole number", "write digits only")
 		}
 		target.SetInt(number)
+	case *bool:
+		if boolean, ok := node.(*ast.BoolNode); ok {
+			*value = boolean.Value
+		} else {
+			l.fail(key, "not true or false", "write true or false, without quotes")
+		}
 	case *any:
 		if err := yaml.NodeToValue(node, value); err != nil {
 			l.fail(key, "not a plain YAML value", "write it without aliases or repeated keys")

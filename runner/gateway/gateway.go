@@ -4,22 +4,49 @@ package gateway
 import (
 	"context"
 	"crypto/rand"
+	"crypto/subtle"
+	"encoding/json"
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
+	"strings"
+	"sync"
 	"time"
 
+	"golang.org/x/net/netutil"
+
+	"pilotfish/agents/trace"
 	"pilotfish/runner/protocol"
 )
 
-// ModelPath is the route that stands for the Runtime's BaseURL.
-const ModelPath = "/model"
+// npm can use only a registry at the root. The other routes start with "_", as no npm package may.
+const (
+	// ModelPath is the route that stands for the Runtime's BaseURL.
+	ModelPath = "/_model"
+	// registryPath is followed by the Run's secret, which not every tool can send in a header, and a registry's name.
+	registryPath = "/_registry"
+)
+
+const (
+	maxConnections = 512
+	maxWarnings    = 50
+)
 
 // Options describe one Run's Gateway.
 type Options struct {
 	Runtime protocol.Runtime
+	Network protocol.Network
+	// URL is the Gateway's address as the agent sees it.
+	URL string
+	// MaxTokens bounds input and output tokens together. 0 is no bound.
+	MaxTokens int64
 	// Fail is told when the Run cannot go on, perhaps more than once. The error is for a person, and is not redacted.
 	Fail func(error)
+	// Record takes warnings and usage, from many goroutines, and not redacted. It is not called after Close.
+	Record func(trace.Event)
+	// Lookup resolves the names whose addresses are checked. The default is the system's resolver.
+	Lookup func(ctx context.Context, network, host string) ([]netip.Addr, error)
 }
 
 // Gateway serves one Run.
@@ -27,43 +54,123 @@ type Gateway struct {
 	// Placeholder is the model key that the CLI is given. It is worth nothing outside this Gateway.
 	Placeholder string
 
-	server    *http.Server
-	transport *http.Transport
-	cancel    context.CancelFunc
+	options Options
+	// secret keeps other users of the host out, where there is no sandbox.
+	secret     string
+	ctx        context.Context
+	cancel     context.CancelFunc
+	server     *http.Server
+	out        *egress
+	model      *modelRoute
+	registries map[string]*registry
+
+	// working is held for reading by every call under way.
+	working sync.RWMutex
+	mu      sync.Mutex
+	warned  map[string]bool
 }
 
 // Start serves on listener until Close.
 func Start(listener net.Listener, options Options) (*Gateway, error) {
 	g := &Gateway{
-		Placeholder: "pilotfish-placeholder-" + rand.Text(),
-		transport:   &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, TLSHandshakeTimeout: 15 * time.Second},
+		Placeholder: "pilotfish-placeholder-" + rand.Text(), secret: rand.Text(),
+		options: options, out: newEgress(options), warned: map[string]bool{},
 	}
-	g.transport.DialContext = (&net.Dialer{Timeout: 15 * time.Second}).DialContext
-	model, err := newModelRoute(options, g.Placeholder, g.transport)
-	if err != nil {
+	var err error
+	if g.model, err = newModelRoute(g); err != nil {
 		return nil, err
 	}
-	routes := http.NewServeMux()
-	routes.Handle(ModelPath+"/", http.StripPrefix(ModelPath, model))
-
-	ctx, cancel := context.WithCancel(context.Background())
-	g.cancel = cancel
+	if g.registries, err = newRegistries(g); err != nil {
+		return nil, err
+	}
+	g.ctx, g.cancel = context.WithCancel(context.Background())
 	g.server = &http.Server{
-		Handler:           routes,
+		Handler:           http.HandlerFunc(g.route),
 		ReadHeaderTimeout: time.Minute,
-		BaseContext:       func(net.Listener) context.Context { return ctx },
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		BaseContext:       func(net.Listener) context.Context { return g.ctx },
 		ErrorLog:          silent,
 	}
-	go func() { _ = g.server.Serve(listener) }()
+	go func() { _ = g.server.Serve(netutil.LimitListener(listener, maxConnections)) }()
 	return g, nil
 }
 
 // silent drops net/http's own notes, which would quote the agent's bytes unredacted.
 var silent = slog.NewLogLogger(slog.DiscardHandler, slog.LevelError)
 
-// Close ends the listener and every call under way.
+func (g *Gateway) route(w http.ResponseWriter, r *http.Request) {
+	g.work(func() {
+		path := r.URL.EscapedPath()
+		switch {
+		case r.Method == http.MethodConnect || r.URL.IsAbs():
+			g.serveProxy(w, r)
+		case strings.HasPrefix(path, ModelPath+"/"):
+			g.model.serve(w, r, strings.TrimPrefix(path, ModelPath))
+		default:
+			g.serveRegistry(w, r, path)
+		}
+	})
+}
+
+// work does a job that Close waits for, unless Close came first.
+func (g *Gateway) work(job func()) {
+	g.working.RLock()
+	defer g.working.RUnlock()
+	if g.ctx.Err() == nil {
+		job()
+	}
+}
+
+// Close ends the listeners and every call under way, and returns when they have ended.
 func (g *Gateway) Close() {
 	g.cancel()
 	_ = g.server.Close()
-	g.transport.CloseIdleConnections()
+	g.working.Lock()
+	defer g.working.Unlock()
+	g.out.trusted.CloseIdleConnections()
+	g.out.checked.CloseIdleConnections()
+}
+
+func same(given, secret string) bool {
+	return subtle.ConstantTimeCompare([]byte(given), []byte(secret)) == 1
+}
+
+func bearer(r *http.Request) string {
+	return strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+}
+
+// warn puts a message in the Trace once. It must hold the agent's words whole and unchanged, or they could not be masked.
+func (g *Gateway) warn(message string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.warned[message] || len(g.warned) > maxWarnings {
+		return
+	}
+	if g.warned[message] = true; len(g.warned) > maxWarnings {
+		message = "further refusals are left out of the Trace"
+	}
+	g.options.Record(trace.Event{Kind: trace.KindWarning, Text: "Gateway: " + message + "."})
+}
+
+// deny refuses a call, and says so in the Trace.
+func (g *Gateway) deny(w http.ResponseWriter, status int, message string) {
+	g.warn(message)
+	refuse(w, status, message)
+}
+
+// providerError is the part of an error reply that Anthropic and OpenAI share.
+type providerError struct {
+	Error struct {
+		Message string `json:"message"`
+	} `json:"error"`
+}
+
+// refuse answers in a form that both CLIs show.
+func refuse(w http.ResponseWriter, status int, message string) {
+	var body providerError
+	body.Error.Message = "Pilotfish gateway: " + message
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body)
 }

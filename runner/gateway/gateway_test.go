@@ -1,128 +1,120 @@
 package gateway_test
 
 import (
-	"bufio"
-	"fmt"
+	"context"
 	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"strings"
 	"testing"
 
+	"pilotfish/agents/trace"
 	"pilotfish/runner/gateway"
 	"pilotfish/runner/protocol"
 )
 
 const key = "sk-made-up-0123456789"
 
+var loopback = []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}
+
 type fixture struct {
 	*gateway.Gateway
 	t        *testing.T
 	url      string
+	client   *http.Client
 	failures chan error
+	events   chan trace.Event
 }
 
-func start(t *testing.T, variable string, provider http.HandlerFunc) fixture {
-	t.Helper()
-	upstream := httptest.NewServer(provider)
-	t.Cleanup(upstream.Close)
+func serve(t *testing.T, handler http.HandlerFunc) string {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func unreached(t *testing.T) string {
+	return serve(t, func(_ http.ResponseWriter, r *http.Request) { t.Errorf("reached: %s", r.URL) })
+}
+
+func listen(t *testing.T) net.Listener {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	f := fixture{t: t, url: "http://" + listener.Addr().String(), failures: make(chan error, 1)}
-	f.Gateway, err = gateway.Start(listener, gateway.Options{
-		Runtime: protocol.Runtime{BaseURL: upstream.URL + "/v1/", KeyVariable: variable, Key: key + "\n"},
-		Fail:    func(err error) { f.failures <- err },
-	})
-	if err != nil {
+	return listener
+}
+
+// start leaves no default that leads off this machine: every name resolves to loopback.
+func start(t *testing.T, options gateway.Options) fixture {
+	t.Helper()
+	listener := listen(t)
+	f := fixture{
+		t: t, url: "http://" + listener.Addr().String(), client: &http.Client{Transport: &http.Transport{}},
+		failures: make(chan error, 10), events: make(chan trace.Event, 100),
+	}
+	if options.Runtime.Name == "" {
+		options.Runtime = codex(unreached(t))
+	}
+	options.URL, options.Fail, options.Record = f.url, func(err error) { f.failures <- err }, func(e trace.Event) { f.events <- e }
+	options.Lookup = func(_ context.Context, _, host string) ([]netip.Addr, error) {
+		if strings.HasPrefix(host, "unlisted") {
+			t.Errorf("%s was looked up", host)
+		}
+		return []netip.Addr{netip.MustParseAddr("127.0.0.1")}, nil
+	}
+	var err error
+	if f.Gateway, err = gateway.Start(listener, options); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(f.Close)
 	return f
 }
 
-func (f fixture) open(method, path, key string) *http.Response {
+func claude(url string) protocol.Runtime {
+	return protocol.Runtime{Name: "claude", BaseURL: url, KeyVariable: "ANTHROPIC_API_KEY", Key: key + "\n"}
+}
+
+func codex(url string) protocol.Runtime {
+	return protocol.Runtime{Name: "codex", BaseURL: url + "/v1/", KeyVariable: "CODEX_API_KEY", Key: key}
+}
+
+// open takes headers as names and values in turn.
+func (f fixture) open(method, url, body string, headers ...string) *http.Response {
 	f.t.Helper()
-	request, err := http.NewRequestWithContext(f.t.Context(), method, f.url+path, nil)
+	request, err := http.NewRequestWithContext(f.t.Context(), method, url, strings.NewReader(body))
 	if err != nil {
 		f.t.Fatal(err)
 	}
-	request.Header.Set("Authorization", "Bearer "+key)
-	reply, err := http.DefaultClient.Do(request)
+	for i := 0; i < len(headers); i += 2 {
+		request.Header.Set(headers[i], headers[i+1])
+	}
+	reply, err := f.client.Do(request)
 	if err != nil {
 		f.t.Fatal(err)
 	}
 	return reply
 }
 
-func (f fixture) call(method, path, key string) (int, string) {
+// expect returns the body of a reply that must have this status and hold part.
+func (f fixture) expect(status int, part, method, url, body string, headers ...string) string {
 	f.t.Helper()
-	reply := f.open(method, path, key)
+	reply := f.open(method, url, body, headers...)
 	defer reply.Body.Close()
-	body, _ := io.ReadAll(reply.Body)
-	return reply.StatusCode, string(body)
-}
-
-func TestKeyIsSwapped(t *testing.T) {
-	for variable, want := range map[string]string{"ANTHROPIC_API_KEY": key + "|", "CLAUDE_CODE_OAUTH_TOKEN": "|Bearer " + key} {
-		f := start(t, variable, func(w http.ResponseWriter, r *http.Request) {
-			fmt.Fprintf(w, "%s %s|%s", r.URL, r.Header.Get("X-Api-Key"), r.Header.Get("Authorization"))
-		})
-		if _, got := f.call("POST", "/model/messages?beta=true", f.Placeholder); got != "/v1/messages?beta=true "+want {
-			t.Errorf("%s: got %q", variable, got)
-		}
+	got, _ := io.ReadAll(reply.Body)
+	if reply.StatusCode != status || !strings.Contains(string(got), part) {
+		f.t.Errorf("%s %.200s %.200s: got %d %s, want %d %s", method, url, body, reply.StatusCode, got, status, part)
 	}
+	return string(got)
 }
 
-func TestRefusedRequestsNeverReachTheProvider(t *testing.T) {
-	f := start(t, "OPENAI_API_KEY", func(_ http.ResponseWriter, r *http.Request) { t.Errorf("reached: %s", r.URL) })
-	for _, test := range []struct {
-		method, path, key string
-		want              int
-	}{
-		{"POST", "/model/responses", "guess", 401},
-		{"POST", "/model/%2e%2e/admin", f.Placeholder, 400},
-		{"POST", "/model/../admin", f.Placeholder, 404},
-		{"TRACE", "/model/responses", f.Placeholder, 405},
-	} {
-		if got, _ := f.call(test.method, test.path, test.key); got != test.want {
-			t.Errorf("%v: got %d", test, got)
-		}
+func (f fixture) warned(part string) {
+	f.t.Helper()
+	if len(f.events) != 1 {
+		f.t.Fatalf("%d events, want one with %q", len(f.events), part)
 	}
-}
-
-func TestRepliesStreamUntilClose(t *testing.T) {
-	hungUp := make(chan struct{})
-	f := start(t, "OPENAI_API_KEY", func(w http.ResponseWriter, r *http.Request) {
-		fmt.Fprintln(w, "data: first")
-		_ = http.NewResponseController(w).Flush()
-		<-r.Context().Done()
-		close(hungUp)
-	})
-	reply := f.open("POST", "/model/responses", f.Placeholder)
-	defer reply.Body.Close()
-	if line, err := bufio.NewReader(reply.Body).ReadString('\n'); line != "data: first\n" {
-		t.Fatalf("got %q, %v", line, err)
-	}
-	f.Close()
-	<-hungUp
-}
-
-func TestOnlyRefusedInferenceFailsTheRun(t *testing.T) {
-	for _, status := range []int{401, 403} {
-		f := start(t, "CODEX_API_KEY", func(w http.ResponseWriter, _ *http.Request) {
-			w.WriteHeader(status)
-			fmt.Fprint(w, `{"error":{"message":"Incorrect API key provided: sk-made-****6789."}}`)
-		})
-		if _, body := f.call("GET", "/model/models", f.Placeholder); len(f.failures) > 0 || strings.Contains(body, "6789") {
-			t.Fatalf("a side call failed the Run, or showed the key: %s", body)
-		}
-		f.call("POST", "/model/responses", f.Placeholder)
-		want := fmt.Sprintf("CODEX_API_KEY (HTTP %d: Incorrect API key provided: [key])", status)
-		if err := <-f.failures; !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v", err)
-		}
+	if event := <-f.events; event.Kind != trace.KindWarning || !strings.Contains(event.Text, part) {
+		f.t.Errorf("got %+v, want %q", event, part)
 	}
 }

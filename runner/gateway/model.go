@@ -1,108 +1,160 @@
 package gateway
 
 import (
-	"crypto/subtle"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httputil"
 	"net/url"
-	"path"
+	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
+	"golang.org/x/sync/semaphore"
 )
 
-// modelRoute swaps the placeholder for the real key, toward the provider alone.
+const (
+	// maxBody is the Messages API's own limit.
+	maxBody = 32 << 20
+	// Calls wait while those under way hold bodiesAtOnce bytes. Each counts as at least minWeight.
+	bodiesAtOnce = 4 * maxBody
+	minWeight    = bodiesAtOnce / 32
+)
+
+// modelHeader matches the headers that go to the provider.
+var modelHeader = regexp.MustCompile(
+	`^(Accept|User-Agent|Openai-Beta|Originator|Version|X-App|X-Client-Request-Id|(Session|Thread)[-_][Ii]d|(Anthropic|X-(Stainless|Anthropic|Claude|Codex|Openai))-.*)$`)
+
+// modelRoute swaps the placeholder for the real key, for inference at the provider alone.
 type modelRoute struct {
+	*Gateway
+	api           api
 	upstream      *url.URL
 	variable, key string
-	placeholder   string
-	fail          func(error)
-	proxy         *httputil.ReverseProxy
+	room          *semaphore.Weighted
+	meter         meter
 }
 
-// providerError is the part of an error reply that Anthropic and OpenAI share.
-type providerError struct {
-	Error struct {
-		Message string `json:"message"`
-	} `json:"error"`
-}
-
-// errKeyRefused stands in for the provider's own reply, which may quote the key.
-var errKeyRefused = errors.New("the model provider refused the key")
-
-func newModelRoute(options Options, placeholder string, transport http.RoundTripper) (*modelRoute, error) {
-	runtime := options.Runtime
-	upstream, err := url.Parse(runtime.BaseURL)
-	if err != nil || upstream.Host == "" || upstream.Scheme != "http" && upstream.Scheme != "https" {
+func newModelRoute(g *Gateway) (*modelRoute, error) {
+	runtime := g.options.Runtime
+	upstream, ok := webURL(runtime.BaseURL)
+	if !ok {
 		return nil, fmt.Errorf("the setting runtimes.%s.base_url must be an http or https address", runtime.Name)
 	}
 	key := strings.TrimSpace(runtime.Key)
 	if key == "" || !httpguts.ValidHeaderFieldValue(key) {
 		return nil, fmt.Errorf("%s is empty or is not a single line: set it to the model provider's key", runtime.KeyVariable)
 	}
-	m := &modelRoute{upstream: upstream, variable: runtime.KeyVariable, key: key, placeholder: placeholder, fail: options.Fail}
-	m.proxy = &httputil.ReverseProxy{
-		Rewrite:        m.rewrite,
-		ModifyResponse: m.inspect,
-		ErrorHandler:   m.explain,
-		Transport:      transport,
-		FlushInterval:  -1,
-		ErrorLog:       silent,
-	}
-	return m, nil
+	return &modelRoute{
+		Gateway: g, api: apis[runtime.Name], upstream: upstream, variable: runtime.KeyVariable, key: key,
+		room: semaphore.NewWeighted(bodiesAtOnce),
+	}, nil
 }
 
-func (m *modelRoute) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func webURL(text string) (*url.URL, bool) {
+	u, err := url.Parse(text)
+	return u, err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
+}
+
+func (m *modelRoute) serve(w http.ResponseWriter, r *http.Request, path string) {
 	switch {
-	case !m.isPlaceholder(r.Header.Get("X-Api-Key")) && !m.isPlaceholder(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")):
+	case !same(r.Header.Get("X-Api-Key"), m.Placeholder) && !same(bearer(r), m.Placeholder):
 		refuse(w, http.StatusUnauthorized, "this is not the Run's placeholder key")
-	case path.Clean(r.URL.Path) != r.URL.Path:
-		refuse(w, http.StatusBadRequest, "the path must stay within the model provider's base URL")
-	case r.Method != http.MethodGet && r.Method != http.MethodPost:
-		// TRACE, for one, would echo the key.
-		refuse(w, http.StatusMethodNotAllowed, "the model route takes only GET and POST")
+	case path == m.api.searchPath && !m.options.Network.WebTools:
+		m.deny(w, http.StatusForbidden, "refused a web search. To allow it, set the Agent's network.web_tools to true")
+	case r.Method != http.MethodPost || !slices.Contains(m.api.paths, path) && path != m.api.searchPath:
+		m.deny(w, http.StatusNotFound, "refused a call to the model provider that is not inference. No setting allows it")
+	case r.Header.Get("Content-Encoding") != "":
+		m.deny(w, http.StatusUnsupportedMediaType, "refused a compressed model call, which cannot be checked. Send plain JSON")
 	default:
-		// Otherwise a reply that starts before the request is read to its end cuts the request off.
-		_ = http.NewResponseController(w).EnableFullDuplex()
-		m.proxy.ServeHTTP(w, r)
+		weight := int64(maxBody)
+		if r.ContentLength >= 0 {
+			weight = min(max(r.ContentLength, minWeight), maxBody)
+		}
+		if m.room.Acquire(r.Context(), weight) != nil {
+			return
+		}
+		defer m.room.Release(weight)
+		if body, ok := m.admit(w, r); ok {
+			m.call(w, r, path, body)
+		}
 	}
 }
 
-func (m *modelRoute) isPlaceholder(key string) bool {
-	return subtle.ConstantTimeCompare([]byte(key), []byte(m.placeholder)) == 1
+// admit returns the body of a call that may go on, and answers any other.
+func (m *modelRoute) admit(w http.ResponseWriter, r *http.Request) ([]byte, bool) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		m.deny(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("refused a model call of more than %d MiB", maxBody>>20))
+		return nil, false
+	}
+	if err == nil {
+		err = m.api.check(body, m.options.Network.WebTools)
+	}
+	if err != nil {
+		m.deny(w, http.StatusBadRequest, "refused a model call: "+err.Error())
+		return nil, false
+	}
+	if used, limit := m.Usage(), m.options.MaxTokens; limit > 0 && used.InputTokens+used.OutputTokens > limit {
+		err := fmt.Errorf("the agent was stopped after %d tokens, past the Run's limit of %d. Raise the limit, or ask for a smaller piece of work",
+			used.InputTokens+used.OutputTokens, limit)
+		m.options.Fail(err)
+		refuse(w, http.StatusBadRequest, err.Error())
+		return nil, false
+	}
+	return body, true
 }
 
-func (m *modelRoute) rewrite(r *httputil.ProxyRequest) {
-	r.SetURL(m.upstream)
-	// Without Accept-Encoding the transport unpacks replies itself, so that they can be read here.
-	for _, name := range []string{"X-Api-Key", "Authorization", "Accept-Encoding"} {
-		r.Out.Header.Del(name)
+func (m *modelRoute) call(w http.ResponseWriter, r *http.Request, path string, body []byte) {
+	target := m.upstream.JoinPath(path)
+	if r.URL.RawQuery == "beta=true" {
+		target.RawQuery = r.URL.RawQuery
 	}
+	// The call outlives a client that hangs up, because the count of tokens comes last.
+	request, err := http.NewRequestWithContext(m.ctx, http.MethodPost, target.String(), bytes.NewReader(body))
+	if err != nil {
+		refuse(w, http.StatusBadGateway, err.Error())
+		return
+	}
+	for name, values := range r.Header {
+		if modelHeader.MatchString(name) {
+			request.Header[name] = values
+		}
+	}
+	request.Header.Set("Content-Type", "application/json")
 	if m.variable == "ANTHROPIC_API_KEY" {
-		r.Out.Header.Set("X-Api-Key", m.key)
+		request.Header.Set("X-Api-Key", m.key)
 	} else {
-		r.Out.Header.Set("Authorization", "Bearer "+m.key)
+		request.Header.Set("Authorization", "Bearer "+m.key)
 	}
-}
-
-func (m *modelRoute) inspect(reply *http.Response) error {
+	reply, err := m.out.trusted.RoundTrip(request)
+	if err != nil {
+		m.explain(w, "the model provider at "+m.upstream.Host, err)
+		return
+	}
+	defer reply.Body.Close()
 	if reply.StatusCode != http.StatusUnauthorized && reply.StatusCode != http.StatusForbidden {
-		return nil
+		m.relay(w, reply)
+		return
 	}
 	// A key may be good for inference and nothing else, so only that refusal ends the Run.
-	if call := path.Base(reply.Request.URL.Path); reply.Request.Method == http.MethodPost && (call == "messages" || call == "responses") {
-		reason := fmt.Sprintf("HTTP %d", reply.StatusCode)
-		var body providerError
-		if json.NewDecoder(io.LimitReader(reply.Body, 16<<10)).Decode(&body) == nil && body.Error.Message != "" {
-			reason += ": " + withoutQuotedKey(body.Error.Message, m.key)
-		}
-		m.fail(fmt.Errorf("%w in %s (%s). Set %s to a valid key that may use this model", errKeyRefused, m.variable, reason, m.variable))
+	if path == m.api.paths[0] {
+		m.options.Fail(m.keyRefused(reply))
 	}
-	return errKeyRefused
+	// The provider's own reply may quote the key.
+	refuse(w, http.StatusUnauthorized, "the model provider refused the key")
+}
+
+func (m *modelRoute) keyRefused(reply *http.Response) error {
+	reason := fmt.Sprintf("HTTP %d", reply.StatusCode)
+	var body providerError
+	if json.NewDecoder(io.LimitReader(reply.Body, 16<<10)).Decode(&body) == nil && body.Error.Message != "" {
+		reason += ": " + withoutQuotedKey(body.Error.Message, m.key)
+	}
+	return fmt.Errorf("the model provider refused the key in %s (%s). Set %s to a valid key that may use this model", m.variable, reason, m.variable)
 }
 
 // withoutQuotedKey drops words that start like the key. OpenAI quotes its two ends, which no redactor would know.
@@ -114,20 +166,4 @@ func withoutQuotedKey(message, key string) string {
 		}
 	}
 	return strings.Join(words, " ")
-}
-
-func (m *modelRoute) explain(w http.ResponseWriter, _ *http.Request, err error) {
-	if errors.Is(err, errKeyRefused) {
-		refuse(w, http.StatusUnauthorized, err.Error())
-		return
-	}
-	refuse(w, http.StatusBadGateway, fmt.Sprintf("cannot reach the model provider at %s: %v", m.upstream.Host, err))
-}
-
-func refuse(w http.ResponseWriter, status int, message string) {
-	var body providerError
-	body.Error.Message = "Pilotfish gateway: " + message
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body)
 }

@@ -7,14 +7,18 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 )
 
 // These are inside the sandbox, where nothing else can have taken them.
 const (
 	bridgeProgram = "/run/pilotfish/bridge"
-	bridgeSocket  = "/run/pilotfish/gateway.sock"
-	bridgeAddress = "127.0.0.1:19407"
+	// bridgePorts holds sockets, each named after the port that leads to it.
+	bridgePorts = "/run/pilotfish/ports"
+	loopback    = "127.0.0.1:"
+	// outletPort is followed by the ports of Forward.
+	outletPort = 19407
 )
 
 var initCalled bool
@@ -35,23 +39,21 @@ func Init() {
 	syscall.Exit(code)
 }
 
-// bridge forwards a loopback port to the Outlet's socket for as long as the command runs.
+// bridge forwards loopback ports to the Outlet's sockets for as long as the command runs.
 func bridge(command []string) (int, error) {
 	// An agent's careless "kill" must not end the whole sandbox.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
-	listener, err := net.Listen("tcp", bridgeAddress)
+	sockets, err := os.ReadDir(bridgePorts)
 	if err != nil {
 		return 0, err
 	}
-	go func() {
-		for {
-			inside, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			go forward(inside)
+	for _, socket := range sockets {
+		listener, err := net.Listen("tcp", loopback+socket.Name())
+		if err != nil {
+			return 0, err
 		}
-	}()
+		go accept(listener, filepath.Join(bridgePorts, socket.Name()))
+	}
 	child, err := syscall.ForkExec(command[0], command, &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 1, 2}})
 	if err != nil {
 		return 0, fmt.Errorf("start %s: %w", command[0], err)
@@ -69,9 +71,19 @@ func bridge(command []string) (int, error) {
 	}
 }
 
-func forward(inside net.Conn) {
+func accept(listener net.Listener, socket string) {
+	for {
+		inside, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		go forward(inside, socket)
+	}
+}
+
+func forward(inside net.Conn, socket string) {
 	defer inside.Close()
-	outside, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: bridgeSocket})
+	outside, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: socket})
 	if err != nil {
 		return
 	}

@@ -9,7 +9,6 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"syscall"
@@ -21,7 +20,7 @@ const optOut = "To run agents with no sandbox, and so with all the access that P
 
 func (b bubblewrap) Probe(ctx context.Context) error {
 	if runtime.GOOS != "linux" {
-		return errors.New("the sandbox needs Linux: run Pilotfish in a Linux container. " + optOut)
+		return errors.New("the sandbox needs Linux: run Pilotfish in a Linux container, as docs/containers.md shows. " + optOut)
 	}
 	if _, err := exec.LookPath("bwrap"); err != nil {
 		return errors.New("the sandbox needs bwrap, which is not on PATH: install the bubblewrap package. " + optOut)
@@ -34,26 +33,39 @@ func (b bubblewrap) Probe(ctx context.Context) error {
 	if code != 0 {
 		return fmt.Errorf("the sandbox cannot start (%s). It needs unprivileged user namespaces: "+
 			"set the sysctl user.max_user_namespaces above 0; on Ubuntu, give bwrap an AppArmor profile that allows userns; "+
-			"in Docker, add --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined. %s",
+			"in Podman, add `--security-opt 'unmask=/proc/*' --security-opt seccomp=unconfined`; "+
+			"docs/containers.md has the whole command, also for Docker, SELinux and AppArmor. %s",
 			strings.TrimSpace(stderr.String()), optOut)
 	}
 	return nil
 }
 
 func (bubblewrap) Listen(dir string) (*Outlet, error) {
-	// A socket's address holds 108 bytes. Naming the folder by a descriptor fits however deep it is.
-	folder, err := os.Open(dir)
+	ports, err := os.MkdirTemp(dir, "ports")
 	if err != nil {
 		return nil, err
+	}
+	listener, address, err := listenFor(ports, outletPort)
+	if err != nil {
+		return nil, err
+	}
+	return &Outlet{Listener: listener, URL: "http://" + address, ports: ports}, nil
+}
+
+// listenFor opens the socket that the bridge connects a port to, and returns the address inside.
+func listenFor(ports string, port int) (net.Listener, string, error) {
+	// A socket's address holds 108 bytes. Naming the folder by a descriptor fits however deep it is.
+	folder, err := os.Open(ports)
+	if err != nil {
+		return nil, "", err
 	}
 	defer folder.Close()
-	name := filepath.Base(bridgeSocket)
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: fmt.Sprintf("/proc/self/fd/%d/%s", folder.Fd(), name)})
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: fmt.Sprintf("/proc/self/fd/%d/%d", folder.Fd(), port)})
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	listener.SetUnlinkOnClose(false)
-	return &Outlet{Listener: listener, URL: "http://" + bridgeAddress, socket: filepath.Join(dir, name)}, nil
+	return listener, fmt.Sprint(loopback, port), nil
 }
 
 func (b bubblewrap) Run(ctx context.Context, process Process) (int, error) {
@@ -104,7 +116,7 @@ func (b bubblewrap) plan(process Process) (options, command []string, err error)
 		if err != nil {
 			return nil, nil, err
 		}
-		options = append(options, "--ro-bind", self, bridgeProgram, "--ro-bind", process.Outlet.socket, bridgeSocket)
+		options = append(options, "--ro-bind", self, bridgeProgram, "--ro-bind", process.Outlet.ports, bridgePorts)
 		command = append([]string{bridgeProgram}, command...)
 	}
 	options = append(options, "--remount-ro", "/", "--chdir", process.Dir)

@@ -43,8 +43,19 @@ type Process struct {
 // Outlet accepts the connections that a Process makes to URL.
 type Outlet struct {
 	net.Listener
-	URL    string
-	socket string
+	URL string
+	// ports is the folder of the bridge's sockets, and forwards counts those after the first.
+	ports    string
+	forwards int
+}
+
+// Confined reports whether the Outlet is a Process's only way out.
+func (o *Outlet) Confined() bool { return o.ports != "" }
+
+// Forward opens one more way out of a Confined Outlet, and returns the address at which a Process finds it.
+func (o *Outlet) Forward() (net.Listener, string, error) {
+	o.forwards++
+	return listenFor(o.ports, outletPort+o.forwards)
 }
 
 // Options adjust what every Process sees.

@@ -1,0 +1,232 @@
+package gateway
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"pilotfish/runner/protocol"
+)
+
+const (
+	maxPath      = 512
+	maxHeader    = 256
+	maxRedirects = 10
+)
+
+var (
+	// downloadPaths keeps the agent, and so the credential, away from the rest of a registry's API.
+	downloadPaths = map[string]*regexp.Regexp{
+		"npm":      regexp.MustCompile(`^((@[^/]+/)?[^/_-][^/]*(/-/.+\.tgz)?|download/@.+)$`),
+		"pypi":     regexp.MustCompile(`^[^/]+/?$`),
+		"go":       regexp.MustCompile(`^.+/(@v/[^/]+|@latest)$`),
+		"gosumdb":  regexp.MustCompile(`^(latest|lookup/.+|tile/.+)$`),
+		"crates":   regexp.MustCompile(`^(1|2|3/.|../..)/[\w-]+$`),
+		"maven":    regexp.MustCompile(`^.+/[^/]+\.[\w-]+$`),
+		"rubygems": regexp.MustCompile(`^(versions|names|(info|gems|quick/Marshal\.4\.8)/[^/]+|(latest_|prerelease_)?specs\.4\.8\.gz)$`),
+	}
+	// plainPath has nothing that a server might read as a step up or decode a second time.
+	plainPath = regexp.MustCompile(`^(\.?[\w~@+!-][\w~@+!.-]*(/|$))+$`)
+	// publicFileHosts go by name, as their registries do, so they also work behind a proxy with no DNS.
+	publicFileHosts = []string{"files.pythonhosted.org", "static.crates.io", "storage.googleapis.com"}
+
+	// partialHeaders are left out for a reply that is rewritten, which must be whole.
+	partialHeaders = []string{"Range", "If-Range", "If-None-Match", "If-Modified-Since"}
+	replyHeaders   = []string{
+		"Content-Length", "Content-Encoding", "Content-Range", "Accept-Ranges", "Etag", "Last-Modified", "Cache-Control",
+		"Retry-After", "Digest", "Repr-Digest", "X-Checksum-Sha1",
+	}
+)
+
+// registry is one download-only route.
+type registry struct {
+	*Gateway
+	name          string
+	base          *url.URL
+	authorization string
+	// linkKey signs the links that the registry's metadata gave.
+	linkKey string
+	// crateURL is the index's pattern for downloads, once it is known.
+	crateURL atomic.Pointer[string]
+}
+
+func newRegistries(g *Gateway) (map[string]*registry, error) {
+	all := map[string]*registry{}
+	for name, public := range protocol.PublicRegistries {
+		given, private := g.options.Network.Registries[name]
+		if !private {
+			given.URL = public
+		}
+		base, ok := webURL(strings.TrimRight(given.URL, "/") + "/")
+		if !ok {
+			return nil, fmt.Errorf("the setting registries.%s.url must be an http or https address", name)
+		}
+		r := &registry{Gateway: g, name: name, base: base, linkKey: rand.Text()}
+		switch {
+		case given.Username != "":
+			r.authorization = basic(given.Username, given.Password)
+		case name == "crates":
+			// Cargo sends a token as it is.
+			r.authorization = given.Token
+		case given.Token != "":
+			r.authorization = "Bearer " + given.Token
+		}
+		all[name] = r
+	}
+	return all, nil
+}
+
+// registryURL is a route's address, with no slash at the end.
+func (g *Gateway) registryURL(name string) string {
+	return g.options.URL + registryPath + "/" + g.secret + "/" + name
+}
+
+func (g *Gateway) serveRegistry(w http.ResponseWriter, r *http.Request, path string) {
+	name, secret, self := "npm", bearer(r), g.options.URL
+	if rest, ok := strings.CutPrefix(path, registryPath+"/"); ok {
+		secret, rest, _ = strings.Cut(rest, "/")
+		name, path, _ = strings.Cut(rest, "/")
+		self = g.registryURL(name)
+	}
+	switch route := g.registries[name]; {
+	case !same(secret, g.secret):
+		refuse(w, http.StatusUnauthorized, "this call lacks the Run's secret")
+	case route == nil:
+		refuse(w, http.StatusNotFound, "there is no such registry")
+	case r.Method != http.MethodGet && r.Method != http.MethodHead || r.ContentLength != 0:
+		g.deny(w, http.StatusForbidden, fmt.Sprintf(
+			"refused to send data to the %s registry, which is download-only. To reach a host directly, add it to the Agent's network.hosts", name))
+	default:
+		route.serve(w, r, strings.TrimPrefix(path, "/"), self)
+	}
+}
+
+// serve takes an escaped path below the registry's address, which the client knows as self. A query is dropped.
+func (reg *registry) serve(w http.ResponseWriter, r *http.Request, escaped, self string) {
+	if target, ok := reg.openLink(escaped); ok {
+		reg.download(w, r, target, nil)
+		return
+	}
+	if len(escaped) > maxPath {
+		reg.deny(w, http.StatusRequestURITooLong, fmt.Sprintf("refused a path of more than %d bytes for the %s registry", maxPath, reg.name))
+		return
+	}
+	if reg.name == "npm" && (strings.Contains(escaped, "/-/") || strings.Contains(escaped, "/download/")) {
+		// npm puts only the gateway's host into a tarball's address, and keeps the registry's own path.
+		escaped = strings.TrimPrefix(escaped, reg.base.EscapedPath()[1:])
+	}
+	path, _ := url.PathUnescape(escaped)
+	plain, target := plainPath.MatchString(path), reg.base.String()+escaped
+	switch {
+	case plain && reg.name == "crates" && (path == crateConfig || strings.HasPrefix(path, cratePath)):
+		reg.serveCrate(w, r, path)
+	case !plain || !downloadPaths[reg.name].MatchString(path):
+		// Tools probe for optional calls, so this is no warning.
+		refuse(w, http.StatusNotFound, fmt.Sprintf("the %s registry is served for downloads only, and this is not one", reg.name))
+	case reg.name == "pypi":
+		r.Header.Set("Accept", "text/html")
+		reg.download(w, r, target, reg.rewriteIndex)
+	// npm itself redirects tarballs to its registry, and so keeps their true addresses in its lock file.
+	case reg.name == "npm" && r.Header.Get("Pacote-Version") == "" && npmPackage.MatchString(path):
+		reg.download(w, r, target, func(w io.Writer, reply *http.Response) error {
+			return rewritePrefix(w, reply.Body, reg.base.String(), self+"/")
+		})
+	default:
+		reg.download(w, r, target, nil)
+	}
+}
+
+// download answers with target's content, through rewrite if that is set.
+func (reg *registry) download(w http.ResponseWriter, r *http.Request, target string, rewrite func(io.Writer, *http.Response) error) {
+	header, names := http.Header{}, []string{"Accept"}
+	if rewrite == nil {
+		names = append(names, partialHeaders...)
+		header.Set("Accept-Encoding", "identity")
+		if strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
+			header.Set("Accept-Encoding", "gzip")
+		}
+	}
+	for _, name := range names {
+		if value := r.Header.Get(name); value != "" && len(value) <= maxHeader {
+			header.Set(name, value)
+		}
+	}
+	reply, ok := reg.fetch(r.Context(), w, r.Method, target, header)
+	if !ok {
+		return
+	}
+	defer reply.Body.Close()
+	w.Header()["Content-Type"] = reply.Header["Content-Type"]
+	var err error
+	if rewrite != nil && reply.StatusCode == http.StatusOK {
+		err = rewrite(w, reply)
+	} else {
+		for _, name := range replyHeaders {
+			if values := reply.Header[name]; values != nil {
+				w.Header()[name] = values
+			}
+		}
+		w.WriteHeader(reply.StatusCode)
+		_, err = io.Copy(w, reply.Body)
+	}
+	if err != nil {
+		panic(http.ErrAbortHandler)
+	}
+}
+
+// fetch follows redirects. When it has no reply to give, it has answered the client.
+func (reg *registry) fetch(ctx context.Context, w http.ResponseWriter, method, target string, header http.Header) (*http.Response, bool) {
+	request, err := http.NewRequestWithContext(ctx, method, target, nil)
+	var reply *http.Response
+	if err == nil {
+		request.Header = header
+		header.Set("User-Agent", "Pilotfish")
+		reply, err = (&http.Client{Transport: reg, CheckRedirect: limitRedirects}).Do(request)
+	}
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		// Its address may be a signed one.
+		err = failed.Err
+	}
+	switch {
+	case err != nil:
+		reg.explain(w, "the "+reg.name+" registry", err)
+		return nil, false
+	// Such a reply may quote the credential.
+	case reply.StatusCode == http.StatusUnauthorized || reply.StatusCode == http.StatusForbidden && reg.authorization != "":
+		_ = reply.Body.Close()
+		reg.deny(w, http.StatusForbidden, fmt.Sprintf("the %s registry answered HTTP %d. Check the credential in registries.%[1]s", reg.name, reply.StatusCode))
+		return nil, false
+	}
+	return reply, true
+}
+
+func limitRedirects(next *http.Request, earlier []*http.Request) error {
+	next.Header.Del("Referer")
+	if len(earlier) > maxRedirects {
+		return errors.New("it redirects too often")
+	}
+	return nil
+}
+
+// RoundTrip decides anew for each redirect, so that the credential and the right to a private address stay with the registry's host.
+func (reg *registry) RoundTrip(r *http.Request) (*http.Response, error) {
+	switch {
+	case r.URL.Scheme == reg.base.Scheme && strings.EqualFold(hostPort(r.URL), hostPort(reg.base)):
+		if reg.authorization != "" {
+			r = r.Clone(r.Context())
+			r.Header.Set("Authorization", reg.authorization)
+		}
+		return reg.out.trusted.RoundTrip(r)
+	case r.URL.Scheme == "https" && slices.Contains(publicFileHosts, r.URL.Host):
+		return reg.out.trusted.RoundTrip(r)
+	}
+	return reg.out.checked.RoundTrip(r)
+}
