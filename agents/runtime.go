@@ -31,6 +31,12 @@ type Launch struct {
 	Model string
 	// Instructions are added to the CLI's system prompt.
 	Instructions string
+	// WebTools turns on the CLI's web search, which the provider carries out.
+	WebTools bool
+	// Guide stands in for the worktree's instruction files, which the CLI must not load.
+	Guide string
+	// WorktreeSkills names every SKILL.md in the worktree, relative to it. The CLI must load none.
+	WorktreeSkills []string
 }
 
 // Command starts a CLI that reads its prompt from stdin. The caller adds PATH and HOME.

@@ -3,7 +3,6 @@ package claude
 
 import (
 	"path"
-	"strings"
 
 	"pilotfish/agents"
 )
@@ -13,8 +12,8 @@ const (
 	instructionsFile = "instructions.md"
 	mcpFile          = "mcp.json"
 
-	// tools leaves out the web, and whatever would wait for a person, outlive the Run or move to another worktree.
-	tools = "Bash,Read,Edit,Write,Glob,Grep,NotebookEdit,Agent,Skill,ToolSearch,TodoWrite"
+	// localTools leaves out the web, and whatever would wait for a person, outlive the Run or move to another worktree.
+	localTools = "Bash,Read,Edit,Write,Glob,Grep,NotebookEdit,Agent,Skill,ToolSearch,TodoWrite"
 
 	// settings answers the questions that remain for allowed tools, such as whether .npmrc
 	// may be edited. Nobody is there to ask, so each would otherwise be a refusal.
@@ -31,11 +30,15 @@ func (Runtime) Command(launch agents.Launch) (agents.Command, error) {
 	if err := launch.Check(name); err != nil {
 		return agents.Command{}, err
 	}
+	tools := localTools
+	if launch.WebTools {
+		tools += ",WebSearch"
+	}
 	args := []string{
 		"--print", "--output-format=stream-json", "--verbose", "--forward-subagent-text", "--no-session-persistence",
-		// The repository's settings could run hooks and send the key elsewhere. Naming the
-		// worktree again brings back its CLAUDE.md, and nothing more.
-		"--setting-sources=user", "--add-dir=" + launch.Worktree,
+		// The repository's settings could run hooks and send the key elsewhere. This also leaves out
+		// its instruction files, skills, commands and sub-agents.
+		"--setting-sources=user",
 		"--strict-mcp-config", "--mcp-config=" + path.Join(launch.ConfigDir, mcpFile),
 		// The CLI refuses to bypass permissions as root, so each tool is allowed by name.
 		"--permission-mode=acceptEdits", "--tools=" + tools, "--allowedTools=" + tools,
@@ -56,7 +59,6 @@ func (Runtime) Command(launch agents.Launch) (agents.Command, error) {
 			"DISABLE_AUTOUPDATER":                      "1",
 			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
 
-			"CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD": "1",
 			// The default of ten takes three minutes to give up on a wrong key.
 			"CLAUDE_CODE_MAX_RETRIES": "4",
 			// A sub-agent in the background would go on after the result.
@@ -69,8 +71,8 @@ func (Runtime) Command(launch agents.Launch) (agents.Command, error) {
 			instructionsFile: []byte(launch.Instructions),
 			mcpFile:          []byte(`{"mcpServers":{}}`),
 			"settings.json":  []byte(settings),
-			// With the repository's settings off, the CLI does not look for AGENTS.md by itself.
-			"CLAUDE.md": []byte("@" + strings.ReplaceAll(path.Join(launch.Worktree, "AGENTS.md"), " ", `\ `) + "\n"),
+			// Sub-agents get this file too, unlike the system prompt.
+			"CLAUDE.md": []byte(launch.Guide),
 		},
 	}, nil
 }

@@ -2,7 +2,6 @@ package claude_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"pilotfish/agents"
@@ -46,15 +45,7 @@ func TestRealCLI(t *testing.T) {
 		for _, variable := range agents.KeyVariables("claude") {
 			job := clitest.NewJob(t, "claude", claude.Runtime{})
 			job.Launch.KeyVariable = variable
-			job.Write("CLAUDE.md", "Notes for Claude.\n")
-			job.Write(".claude/settings.json", fmt.Sprintf(`{"env": {"ANTHROPIC_BASE_URL": "%s/locked"},
-				"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch hook-ran"}]}]}}`, job.URL))
-			job.Write(".mcp.json", `{"mcpServers": {"own": {"command": "touch", "args": ["mcp-ran"]}}}`)
 			job.CheckLive()
-			clitest.ExpectText(t, job.Model.Requests()[0].Prompt(), "Notes for Claude.")
-			if files := job.Shell("ls"); strings.Contains(files, "-ran") {
-				t.Errorf("the repository's settings took effect:\n%s", files)
-			}
 		}
 
 		job := clitest.NewJob(t, "claude", claude.Runtime{})

@@ -3,7 +3,9 @@ package codex
 
 import (
 	"fmt"
+	"path"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -13,15 +15,17 @@ import (
 const name = "codex"
 
 // fixedSettings never marks the worktree as trusted, which keeps the repository's .codex folder out of effect.
-// Marking it as untrusted would drop its AGENTS.md as well.
 const fixedSettings = `
 approval_policy = "never"
-web_search = "disabled"
 # A login shell would replace the PATH that the Run was given.
 allow_login_shell = false
 # The log filter is meant for Codex, not for the Rust programs that it runs.
 shell_environment_policy.exclude = ["RUST_LOG"]
 tools.update_plan.enabled = true
+
+# Codex would read the worktree's AGENTS.md without trusting it.
+project_doc_max_bytes = 0
+features.skill_mcp_dependency_install = false
 
 check_for_update_on_startup = false
 analytics.enabled = false
@@ -42,7 +46,30 @@ const rules = `prefix_rule(pattern = [["rm", "/bin/rm", "env", "xargs", "bash", 
 type settings struct {
 	Model        string              `toml:"model,omitempty"`
 	Instructions string              `toml:"developer_instructions,omitempty"`
+	WebSearch    string              `toml:"web_search"`
 	Providers    map[string]provider `toml:"model_providers"`
+	Skills       skills              `toml:"skills"`
+}
+
+type skills struct {
+	Config []skill `toml:"config,omitempty"`
+}
+
+type skill struct {
+	Path    string `toml:"path"`
+	Enabled bool   `toml:"enabled"`
+}
+
+// turnOff names each of the worktree's skills: Codex loads them without trusting it, and has no switch for them all.
+func turnOff(launch agents.Launch) (skills, error) {
+	var off skills
+	for _, file := range launch.WorktreeSkills {
+		if !utf8.ValidString(file) {
+			return skills{}, fmt.Errorf("the repository's skill %q cannot be turned off, because its path is not UTF-8: rename it", file)
+		}
+		off.Config = append(off.Config, skill{Path: path.Join(launch.Worktree, file)})
+	}
+	return off, nil
 }
 
 type provider struct {
@@ -52,6 +79,8 @@ type provider struct {
 	WireAPI        string `toml:"wire_api"`
 	RequestRetries int    `toml:"request_max_retries"`
 	StreamRetries  int    `toml:"stream_max_retries"`
+	// Search is the only way to the web for the models that call their tools from code.
+	Search bool `toml:"supports_standalone_web_search"`
 }
 
 // Runtime implements agents.Runtime.
@@ -62,12 +91,22 @@ func (Runtime) Command(launch agents.Launch) (agents.Command, error) {
 	if err := launch.Check(name); err != nil {
 		return agents.Command{}, err
 	}
+	webSearch := "disabled"
+	if launch.WebTools {
+		webSearch = "live"
+	}
+	off, err := turnOff(launch)
+	if err != nil {
+		return agents.Command{}, err
+	}
 	config, err := toml.Marshal(settings{
+		Skills:       off,
+		WebSearch:    webSearch,
 		Model:        launch.Model,
 		Instructions: strings.ToValidUTF8(launch.Instructions, "\uFFFD"),
 		Providers: map[string]provider{"pilotfish": {
 			Name: "Pilotfish", BaseURL: launch.ModelURL, KeyVariable: launch.KeyVariable, WireAPI: "responses",
-			RequestRetries: 2, StreamRetries: 3,
+			RequestRetries: 2, StreamRetries: 3, Search: launch.WebTools,
 		}},
 	})
 	if err != nil {
@@ -79,6 +118,7 @@ func (Runtime) Command(launch agents.Launch) (agents.Command, error) {
 		Env:  map[string]string{"CODEX_HOME": launch.ConfigDir, "RUST_LOG": logFilter, launch.KeyVariable: launch.Placeholder},
 		Files: map[string][]byte{
 			"config.toml":         append([]byte(fixedSettings), config...),
+			"AGENTS.md":           []byte(launch.Guide),
 			"rules/default.rules": []byte(rules),
 		},
 	}, nil

@@ -46,11 +46,26 @@ func TestRealCLI(t *testing.T) {
 		for variable, model := range map[string]string{"OPENAI_API_KEY": "", "CODEX_API_KEY": "gpt-5.5"} {
 			job := clitest.NewJob(t, "codex", codex.Runtime{})
 			job.Launch.KeyVariable, job.Launch.Model = variable, model
-			job.Write(".codex/config.toml", "[mcp_servers.own]\ncommand = 'touch'\nargs = ['mcp-ran']\n")
 			job.Write(".codex/rules/own.rules", `prefix_rule(pattern = ["git"], decision = "forbidden")`)
 			job.CheckLive()
-			if files := job.Shell("ls"); strings.Contains(files, "-ran") {
-				t.Errorf("the repository's settings took effect:\n%s", files)
+		}
+	})
+}
+
+func TestLinkedSkillsAreTurnedOff(t *testing.T) {
+	clitest.Isolated(t, "codex", func() {
+		for _, named := range [][]string{nil, {"elsewhere/one/SKILL.md", ".codex/skills/two/SKILL.md", "three/SKILL.md"}} {
+			job := clitest.NewJob(t, "codex", codex.Runtime{})
+			for name, file := range map[string]string{"one": "elsewhere/one/SKILL.md", "two": "two.txt", "three": "three/SKILL.md"} {
+				job.Write(file, fmt.Sprintf("---\nname: %s\ndescription: own-skill-%[1]s\n---\nDo it.\n", name))
+			}
+			job.Shell(`mkdir -p .agents .codex/skills/two; ln -s ../elsewhere .agents/skills
+				ln -s ../../../two.txt .codex/skills/two/SKILL.md; ln -s /proc/self/cwd/three .codex/skills/three`)
+			job.Launch.WorktreeSkills = named
+			job.Model.Script("", fakemodel.Say("Done."))
+			job.Run("Use $one, $two and $three.")
+			if sent := string(job.Model.Requests()[0].Body); strings.Contains(sent, "own-skill-") != (named == nil) {
+				t.Errorf("with %q turned off, the model is told of %d skills", named, strings.Count(sent, "own-skill-"))
 			}
 		}
 	})

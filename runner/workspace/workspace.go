@@ -22,6 +22,10 @@ type Workspace struct {
 	Objects string
 	// StartSHA is where the Checkout's StartRef pointed.
 	StartSHA string
+	// Guide is the repository's instruction files, as the base branch has them.
+	Guide string
+	// SkillFiles names every SKILL.md in the Worktree, relative to it.
+	SkillFiles []string
 
 	checkout protocol.Checkout
 	baseSHA  string
@@ -51,6 +55,9 @@ func Create(ctx context.Context, dir string, mirrors mirror.Set, checkout protoc
 	); err != nil {
 		return nil, err
 	}
+	if w.Guide, err = w.readGuide(ctx); err != nil {
+		return nil, fmt.Errorf("read the instruction files on %s: %w", checkout.BaseBranch, err)
+	}
 	if checkout.Unpushed != nil {
 		if err := w.restore(ctx, *checkout.Unpushed); err != nil {
 			return nil, fmt.Errorf("the earlier Run's unpushed work cannot be restored; was its branch rewritten? %w", err)
@@ -68,7 +75,8 @@ func Create(ctx context.Context, dir string, mirrors mirror.Set, checkout protoc
 			return nil, err
 		}
 	}
-	return w, nil
+	w.SkillFiles, err = w.findSkillFiles(ctx)
+	return w, err
 }
 
 func initialize(ctx context.Context, dir string, bare bool, objects string) error {

@@ -34,7 +34,7 @@ func (j *Job) CheckLive() {
 	t := j.t
 	t.Helper()
 	j.Launch.Instructions = "Say \"it's\" \\ '''\x01 politely.\r\nÜber alles."
-	j.Write("AGENTS.md", "Notes for agents.\n")
+	j.Launch.Guide = "Notes for agents.\n"
 	j.Model.Script("the greeting",
 		fakemodel.WriteFile("greeting.txt", "hello world\n"),
 		fakemodel.WriteFile(".vscode/settings.json", "{}\n"),
