@@ -10,6 +10,7 @@ import (
 
 	"pilotfish/app/flow"
 	"pilotfish/app/githubapp"
+	"pilotfish/app/publish"
 	"pilotfish/app/slackapp"
 )
 
@@ -18,8 +19,9 @@ func init() { gin.SetMode(gin.ReleaseMode) }
 // Handlers are what the routes call.
 type Handlers struct {
 	*flow.Parts
-	OnGitHub *githubapp.Surface
-	OnSlack  slackapp.Surface
+	OnGitHub  *githubapp.Surface
+	Publisher *publish.Publisher
+	OnSlack   slackapp.Surface
 }
 
 // Router serves every route.
@@ -32,6 +34,7 @@ func (h *Handlers) Router() http.Handler {
 	}))
 	router.GET("/healthz", func(c *gin.Context) { c.String(http.StatusOK, "ok\n") })
 	router.POST("/webhooks/github", h.githubWebhook)
+	router.GET("/diffs/:id/:key", h.heldDiff)
 	if h.Slack != nil {
 		router.POST("/webhooks/slack/interactions", h.slackInteraction)
 	}

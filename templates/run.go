@@ -22,6 +22,8 @@ type Run struct {
 	Item   *task.Item
 	// Behind means that the Run waits for earlier work of its Task.
 	Behind bool
+	// DiffURL leads to a held Change's whole diff, and CommentURL to where that link is shown.
+	DiffURL, CommentURL string
 	// Terse leaves out the lists, when the whole would be too long.
 	Terse bool
 }
@@ -51,6 +53,18 @@ func (v Run) Stage() string {
 	}
 }
 
+// Holding reports whether the Change waits for a person to read its diff.
+func (v Run) Holding() bool { return v.Change != nil && v.Change.State == task.Held }
+
+// Approval is the comment that approves an Item.
+func Approval(item *task.Item) string {
+	verb := " approve "
+	if item.Kind == task.HeldChange {
+		verb = " approve push "
+	}
+	return "@" + item.Agent + verb + Short(item.SHA)
+}
+
 // Took is how long the Run worked.
 func (v Run) Took() time.Duration { return v.Run.EndedAt.Sub(v.Run.StartedAt) }
 
@@ -70,7 +84,7 @@ func (v Run) paragraphs(names ...string) (string, error) {
 			return "", err
 		}
 		// Blank lines in the Agent's own text are its own.
-		if name != "answer" {
+		if name != "answer" && name != "diff" {
 			part = blankLines.ReplaceAllString(part, "\n\n")
 		}
 		if part != "" {
@@ -82,7 +96,7 @@ func (v Run) paragraphs(names ...string) (string, error) {
 
 // Comment is the status comment. What Pilotfish vouches for comes before the Agent's own account.
 func (v Run) Comment() (string, error) {
-	text, err := v.paragraphs("headline", "problems", "progress", "changed", "answer", "next", "calls", "usage")
+	text, err := v.paragraphs("headline", "problems", "progress", "changed", "diff", "answer", "next", "calls", "notes", "usage")
 	if len(utf16.Encode([]rune(text))) <= commentLimit || err != nil {
 		return text, err
 	}

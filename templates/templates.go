@@ -24,7 +24,8 @@ var set = template.New("")
 func init() {
 	template.Must(set.Funcs(blockFuncs).Funcs(template.FuncMap{
 		"include": Render, "prose": prose, "escape": markdown.Escape, "code": markdown.Code, "block_of": markdown.Block,
-		"shorten": task.Shorten, "short": Short, "count": count, "figure": figure, "span": span, "link": link, "settled": Settled,
+		"shorten": task.Shorten, "short": Short, "count": Count, "figure": figure, "span": span, "link": link, "settled": Settled,
+		"approval": Approval,
 	}).ParseFS(files, "*.tmpl"))
 }
 
@@ -51,7 +52,8 @@ func prose(limit int, text string) string {
 // Short is a SHA as people see and type it.
 func Short(sha string) string { return sha[:min(len(sha), 12)] }
 
-func count(n int, noun string) string {
+// Count is a number with its noun.
+func Count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}

@@ -3,7 +3,6 @@ package dispatch
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"pilotfish/app/store"
@@ -21,6 +20,9 @@ func (d *Dispatcher) Finish(ctx context.Context, lease protocol.Lease, result pr
 		run.Answer, run.Usage, run.Target.StartSHA = task.Shorten(answer, answerLimit), result.Usage, result.StartSHA
 		if run.Stop != "" {
 			return end(tx, run, task.Canceled, "")
+		}
+		if run.Target.ReadOnly {
+			result.Change = nil
 		}
 		if result.Outcome == protocol.Completed {
 			return complete(tx, run, result.Change)
@@ -53,38 +55,24 @@ func complete(tx *store.Tx, run *task.Run, change *protocol.Change) (err error) 
 	if change != nil {
 		return keep(tx, run, task.Publishing, change)
 	}
-	return askAboutAnswer(tx, run)
+	if asked, err := tx.AskAgain(run); asked || err != nil {
+		return err
+	}
+	return tx.Ask(task.ReviewAnswer, run, nil)
 }
 
 // finishedEarlier is the work of an unfinished attempt, to which this one had nothing to add.
 func finishedEarlier(tx *store.Tx, run *task.Run) (*protocol.Change, error) {
-	if run.Target.BuiltOn == 0 {
+	if run.Target.BuiltOn == 0 || run.Target.ReadOnly {
 		return nil, nil
 	}
 	change, err := tx.Change(run.Target.BuiltOn)
-	if err != nil || change.State != task.Kept {
+	// A question about unfinished work does not make it finished.
+	if err != nil || change.State != task.Kept || change.RunID != run.ID && run.Trigger != task.ByRetry {
 		return nil, err
 	}
 	bundle, err := tx.Bundle(change.ID)
 	return &protocol.Change{HeadSHA: change.HeadSHA, Bundle: bundle}, err
-}
-
-// askAboutAnswer asks for a review of a Run that changed nothing. If changes had been requested,
-// and the Agent explains instead, the pull request is up for review again as it is.
-func askAboutAnswer(tx *store.Tx, run *task.Run) error {
-	items, err := tx.Items(run.TaskID)
-	if err != nil {
-		return err
-	}
-	i := slices.IndexFunc(items, func(item *task.Item) bool { return item.Kind == task.ReviewChange })
-	if i < 0 || items[i].Verdict != task.RequestChanges || items[i].SHA != run.Target.StartSHA || run.Target.Pull == 0 {
-		return tx.Ask(task.ReviewAnswer, run, nil)
-	}
-	change, err := tx.Change(items[i].ChangeID)
-	if err != nil {
-		return err
-	}
-	return tx.Ask(task.ReviewChange, run, change)
 }
 
 func keep(tx *store.Tx, run *task.Run, state task.ChangeState, made *protocol.Change) error {
@@ -104,7 +92,10 @@ func end(tx *store.Tx, run *task.Run, state task.State, failure string) error {
 	if err := run.Move(state, store.Now()); err != nil {
 		return err
 	}
-	if err := tx.SaveRun(run); err != nil || state != task.Failed {
+	if err := tx.SaveRun(run); err != nil || state == task.Completed {
+		return err
+	}
+	if _, err := tx.AskAgain(run); err != nil || state == task.Canceled {
 		return err
 	}
 	return tx.Ask(task.Failure, run, nil)

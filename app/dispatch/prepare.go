@@ -5,10 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
 	"slices"
 
-	"pilotfish/agents"
 	"pilotfish/app/config"
 	"pilotfish/app/github"
 	"pilotfish/app/markdown"
@@ -26,8 +24,12 @@ func (d *Dispatcher) prepare(ctx context.Context, t *task.Task, run *task.Run) (
 		return nil, templates.Refuse("agent_gone", run.Agent)
 	}
 	a := &protocol.Assignment{Lease: protocol.Lease{RunID: run.ID, Attempt: run.Attempt}, LeaseFor: d.LeaseFor, Timeout: agent.Timeout}
-	if err := supply(a, cfg, agent); err != nil {
+	withheld, err := supply(a, cfg, agent, t.TaintedBy == "" || agent.SecretsWhenTainted)
+	if err != nil {
 		return nil, err
+	}
+	if note := templates.Say("secrets_withheld", t.TaintedBy); withheld && !slices.Contains(run.Notes, note) {
+		run.Notes = append(run.Notes, note)
 	}
 	if err := connect(a, cfg, agent); err != nil {
 		return nil, err
@@ -39,6 +41,8 @@ func (d *Dispatcher) prepare(ctx context.Context, t *task.Task, run *task.Run) (
 	if run.Target, err = d.target(ctx, t); err != nil {
 		return nil, err
 	}
+	run.Target.ReadOnly, run.Target.Hold = agent.Access == config.AccessRead, agent.Publish == config.PublishHold
+	a.ReadOnly = run.Target.ReadOnly
 	a.Checkout = protocol.Checkout{
 		Repository: protocol.Repository{ID: t.RepoID, Name: t.RepoName, CloneURL: run.Target.CloneURL},
 		StartRef:   run.Target.StartRef, BaseBranch: run.Target.Base, Branch: run.Target.Branch,
@@ -61,45 +65,10 @@ func (d *Dispatcher) prepare(ctx context.Context, t *task.Task, run *task.Run) (
 			locked.Branch = run.Target.Branch
 		}
 		tx.Stir(locked.ID)
-		stored.Target, stored.AgentConfig = run.Target, string(snapshot)
+		stored.Target, stored.AgentConfig, stored.Notes = run.Target, string(snapshot), run.Notes
 		stored.LeaseUntil = store.Now().Add(d.LeaseFor)
 		return tx.SaveRunQuietly(stored)
 	})
-}
-
-// supply gives the Assignment its Runtime and variables. The model key goes to the runner, never into Env.
-func supply(a *protocol.Assignment, cfg *config.Config, agent *config.Agent) error {
-	runtime := cfg.Runtimes[agent.Runtime]
-	a.Runtime = protocol.Runtime{Name: agent.Runtime, Model: runtime.Model, BaseURL: cmp.Or(runtime.BaseURL, agents.DefaultBaseURL(agent.Runtime))}
-	vars, secrets := cfg.Env(agent)
-	names := agents.KeyVariables(agent.Runtime)
-	var unset error
-	for _, name := range names {
-		if key := cmp.Or(secrets[name].Value(), vars[name]); key != "" && a.Runtime.Key == "" {
-			a.Runtime.KeyVariable, a.Runtime.Key = name, key
-		}
-		unset = cmp.Or(unset, secrets[name].Missing())
-	}
-	if a.Runtime.Key == "" {
-		if unset != nil {
-			return templates.Refuse("key_unset", agent.Name, unset.Error())
-		}
-		return templates.Refuse("key_missing", agent.Name, names[0], names[1])
-	}
-	// A group may be shared with Agents of the other Runtime, whose key must not reach this one either.
-	for _, name := range slices.Concat(agents.KeyVariables(config.Claude), agents.KeyVariables(config.Codex)) {
-		delete(vars, name)
-		delete(secrets, name)
-	}
-	for _, name := range slices.Sorted(maps.Keys(secrets)) {
-		if err := secrets[name].Missing(); err != nil {
-			return templates.Refuse("secret_unset", name, err.Error())
-		}
-		vars[name] = secrets[name].Value()
-		a.Secrets = append(a.Secrets, vars[name])
-	}
-	a.Env = vars
-	return nil
 }
 
 // target continues the Task's open pull request, or else starts a branch from the default one.
@@ -150,6 +119,7 @@ func buildOn(q store.Queries, run *task.Run) (*protocol.Change, error) {
 	}
 	change := changes[0]
 	run.Target.BuiltOn, run.Target.Shown = change.ID, change.Target.Shown
+	run.Target.Since = cmp.Or(change.Target.Since, change.Target.StartSHA)
 	if change.Verified {
 		run.Target.Shown = change.HeadSHA
 	}

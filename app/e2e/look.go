@@ -15,13 +15,19 @@ import (
 	"pilotfish/app/task"
 )
 
-// patience is long, because the machine may be loaded. Only a failing test waits it out.
-const patience = 2 * time.Minute
+// patience is long, because the machine may be loaded. Only a failing test waits it out,
+// and it ends before the test's own timeout, so that the failure is described.
+func (w *World) patience() time.Duration {
+	if deadline, ok := w.T.Deadline(); ok {
+		return min(2*time.Minute, time.Until(deadline)-10*time.Second)
+	}
+	return 2 * time.Minute
+}
 
 // Await waits until something has happened.
 func (w *World) Await(what string, happened func() bool) {
 	w.T.Helper()
-	for deadline := time.Now().Add(patience); !happened(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(w.patience()); !happened(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			w.T.Fatalf("waited in vain for %s", what)
 		}
@@ -256,7 +262,7 @@ func (g *Gate) Reached() {
 	g.w.T.Helper()
 	select {
 	case <-g.reached:
-	case <-time.After(patience):
+	case <-time.After(g.w.patience()):
 		g.w.T.Fatal("no Run reached the gate")
 	}
 }

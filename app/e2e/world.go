@@ -232,5 +232,5 @@ func (w *World) describe() string {
 		fmt.Fprintf(&text, "--- Slack %s:\n%.1000s\n", m.Channel, m.Plain())
 	}
 	log := w.Log()
-	return text.String() + "--- log:\n" + log[max(0, len(log)-6000):]
+	return text.String() + "--- log:\n" + log[max(0, len(log)-3000):]
 }

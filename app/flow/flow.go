@@ -2,7 +2,11 @@
 package flow
 
 import (
+	"cmp"
 	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"log/slog"
 	"sync/atomic"
@@ -69,4 +73,22 @@ func (p *Parts) Redactor() *redact.Redactor {
 // InTurn runs work while nothing else pushes to a Task's branch or changes its pull request.
 func (p *Parts) InTurn(ctx context.Context, taskID int64, work func() error) error {
 	return p.Store.Exclusive(ctx, fmt.Sprintf("task:%d", taskID), work)
+}
+
+// URL is the address of one of this server's paths, for people.
+func (p *Parts) URL(path string) string {
+	server := p.Config().Server
+	return cmp.Or(server.PublicURL, "http://"+server.Listen) + path
+}
+
+// DiffKey is the secret part of the link to a held Change's diff.
+func (p *Parts) DiffKey(c *task.Change) string {
+	mac := hmac.New(sha256.New, []byte(p.Config().GitHub.PrivateKey.Value()))
+	fmt.Fprintf(mac, "diff %d %s", c.ID, c.HeadSHA)
+	return hex.EncodeToString(mac.Sum(nil)[:16])
+}
+
+// DiffURL shows a Change's whole diff to whoever has the link, for as long as the Change is held.
+func (p *Parts) DiffURL(c *task.Change) string {
+	return p.URL(fmt.Sprintf("/diffs/%d/%s", c.ID, p.DiffKey(c)))
 }

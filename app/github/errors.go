@@ -30,9 +30,10 @@ type Refused struct {
 func (e *Refused) Error() string { return fmt.Sprintf("GitHub refused (%d): %s", e.Status, e.Message) }
 
 // Permanent reports whether repeating the call is pointless until a person changes something.
+// Rejected credentials do not count: they are put right, and all that waited must then go out.
 func Permanent(err error) bool {
 	var refused *Refused
-	return errors.Is(err, ErrNotFound) || errors.As(err, &refused)
+	return errors.Is(err, ErrNotFound) || errors.As(err, &refused) && refused.Status != http.StatusUnauthorized
 }
 
 // classify turns a failed reply into a typed error. Server faults stay as they are.

@@ -97,6 +97,12 @@ func (r *Repo) Permission(ctx context.Context, login string) (Permission, error)
 	return level, nil
 }
 
+// UserID is the number of a login's account.
+func (r *Repo) UserID(ctx context.Context, login string) (int64, error) {
+	user, err := read(ctx, r, func(c *gh.Client) (*gh.User, *gh.Response, error) { return c.Users.Get(ctx, url.PathEscape(login)) })
+	return user.GetID(), err
+}
+
 // Branch returns ErrNotFound if no branch has that name now.
 func (r *Repo) Branch(ctx context.Context, name string) (Branch, error) {
 	if name == "" {

@@ -73,7 +73,7 @@ func equal[T comparable](t *testing.T, got, want T) {
 
 func notFound(t *testing.T, err error) {
 	t.Helper()
-	if !errors.Is(err, github.ErrNotFound) || !github.Permanent(err) {
+	if !errors.Is(err, github.ErrNotFound) || github.Permanent(err) == (status == 401) {
 		t.Errorf("got %v, want ErrNotFound", err)
 	}
 }

@@ -66,7 +66,7 @@ type Command struct {
 	SHA   string
 }
 
-var commandWords = regexp.MustCompile("(?i)^[\\s,:]*(?:(stop|retry|approve)|(approve)\\s+`?([0-9a-f]{4,64})`?)[\\s.!]*$")
+var commandWords = regexp.MustCompile("(?i)^[\\s,:]*(?:please\\s+)?(?:(stop|retry|approve|approve\\s+push)|(approve|approve\\s+push)\\s+`?([0-9a-f]{4,64})`?)(?:[\\s,.]+(?:please|thanks))?[\\s.!]*$")
 
 // Command reads a comment that is one mention and one command, and nothing else.
 func (d Directory) Command(text string) (Command, bool) {
@@ -83,7 +83,7 @@ func (d Directory) Command(text string) (Command, bool) {
 	if !ok || words == nil {
 		return Command{}, false
 	}
-	return Command{Agent: agent, Verb: strings.ToLower(words[1] + words[2]), SHA: strings.ToLower(words[3])}, true
+	return Command{Agent: agent, Verb: strings.Join(strings.Fields(strings.ToLower(words[1]+words[2])), " "), SHA: strings.ToLower(words[3])}, true
 }
 
 // handedTo is the Agent that an event's label or assignee stands for, or nil.

@@ -112,7 +112,7 @@ func (e Event) subject() task.Subject {
 	s := e.about()
 	return task.Subject{
 		IssueID: s.ID, Number: s.Number, IsPull: e.Pull != nil || s.Pull != nil, Open: s.State == "open",
-		URL: s.URL, Title: s.Title, Body: s.Body, Author: s.User.Login,
+		URL: s.URL, Title: s.Title, Body: s.Body, Author: s.User.Login, ByBot: s.User.Type == "Bot",
 	}
 }
 

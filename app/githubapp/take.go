@@ -36,7 +36,7 @@ func (s *Surface) Take(ctx context.Context, delivery *store.Delivery, try store.
 	}
 	app, err := s.GitHub.Identity(ctx)
 	if err != nil {
-		// Wrong credentials can be put right, and the request must still be there then.
+		// A wrong App ID gives 404. It can be put right, and the request must still be there then.
 		return "", errors.New(err.Error())
 	}
 	s.slug.Store(&app.Slug)
@@ -130,6 +130,9 @@ func (t taking) start(ctx context.Context, agent string, trigger task.Trigger) (
 	}
 	if t.e.Comment != nil {
 		req.Text, req.CommentID = t.e.Comment.Body, t.e.Comment.ID
+		if t.e.Comment.User.ID != t.e.Sender.ID {
+			req.Author = t.e.Comment.User.Login
+		}
 	}
 	run, err := t.intake().Start(ctx, req, nil)
 	if err != nil {
@@ -165,7 +168,11 @@ func (t taking) obey(ctx context.Context, c Command) error {
 	if err != nil {
 		return err
 	}
-	return decider.Decide(ctx, task.Decision{ItemID: item.ID, Verdict: task.Approve, By: order.By, On: order.On, Key: order.Key})
+	verdict := task.Approve
+	if item.Kind == task.HeldChange || c.Verb == "approve push" {
+		verdict = task.ApprovePush
+	}
+	return decider.Decide(ctx, task.Decision{ItemID: item.ID, Verdict: verdict, By: order.By, On: order.On, Key: order.Key})
 }
 
 // answer turns how an act went into the delivery's outcome, and into a reply where the person needs one.

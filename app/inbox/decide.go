@@ -3,6 +3,7 @@ package inbox
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"pilotfish/app/flow"
@@ -38,7 +39,7 @@ func (in Inbox) Decide(ctx context.Context, d task.Decision) error {
 	}
 	switch d.Verdict {
 	case task.Retry:
-		return intake.Intake(in).Retry(ctx, intake.Order{Key: d.Key, TaskID: t.ID, Agent: item.Agent, By: d.By, On: d.On})
+		return intake.Intake(in).Retry(ctx, intake.Order{Key: d.Key, TaskID: t.ID, ItemID: item.ID, Agent: item.Agent, By: d.By, On: d.On})
 	case task.RequestChanges:
 		return in.requestChanges(ctx, t, item, d)
 	}
@@ -118,6 +119,22 @@ func conclude(tx *store.Tx, t *task.Task, item *task.Item, d task.Decision) erro
 	closing := store.Closing{
 		Status: task.Dropped, Reason: templates.Say("rejected_by", d.By.Login), Verdict: task.Closed, By: d.By.Login, On: d.On,
 	}
+	if item.Kind == task.HeldChange {
+		change, err := tx.Change(item.ChangeID)
+		if err != nil {
+			return err
+		}
+		if change.State != task.Held {
+			return templates.Refuse("not_held")
+		}
+		if d.Verdict == task.ApprovePush {
+			change.Released, change.Problem = true, ""
+			return tx.MoveChange(change, task.Publishing)
+		}
+		if err := discard(tx, t, closing.Reason); err != nil {
+			return err
+		}
+	}
 	if item.Kind == task.ReviewChange {
 		tx.Enqueue(store.ApplyDecision{ItemID: item.ID})
 		if d.Verdict == task.Approve {
@@ -125,7 +142,7 @@ func conclude(tx *store.Tx, t *task.Task, item *task.Item, d task.Decision) erro
 		}
 		return tx.CloseTask(t, closing)
 	}
-	// An answer speaks for the whole Task only when nothing else goes on in it.
+	// An answer or an unpushed Change speaks for the whole Task only when nothing else goes on in it.
 	if busy, err := tx.Busy(t.ID); busy || err != nil {
 		return err
 	}
@@ -133,6 +150,20 @@ func conclude(tx *store.Tx, t *task.Task, item *task.Item, d task.Decision) erro
 		closing.Status = task.Done
 	}
 	return tx.CloseTask(t, closing)
+}
+
+// discard drops a Task's unpushed work, and stops the Runs that build on it.
+func discard(tx *store.Tx, t *task.Task, reason string) error {
+	runs, err := tx.UnendedRuns(t.ID)
+	if err != nil {
+		return err
+	}
+	for _, run := range runs {
+		if run.State.Leased() {
+			err = errors.Join(err, tx.CancelRun(run, reason))
+		}
+	}
+	return errors.Join(err, tx.Discard(t.ID, reason))
 }
 
 func (in Inbox) requestChanges(ctx context.Context, t *task.Task, item *task.Item, d task.Decision) error {
@@ -175,7 +206,8 @@ func (in Inbox) Named(ctx context.Context, taskID int64, agent, sha string) (*ta
 		if named != nil && named.SHA != item.SHA {
 			return nil, templates.Refuse("sha_ambiguous", sha)
 		}
-		if named == nil || !named.Open() && item.Open() {
+		// An answer about a commit shares its SHA with the review of that commit, which comes first.
+		if named == nil || item.Open() && (!named.Open() || item.ChangeID != 0) {
 			named = item
 		}
 	}
@@ -183,7 +215,7 @@ func (in Inbox) Named(ctx context.Context, taskID int64, agent, sha string) (*ta
 	case named != nil && (named.Open() || waiting == nil):
 		return named, nil
 	case waiting != nil:
-		return nil, templates.Refuse("other_sha_waits", "@"+agent+" approve "+templates.Short(waiting.SHA))
+		return nil, templates.Refuse("other_sha_waits", templates.Approval(waiting))
 	default:
 		return nil, templates.Refuse("nothing_to_approve", agent)
 	}

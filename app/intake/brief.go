@@ -3,57 +3,196 @@ package intake
 import (
 	"context"
 	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
 
 	"pilotfish/app/github"
+	"pilotfish/app/markdown"
 	"pilotfish/app/task"
+	"pilotfish/templates"
 )
 
-// freeze gathers the conversation as it stood when the request was made.
-func (in Intake) freeze(ctx context.Context, req task.Request) (task.Brief, error) {
-	subjects, err := in.relatedTo(ctx, req)
+// threadLimit bounds one thread's comments, in bytes. The newest are kept.
+const threadLimit = 4 << 20
+
+// sieve decides what an Agent is given of what people wrote.
+type sieve struct {
+	repo *github.Repo
+	req  task.Request
+	// bot is the App's own login.
+	bot string
+	// writers remembers, for this one request, who has write access.
+	writers map[string]bool
+	// linked holds the comments that the requester pointed to.
+	linked map[int64]bool
+}
+
+var commentLink = regexp.MustCompile(`/(?:issues|pull)/\d+[\w/]*#(?:issuecomment-|discussion_r|r|pullrequestreview-)(\d+)`)
+
+// freeze gathers the conversation as it stood, and as it looked, when the request was made.
+func (in Intake) freeze(ctx context.Context, req task.Request) (brief task.Brief, err error) {
+	app, err := in.GitHub.Identity(ctx)
 	if err != nil {
-		return task.Brief{}, err
+		return brief, err
 	}
-	var brief task.Brief
-	for _, s := range subjects {
-		comments, err := in.Repo(req.Repo).Comments(ctx, s.Number)
+	s := sieve{repo: in.Repo(req.Repo), req: req, bot: app.Login, writers: map[string]bool{strings.ToLower(req.By.Login): true}, linked: map[int64]bool{}}
+	if req.Author != "" {
+		trusted, err := s.trusts(ctx, req.Author)
 		if err != nil {
-			return task.Brief{}, err
+			return brief, err
 		}
-		thread := task.Thread{Number: s.Number, IsPull: s.IsPull, Title: s.Title, Opening: task.Remark{Author: s.Author, Body: s.Body}}
-		for _, c := range comments {
-			if !c.Author.Bot && c.ID != req.CommentID && !c.CreatedAt.After(req.At) {
-				thread.Comments = append(thread.Comments, task.Remark{Author: c.Author.Login, Body: c.Body})
-			}
+		brief.Untrusted = !trusted
+	}
+	for _, found := range commentLink.FindAllStringSubmatch(markdown.Visible(req.Text), -1) {
+		id, _ := strconv.ParseInt(found[1], 10, 64)
+		s.linked[id] = !brief.Untrusted
+	}
+	own, err := s.open(ctx, req.Subject)
+	if err != nil {
+		return brief, err
+	}
+	brief.Threads = []task.Thread{own}
+	if other, err := in.related(ctx, s); err != nil {
+		return brief, err
+	} else if other != nil {
+		brief.Threads = append(brief.Threads, *other)
+	}
+	slices.SortFunc(brief.Threads, func(a, b task.Thread) int { return a.Number - b.Number })
+	for i := range brief.Threads {
+		if err := s.addComments(ctx, &brief.Threads[i]); err != nil {
+			return brief, err
 		}
-		brief.Threads = append(brief.Threads, thread)
 	}
 	return brief, nil
 }
 
-// relatedTo lists the Task's issue and its open pull request, one of which is the request's subject.
-func (in Intake) relatedTo(ctx context.Context, req task.Request) ([]task.Subject, error) {
-	subjects := []task.Subject{req.Subject}
+func (s sieve) trusts(ctx context.Context, login string) (bool, error) {
+	login = strings.ToLower(login)
+	if trusted, known := s.writers[login]; known {
+		return trusted, nil
+	}
+	permission, err := s.repo.Permission(ctx, login)
+	s.writers[login] = permission.CanWrite()
+	return permission.CanWrite(), err
+}
+
+// open starts a Thread with its title and body. These are given whoever wrote them, since a writer asked for work on them.
+func (s sieve) open(ctx context.Context, subject task.Subject) (task.Thread, error) {
+	thread := task.Thread{
+		Number: subject.Number, IsPull: subject.IsPull, Title: markdown.VisiblePlain(subject.Title),
+		Opening: task.Remark{Author: subject.Author, Body: markdown.Visible(subject.Body), Untrusted: subject.ByBot},
+	}
+	if subject.Author == s.bot {
+		thread.Opening.Untrusted = false
+	}
+	if subject.ByBot {
+		return thread, nil
+	}
+	trusted, err := s.trusts(ctx, subject.Author)
+	thread.Opening.Untrusted = !trusted
+	return thread, err
+}
+
+func (s sieve) addComments(ctx context.Context, thread *task.Thread) error {
+	comments, err := s.repo.Comments(ctx, thread.Number)
+	if err != nil {
+		return err
+	}
+	room := threadLimit
+	for _, c := range slices.Backward(comments) {
+		if room <= 0 {
+			thread.LeftOut.Oldest++
+			continue
+		}
+		remark, err := s.admit(ctx, c, &thread.LeftOut)
+		if err != nil {
+			return err
+		}
+		if remark != nil {
+			room -= len(remark.Body)
+			thread.Comments = append(thread.Comments, *remark)
+		}
+	}
+	slices.Reverse(thread.Comments)
+	return nil
+}
+
+// admit returns nil for a comment that the Agent does not get, and counts why.
+func (s sieve) admit(ctx context.Context, c github.Comment, left *task.LeftOut) (*task.Remark, error) {
+	// GitHub dates things to the second, and numbers comments in order.
+	at := s.req.At
+	later := c.CreatedAt.After(at) || c.CreatedAt.Equal(at) && s.req.CommentID != 0 && c.ID > s.req.CommentID
+	switch {
+	case c.ID == s.req.CommentID || later || c.Author.Login == s.bot && !s.linked[c.ID]:
+		return nil, nil
+	case c.UpdatedAt.After(c.CreatedAt) && !c.UpdatedAt.Before(at):
+		left.Edited++
+		return nil, nil
+	}
+	trusted := false
+	if !c.Author.Bot {
+		var err error
+		if trusted, err = s.trusts(ctx, c.Author.Login); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case trusted || s.linked[c.ID]:
+		return &task.Remark{Author: c.Author.Login, Body: markdown.Visible(c.Body), Untrusted: !trusted}, nil
+	case c.Author.Bot:
+		left.Bots++
+	default:
+		left.Outsiders++
+	}
+	return nil, nil
+}
+
+// related opens the Task's other thread: its issue for a request on its pull request, and the other way round.
+func (in Intake) related(ctx context.Context, s sieve) (*task.Thread, error) {
 	q := in.Store.Read(ctx)
-	t, err := q.TaskFor(req.Repo.RepoID, req.Subject)
+	t, err := q.TaskFor(s.req.Repo.RepoID, s.req.Subject)
 	if t == nil {
-		return subjects, err
+		return nil, err
 	}
 	other := t.Number
-	if other == req.Subject.Number {
+	if other == s.req.Subject.Number {
 		pull, err := q.CurrentPull(t.ID)
 		if !pull.IsOpen() || pull.Number == other {
-			return subjects, err
+			return nil, err
 		}
 		other = pull.Number
 	}
-	subject, err := in.SubjectOf(ctx, req.Repo, other)
-	switch {
-	case errors.Is(err, github.ErrNotFound):
-		return subjects, nil
-	case other == t.Number:
-		return []task.Subject{subject, req.Subject}, err
-	default:
-		return append(subjects, subject), err
+	// The requester is not looking at that thread, and GitHub does not say when a body was edited.
+	// So it is given as the last requester who did look at it saw it.
+	earlier, err := q.LastBrief(t.ID)
+	if err != nil {
+		return nil, err
 	}
+	for _, thread := range earlier.Threads {
+		if thread.Number == other {
+			return &task.Thread{Number: other, IsPull: thread.IsPull, Title: thread.Title, Opening: thread.Opening}, nil
+		}
+	}
+	subject, err := in.SubjectOf(ctx, s.req.Repo, other)
+	if errors.Is(err, github.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	thread, err := s.open(ctx, subject)
+	return &thread, err
+}
+
+// notes tell people what the Agent was not given.
+func notes(brief task.Brief) []string {
+	left := 0
+	for _, thread := range brief.Threads {
+		left += thread.LeftOut.Bots + thread.LeftOut.Outsiders
+	}
+	if left == 0 {
+		return nil
+	}
+	return []string{templates.Say("comments_left_out", templates.Count(left, "comment"))}
 }

@@ -14,6 +14,8 @@ type Order struct {
 	// Key names the act, so that it counts once.
 	Key    string
 	TaskID int64
+	// ItemID is the Item whose button was pressed, if any.
+	ItemID int64
 	Agent  string
 	By     task.Person
 	On     task.Surface
@@ -56,22 +58,36 @@ func (in Intake) Stop(ctx context.Context, o Order) error {
 	})
 }
 
-// Retry publishes a stuck Change again. With none, it repeats the Agent's last Run if that did not complete.
+// Retry publishes a stuck Change again, or repeats the Agent's last Run if nothing came of it.
+// Unless the order names an Item, the newest failure is meant.
 func (in Intake) Retry(ctx context.Context, o Order) error {
 	return in.obey(ctx, o, func(tx *store.Tx, t *task.Task) error {
-		stuck, err := tx.ChangesIn(t.ID, task.Stuck)
+		items, err := tx.OpenItems(t.ID)
 		if err != nil {
 			return err
 		}
-		retried := func(i *task.Item) bool { return i.Kind == task.Failure && (i.Agent == o.Agent || i.ChangeID != 0) }
-		if err := tx.SettleItems(t.ID, retried, task.Retry, o.By.Login, o.On); err != nil {
+		i := slices.IndexFunc(items, func(i *task.Item) bool {
+			return i.Kind == task.Failure && i.Agent == o.Agent && (o.ItemID == 0 || o.ItemID == i.ID)
+		})
+		if i < 0 {
+			return in.repeat(tx, t, o)
+		}
+		items[i].Settle(task.Retry, o.By.Login, o.On, store.Now())
+		if err := tx.SaveItem(items[i]); err != nil {
 			return err
 		}
-		if len(stuck) > 0 {
-			stuck[0].Problem = ""
-			return tx.MoveChange(stuck[0], task.Publishing)
+		if items[i].ChangeID == 0 {
+			return in.repeat(tx, t, o)
 		}
-		return in.repeat(tx, t, o)
+		change, err := tx.Change(items[i].ChangeID)
+		if err != nil {
+			return err
+		}
+		if change.State != task.Stuck {
+			return templates.Refuse("nothing_to_retry", o.Agent)
+		}
+		change.Problem = ""
+		return tx.MoveChange(change, task.Publishing)
 	})
 }
 
@@ -85,7 +101,21 @@ func (in Intake) repeat(tx *store.Tx, t *task.Task, o Order) error {
 		return templates.Refuse("nothing_to_retry", o.Agent)
 	}
 	last := runs[len(runs)-1]
-	if last.State != task.Failed && last.State != task.Canceled {
+	change, err := tx.ChangeOf(last.ID)
+	if err != nil {
+		return err
+	}
+	kept, err := tx.ChangesIn(t.ID, task.Kept)
+	if err != nil {
+		return err
+	}
+	// A question may have come between unfinished work and its retry.
+	if last.State == task.Completed && change == nil && len(kept) > 0 {
+		if last, err = tx.Run(kept[0].RunID); err != nil {
+			return err
+		}
+	}
+	if !last.State.Ended() || last.State == task.Completed && (change == nil || change.State != task.Discarded) {
 		return templates.Refuse("nothing_to_retry", o.Agent)
 	}
 	agent, err := in.agentFor(t.Repo, o.Agent)

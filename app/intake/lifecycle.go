@@ -20,7 +20,7 @@ func (in Intake) Follow(ctx context.Context, repo task.Repo, s task.Subject, by 
 	}
 	return t, in.InTurn(ctx, t.ID, func() error {
 		if s.IsPull {
-			return in.followPull(ctx, repo, t.ID, s.Number, by)
+			return in.followPull(ctx, repo, t.ID, s.Number, by, at)
 		}
 		return in.followIssue(ctx, repo, t.ID, s.Number, by, at)
 	})
@@ -35,8 +35,7 @@ func (in Intake) followIssue(ctx context.Context, repo task.Repo, taskID int64, 
 		if live.Open {
 			return reopen(t)
 		}
-		runs, err := tx.UnendedRuns(t.ID)
-		if err != nil || slices.ContainsFunc(runs, func(r *task.Run) bool { return r.RequestedAt.After(at) }) {
+		if later, err := askedSince(tx, t, at); later || err != nil {
 			return err
 		}
 		closing := store.Closing{Status: task.Dropped, Reason: templates.Say("issue_closed"), Verdict: task.Closed, By: by, On: task.OnGitHub}
@@ -47,6 +46,12 @@ func (in Intake) followIssue(ctx context.Context, repo task.Repo, taskID int64, 
 	})
 }
 
+// askedSince reports whether somebody, knowing of the closing, has asked for more.
+func askedSince(tx *store.Tx, t *task.Task, closed time.Time) (bool, error) {
+	runs, err := tx.UnendedRuns(t.ID)
+	return slices.ContainsFunc(runs, func(r *task.Run) bool { return r.RequestedAt.After(closed) }), err
+}
+
 func reopen(t *task.Task) error {
 	if t.Status.Closed() {
 		return t.Move(task.Todo)
@@ -54,7 +59,7 @@ func reopen(t *task.Task) error {
 	return nil
 }
 
-func (in Intake) followPull(ctx context.Context, repo task.Repo, taskID int64, number int, by string) error {
+func (in Intake) followPull(ctx context.Context, repo task.Repo, taskID int64, number int, by string, at time.Time) error {
 	live, err := in.Repo(repo).Pull(ctx, number)
 	if err != nil {
 		return err
@@ -65,7 +70,7 @@ func (in Intake) followPull(ctx context.Context, repo task.Repo, taskID int64, n
 		case err != nil || pull.State == PullState(live):
 			return err
 		case !live.Open:
-			return EndPull(tx, t, pull, live, by)
+			return EndPull(tx, t, pull, live, by, at)
 		}
 		pull.State = task.PullOpen
 		if pull.Own && t.Branch == "" {
@@ -79,7 +84,7 @@ func (in Intake) followPull(ctx context.Context, repo task.Repo, taskID int64, n
 }
 
 // EndPull records that a pull request of a locked Task was merged or closed, and ends the Task with it.
-func EndPull(tx *store.Tx, t *task.Task, pull *task.Pull, live github.Pull, by string) error {
+func EndPull(tx *store.Tx, t *task.Task, pull *task.Pull, live github.Pull, by string, at time.Time) error {
 	pull.State = PullState(live)
 	if err := tx.SavePull(pull); err != nil {
 		return err
@@ -88,13 +93,17 @@ func EndPull(tx *store.Tx, t *task.Task, pull *task.Pull, live github.Pull, by s
 	if err != nil {
 		return err
 	}
-	// The news may come after the Task has gone on to a new branch.
-	if current.ID != pull.ID || t.Branch != "" && t.Branch != pull.Branch {
-		return nil
+	later, err := askedSince(tx, t, at)
+	if err != nil || current.ID != pull.ID {
+		return err
 	}
 	closing := store.Closing{Status: task.Dropped, Reason: templates.Say("pull_closed"), Verdict: task.Closed, By: by, On: task.OnGitHub}
 	if live.Merged {
 		closing.Status, closing.Reason, closing.Verdict = task.Done, templates.Say("pull_merged"), task.Merged
+	}
+	// The news may come after the Task has gone on to new work.
+	if later || t.Branch != "" && t.Branch != pull.Branch {
+		return tx.SettleItems(t.ID, func(i *task.Item) bool { return i.Kind == task.ReviewChange }, closing.Verdict, by, task.OnGitHub)
 	}
 	return tx.CloseTask(t, closing)
 }

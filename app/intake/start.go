@@ -2,6 +2,7 @@
 package intake
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +15,7 @@ import (
 	"pilotfish/app/config"
 	"pilotfish/app/flow"
 	"pilotfish/app/github"
+	"pilotfish/app/markdown"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/templates"
@@ -34,6 +36,17 @@ type gathered struct {
 	brief task.Brief
 }
 
+// outsider is somebody without write access whose text or code the Run will read, or "".
+func (g gathered) outsider(req task.Request) string {
+	switch {
+	case g.brief.Untrusted:
+		return req.Author
+	case g.pull != nil && g.pull.Fork:
+		return g.pull.Author.Login
+	}
+	return g.brief.Outsider()
+}
+
 // Start queues one Run. If along is not nil, it commits together with the Run.
 func (in Intake) Start(ctx context.Context, req task.Request, along func(*store.Tx, *task.Task) error) (*task.Run, error) {
 	if err := in.Fresh(ctx, req.Key); err != nil {
@@ -50,8 +63,14 @@ func (in Intake) Start(ctx context.Context, req task.Request, along func(*store.
 	if err != nil {
 		return nil, err
 	}
+	if req.By.UserID == 0 {
+		// GitHub credits a commit by the account's number.
+		if req.By.UserID, err = in.Repo(req.Repo).UserID(ctx, req.By.Login); err != nil {
+			return nil, err
+		}
+	}
 	run := &task.Run{
-		Trigger: req.Trigger, Requester: req.By, Request: req.Text, Thread: req.Subject.Number, RequestedAt: req.At.UTC(),
+		Trigger: req.Trigger, Requester: req.By, Request: markdown.Visible(req.Text), Thread: req.Subject.Number, RequestedAt: req.At.UTC(),
 	}
 	err = in.Store.Write(ctx, func(tx *store.Tx) error {
 		t, err := taskFor(tx, req, found.pull)
@@ -69,6 +88,7 @@ func (in Intake) Start(ctx context.Context, req task.Request, along func(*store.
 		if err := refuseSecondTake(tx, t, req); err != nil {
 			return err
 		}
+		t.TaintedBy = cmp.Or(t.TaintedBy, found.outsider(req))
 		if err := queue(tx, t, agent, run, found.brief); err != nil {
 			return err
 		}
@@ -170,7 +190,7 @@ func taskFor(tx *store.Tx, req task.Request, pull *github.Pull) (*task.Task, err
 	}
 	t.Repo = req.Repo
 	if t.Number == s.Number {
-		t.Title, t.URL = s.Title, s.URL
+		t.Title, t.URL = markdown.VisiblePlain(s.Title), s.URL
 	}
 	if pull != nil {
 		_, err = RecordPull(tx, t, *pull)
@@ -228,10 +248,9 @@ func queue(tx *store.Tx, t *task.Task, agent *config.Agent, run *task.Run, brief
 	}
 	run.TaskID, run.RepoID, run.State = t.ID, t.RepoID, task.Queued
 	run.Agent, run.AgentConfig = agent.Name, string(snapshot)
-	if t.Status.Closed() {
-		if err := t.Move(task.Todo); err != nil {
-			return err
-		}
+	run.Notes = notes(brief)
+	if err := reopen(t); err != nil {
+		return err
 	}
 	failed := func(i *task.Item) bool { return i.Kind == task.Failure && i.ChangeID == 0 && i.Agent == run.Agent }
 	if err := tx.SettleItems(t.ID, failed, task.Replaced, "", ""); err != nil {
@@ -248,6 +267,6 @@ func (in Intake) SubjectOf(ctx context.Context, repo task.Repo, number int) (tas
 	issue, err := in.Repo(repo).Issue(ctx, number)
 	return task.Subject{
 		IssueID: issue.ID, Number: issue.Number, IsPull: issue.IsPull, Open: issue.Open,
-		URL: issue.URL, Title: issue.Title, Body: issue.Body, Author: issue.Author.Login,
+		URL: issue.URL, Title: issue.Title, Body: issue.Body, Author: issue.Author.Login, ByBot: issue.Author.Bot,
 	}, err
 }

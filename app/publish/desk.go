@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"pilotfish/app/task"
 	"pilotfish/runner/git"
@@ -93,6 +96,42 @@ func (d *desk) contains(ctx context.Context, tip, commit string) (bool, error) {
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// unpushed selects the commits of head that GitHub does not have.
+func (d *desk) unpushed(head string) []string { return []string{head, "^" + d.base, "^" + d.start} }
+
+// stream hands git's output to read as it comes, so that its size does not matter.
+func (d *desk) stream(ctx context.Context, stdin io.Reader, read func(io.Reader) error, args ...string) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var stderr bytes.Buffer
+	cmd := d.Command(ctx, args...)
+	cmd.Stdin, cmd.Stderr = stdin, &stderr
+	out, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	if err = read(out); err == nil {
+		_, err = io.Copy(io.Discard, out)
+	}
+	if err != nil {
+		stop()
+	}
+	if ended := cmd.Wait(); err == nil && ended != nil {
+		return fmt.Errorf("git %s: %w: %s", args[0], ended, strings.TrimSpace(stderr.String()))
+	}
+	return err
+}
+
+func ignoreEOF(err error) error {
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
 }
 
 func (d *desk) close() { _ = os.RemoveAll(d.Dir) }

@@ -86,6 +86,9 @@ func (w *work) publish(ctx context.Context) error {
 	if w.change.State != task.Publishing {
 		return nil
 	}
+	if held, err := w.hold(ctx, desk, pull); held || err != nil {
+		return err
+	}
 	own := pull == nil || intake.Own(*pull)
 	// Back to draft comes first, so that a commit nobody approved never sits in a ready pull request.
 	if pull != nil && own && pull.Open && !pull.Draft && pull.HeadSHA != w.change.HeadSHA {
@@ -109,6 +112,9 @@ func (w *work) publish(ctx context.Context) error {
 // destination returns the pull request that the branch has already, or nil, and refuses what is never pushed to.
 func (w *work) destination(ctx context.Context) (*github.Pull, error) {
 	target := w.change.Target
+	if target.ReadOnly {
+		return nil, unfit{templates.Refuse("read_only")}
+	}
 	if target.Fork {
 		return nil, unfit{templates.Refuse("fork")}
 	}
@@ -185,7 +191,7 @@ func (w *work) record(ctx context.Context, live github.Pull) error {
 			return err
 		}
 		if !live.Open {
-			return intake.EndPull(tx, t, pull, live, "")
+			return intake.EndPull(tx, t, pull, live, "", store.Now())
 		}
 		return tx.Ask(task.ReviewChange, w.run, change)
 	})
@@ -216,11 +222,22 @@ func (w *work) failed(ctx context.Context, cause error, try store.Try) error {
 		if err := tx.MoveChange(change, task.Discarded); err != nil {
 			return err
 		}
+		if _, leaks := errors.AsType[leak](cause); leaks {
+			if err := tx.DeleteBundle(change.ID); err != nil {
+				return err
+			}
+		}
 		// Unfinished work beneath it has the same fault, and would hand it on to every later Run.
 		if err := setAside(tx, change, task.Discarded, task.Kept); err != nil {
 			return err
 		}
-		return tx.Ask(task.ReviewAnswer, w.run, nil)
+		if _, err := tx.AskAgain(w.run); err != nil {
+			return err
+		}
+		if w.change.Target.Fork {
+			return tx.Ask(task.ReviewAnswer, w.run, nil)
+		}
+		return tx.Ask(task.Failure, w.run, nil)
 	})
 }
 

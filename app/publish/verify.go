@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
@@ -27,12 +28,19 @@ const (
 // verify makes the runner's commits the server's own, and stores them with figures that the server counted.
 func (w *work) verify(ctx context.Context, d *desk) error {
 	// Commits that were pushed away meanwhile would pass for the Agent's, and come back.
-	if intact, err := d.contains(ctx, d.start, w.change.Target.StartSHA); err != nil {
+	if intact, err := d.contains(ctx, d.start, cmp.Or(w.change.Target.Since, w.change.Target.StartSHA)); err != nil {
 		return err
 	} else if !intact {
 		return templates.Refuse("history_rewritten", strings.TrimPrefix(w.change.Target.StartRef, "refs/heads/"))
 	}
+	if err := w.screen(ctx, d); err != nil {
+		return err
+	}
 	head, subject, err := w.restate(ctx, d)
+	if err != nil {
+		return err
+	}
+	protected, err := w.protected(ctx, d, head)
 	if err != nil {
 		return err
 	}
@@ -52,7 +60,7 @@ func (w *work) verify(ctx context.Context, d *desk) error {
 	}
 	return w.update(ctx, func(tx *store.Tx, _ *task.Task, change *task.Change) error {
 		change.Verified, change.HeadSHA, change.Subject, change.Stat, change.Total = true, head, subject, stat, total
-		change.Target.CloneURL = w.change.Target.CloneURL
+		change.Protected, change.Target.CloneURL = protected, w.change.Target.CloneURL
 		w.change = change
 		if err := tx.SaveBundle(change.ID, bundle); err != nil {
 			return err
@@ -67,9 +75,9 @@ func (w *work) verify(ctx context.Context, d *desk) error {
 // restate writes each new commit again: same tree, but the bot as author, a message that closes and
 // pings nothing, and credit for the requester. An agent can put any name on a commit.
 func (w *work) restate(ctx context.Context, d *desk) (head, subject string, err error) {
-	args := []string{"rev-list", "--reverse", "--topo-order", "--parents", w.change.HeadSHA, "^" + d.base, "^" + d.start}
+	args := append([]string{"rev-list", "--reverse", "--topo-order", "--parents", "--ignore-missing"}, d.unpushed(w.change.HeadSHA)...)
 	if shown := w.change.Target.Shown; shown != "" {
-		args = append(args, "--ignore-missing", "^"+shown)
+		args = append(args, "^"+shown)
 	}
 	listed, err := d.Run(ctx, args...)
 	if err != nil || listed == "" {

@@ -46,7 +46,8 @@ func (r Reporter) notifyOnGitHub(ctx context.Context, v templates.Run) error {
 		return err
 	}
 	requested := false
-	if v.Item.Kind == task.ReviewChange {
+	// Asking again for a review that is still pending would notify nobody.
+	if v.Item.Kind == task.ReviewChange && v.Run.Target.Pull == 0 {
 		err := r.Repo(v.Task.Repo).RequestReview(ctx, v.Pull.Number, v.Item.Responsible)
 		if requested = err == nil; !requested && !github.Permanent(err) {
 			return err

@@ -40,6 +40,14 @@ func (r Reporter) view(ctx context.Context, runID int64, item *task.Item) (v tem
 			return v, err
 		}
 	}
+	if v.Holding() {
+		v.DiffURL = r.DiffURL(v.Change)
+	}
+	if post, err := q.Post(runKey(runID)); err != nil {
+		return v, err
+	} else if post != nil {
+		v.CommentURL = post.URL
+	}
 	if v.Run.State == task.Queued && !v.Run.Ready && v.Run.NotBefore.IsZero() {
 		v.Behind = true
 	}

@@ -19,6 +19,7 @@ func (s *Server) addJobs(dataDir string) {
 	publisher := &publish.Publisher{
 		Parts: s.Parts, Mirrors: mirror.Set{Dir: filepath.Join(dataDir, "mirrors")}, Dir: filepath.Join(dataDir, "publish"),
 	}
+	s.handlers.Publisher = publisher
 	reporter := report.Reporter{Parts: s.Parts}
 	add(s, s.takeDelivery)
 	add(s, publisher.Publish)

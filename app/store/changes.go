@@ -55,6 +55,11 @@ func (tx *Tx) SaveBundle(changeID int64, data []byte) error {
 	return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&bundle{ChangeID: changeID, Data: data}).Error
 }
 
+// DeleteBundle removes a Change's commits.
+func (tx *Tx) DeleteBundle(changeID int64) error {
+	return tx.db.Delete(&bundle{ChangeID: changeID}).Error
+}
+
 // Bundle reads a Change's commits.
 func (q Queries) Bundle(changeID int64) ([]byte, error) {
 	var row bundle
@@ -64,3 +69,18 @@ func (q Queries) Bundle(changeID int64) ([]byte, error) {
 
 // SaveChangeQuietly stores a step that is not worth an edit of the comment.
 func (tx *Tx) SaveChangeQuietly(c *task.Change) error { return tx.save(c) }
+
+// Discard sets aside all of a locked Task's work that is not pushed. The reason is Markdown.
+func (tx *Tx) Discard(taskID int64, reason string) error {
+	changes, err := tx.ChangesIn(taskID, append([]task.ChangeState{task.Publishing}, task.Unpushed...)...)
+	if err != nil {
+		return err
+	}
+	for _, change := range changes {
+		change.Problem = reason
+		if err := tx.MoveChange(change, task.Discarded); err != nil {
+			return err
+		}
+	}
+	return nil
+}

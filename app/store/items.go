@@ -46,6 +46,24 @@ func (tx *Tx) Ask(kind task.ItemKind, run *task.Run, change *task.Change) error 
 	return tx.SaveItem(item)
 }
 
+// AskAgain follows a Run that was to make requested changes and ended without any.
+// The Change that was sent back is then up for a decision again, as it is.
+func (tx *Tx) AskAgain(run *task.Run) (bool, error) {
+	t, err := tx.LockTask(run.TaskID)
+	if err != nil || t.Status.Closed() || run.Trigger != task.ByChanges {
+		return false, err
+	}
+	item, err := first[task.Item](tx.db.Where("task_id = ? AND change_id <> 0", run.TaskID).Order("id DESC"))
+	if item == nil || item.Verdict != task.RequestChanges {
+		return false, err
+	}
+	change, err := tx.Change(item.ChangeID)
+	if err != nil || item.Kind == task.HeldChange && change.State != task.Held {
+		return false, err
+	}
+	return true, tx.Ask(item.Kind, run, change)
+}
+
 // SettleItems settles those open Items of a locked Task that match.
 func (tx *Tx) SettleItems(taskID int64, match func(*task.Item) bool, verdict task.Verdict, by string, on task.Surface) error {
 	items, err := tx.OpenItems(taskID)

@@ -68,7 +68,11 @@ func (tx *Tx) CancelRun(r *task.Run, reason string) error {
 	if err := r.Cancel(reason, Now()); err != nil {
 		return err
 	}
-	return tx.SaveRun(r)
+	if err := tx.SaveRun(r); err != nil || !r.State.Ended() {
+		return err
+	}
+	_, err := tx.AskAgain(r)
+	return err
 }
 
 // RenewLease reports false when that attempt no longer holds the Run.
@@ -133,4 +137,13 @@ func (q Queries) Trace(r *task.Run, after, limit int) ([]trace.Event, error) {
 func (q Queries) DueRuns(now time.Time) (ids []int64, err error) {
 	err = q.db.Model(&task.Run{}).Where("state = 'queued' AND not_before > ? AND not_before <= ?", time.Unix(0, 0).UTC(), now).Pluck("id", &ids).Error
 	return ids, err
+}
+
+// LastBrief is the context of a Task's newest Run, and is empty if there is none.
+func (q Queries) LastBrief(taskID int64) (task.Brief, error) {
+	run, err := first[task.Run](q.db.Select("id").Where("task_id = ?", taskID).Order("id DESC"))
+	if run == nil {
+		return task.Brief{}, err
+	}
+	return q.Brief(run.ID)
 }

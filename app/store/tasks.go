@@ -131,15 +131,8 @@ func (tx *Tx) CloseTask(t *task.Task, c Closing) error {
 			return err
 		}
 	}
-	changes, err := tx.ChangesIn(t.ID, append([]task.ChangeState{task.Publishing}, task.Unpushed...)...)
-	if err != nil {
+	if err := tx.Discard(t.ID, c.Reason); err != nil {
 		return err
-	}
-	for _, change := range changes {
-		change.Problem = c.Reason
-		if err := tx.MoveChange(change, task.Discarded); err != nil {
-			return err
-		}
 	}
 	if err := tx.SettleItems(t.ID, func(*task.Item) bool { return true }, c.Verdict, c.By, c.On); err != nil {
 		return err
@@ -158,7 +151,7 @@ func (tx *Tx) Busy(taskID int64) (bool, error) {
 	if len(runs) > 0 || err != nil {
 		return true, err
 	}
-	changes, err := tx.ChangesIn(taskID, task.Publishing, task.Stuck)
+	changes, err := tx.ChangesIn(taskID, task.Publishing, task.Held, task.Stuck)
 	if len(changes) > 0 || err != nil {
 		return true, err
 	}

@@ -15,6 +15,8 @@ const (
 	// Publishing lasts from when the Change is stored until its pull request has it.
 	Publishing ChangeState = "publishing"
 	Published  ChangeState = "published"
+	// Held waits, with nothing pushed, until a person has looked.
+	Held ChangeState = "held"
 	// Stuck means that publishing failed. It can be tried again.
 	Stuck ChangeState = "stuck"
 	// Kept is the work of an attempt that did not finish. The next Run starts from it.
@@ -26,7 +28,8 @@ const (
 )
 
 var changeMoves = map[ChangeState][]ChangeState{
-	Publishing: {Published, Stuck, Discarded},
+	Publishing: {Published, Held, Stuck, Discarded},
+	Held:       {Publishing, Superseded, Discarded},
 	Stuck:      {Publishing, Superseded, Discarded},
 	Kept:       {Superseded, Discarded},
 	// A push that was under way when the Task was closed still has to be recorded.
@@ -34,7 +37,7 @@ var changeMoves = map[ChangeState][]ChangeState{
 }
 
 // Unpushed lists the states of a Change that waits for somebody.
-var Unpushed = []ChangeState{Stuck, Kept}
+var Unpushed = []ChangeState{Held, Stuck, Kept}
 
 // Change is the commits that a Run produced. Its git bundle is stored beside it.
 type Change struct {
@@ -51,7 +54,13 @@ type Change struct {
 	// Stat counts what it adds to its branch, and Total what the branch then adds to the base.
 	Stat  Stat `gorm:"serializer:json"`
 	Total Stat `gorm:"serializer:json"`
-	// Problem tells people, in Markdown, why it was not published.
+	// Protected lists some of the protected files that its commits touch.
+	Protected []string `gorm:"serializer:json"`
+	// Preview is every commit's patch, whole, for a held Change that is small enough.
+	Preview string
+	// Released means that a person approved pushing it.
+	Released bool
+	// Problem tells people, in Markdown, why it is held or was not published.
 	Problem   string
 	PullID    int64
 	CreatedAt time.Time

@@ -11,6 +11,7 @@ type ItemKind string
 
 // The kinds of Item.
 const (
+	HeldChange   ItemKind = "held"
 	ReviewChange ItemKind = "review"
 	ReviewAnswer ItemKind = "answer"
 	Failure      ItemKind = "failure"
@@ -21,6 +22,7 @@ type Verdict string
 
 // The verdicts that a person gives.
 const (
+	ApprovePush    Verdict = "approve_push"
 	Approve        Verdict = "approve"
 	RequestChanges Verdict = "request_changes"
 	Reject         Verdict = "reject"
@@ -35,6 +37,7 @@ const (
 )
 
 var choices = map[ItemKind][]Verdict{
+	HeldChange:   {ApprovePush, RequestChanges, Reject},
 	ReviewChange: {Approve, RequestChanges, Reject},
 	ReviewAnswer: {Approve, RequestChanges, Reject},
 	Failure:      {Retry},
@@ -118,8 +121,8 @@ func (r Refusal) Error() string { return string(r) }
 // Outdates reports whether a new Item leaves nothing to decide in an older one of its Task.
 func (i *Item) Outdates(old *Item) bool {
 	if old.ChangeID != 0 {
-		// A Task has one line of commits, so only a newer Change replaces a Change. One that failed to
-		// publish leaves the pull request as it was.
+		// A Task has one line of commits, so only a newer Change replaces a Change. One that is held or
+		// stuck leaves the pull request as it was.
 		return i.ChangeID != 0 && (i.Kind == ReviewChange || old.Kind != ReviewChange)
 	}
 	return i.Agent == old.Agent && (i.Kind != Failure || old.Kind == Failure)

@@ -71,6 +71,8 @@ type Run struct {
 	// Thread is the number of the issue or pull request that gets the status comment.
 	Thread      int
 	RequestedAt time.Time
+	// Notes tell people, in Markdown, what the Agent was not given.
+	Notes []string `gorm:"serializer:json"`
 
 	// Ready means that nothing within its Task keeps this Run from being leased.
 	Ready bool
@@ -112,8 +114,13 @@ type Target struct {
 	Pull int `json:"pull,omitempty"`
 	// Fork means that the pull request's branch is out of reach.
 	Fork bool `json:"fork,omitempty"`
+	// ReadOnly means that nothing from the worktree is published. Hold means that a person looks first.
+	ReadOnly bool `json:"read_only,omitempty"`
+	Hold     bool `json:"hold,omitempty"`
 	// BuiltOn is the unpushed Change that the worktree starts from, if any.
 	BuiltOn int64 `json:"built_on,omitempty"`
+	// Since is the StartSHA of the first Run in that line of unpushed work.
+	Since string `json:"since,omitempty"`
 	// Shown is the newest unpushed commit whose SHA people have seen. It is never rewritten.
 	Shown string `json:"shown,omitempty"`
 }

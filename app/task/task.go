@@ -72,7 +72,9 @@ type Task struct {
 	URL    string
 	Title  string
 	// Branch is the name that Pilotfish last chose for a branch of its own.
-	Branch    string
+	Branch string
+	// TaintedBy is the first outsider whose text reached the Task. It is never cleared.
+	TaintedBy string
 	CreatedAt time.Time
 	UpdatedAt time.Time
 }

@@ -6,6 +6,7 @@ package redact
 import (
 	"bytes"
 	"cmp"
+	"io"
 	"slices"
 )
 
@@ -52,6 +53,25 @@ func (r *Redactor) String(s string) string {
 func (r *Redactor) Contains(data []byte) bool {
 	flat := flatten(data)
 	return slices.ContainsFunc(r.forms, func(form []byte) bool { return bytes.Contains(flat, form) })
+}
+
+// Finds is Contains for a stream of any length. It stops reading at the first secret.
+func (r *Redactor) Finds(in io.Reader) (bool, error) {
+	longest := 0
+	for _, form := range r.forms {
+		longest = max(longest, len(form))
+	}
+	var window []byte
+	for chunk := bytes.NewBuffer(nil); ; chunk.Reset() {
+		n, err := chunk.ReadFrom(io.LimitReader(in, 1<<20))
+		if n == 0 || err != nil {
+			return false, err
+		}
+		window = append(window[max(0, len(window)-longest):], flatten(chunk.Bytes())...)
+		if slices.ContainsFunc(r.forms, func(form []byte) bool { return bytes.Contains(window, form) }) {
+			return true, nil
+		}
+	}
 }
 
 func isBreak(b byte) bool { return b == '\n' || b == '\r' }

@@ -27,6 +27,7 @@ CREATE TABLE tasks (
     url             TEXT NOT NULL,
     title           TEXT NOT NULL,
     branch          TEXT NOT NULL,
+    tainted_by      TEXT NOT NULL,
     created_at      TIMESTAMPTZ NOT NULL,
     updated_at      TIMESTAMPTZ NOT NULL
 );
@@ -59,6 +60,7 @@ CREATE TABLE runs (
     request           TEXT NOT NULL,
     thread            BIGINT NOT NULL,
     requested_at      TIMESTAMPTZ NOT NULL,
+    notes             TEXT,
     ready             BOOLEAN NOT NULL,
     waiting           TEXT NOT NULL,
     not_before        TIMESTAMPTZ NOT NULL,
@@ -112,6 +114,9 @@ CREATE TABLE changes (
     subject    TEXT NOT NULL,
     stat       TEXT NOT NULL,
     total      TEXT NOT NULL,
+    protected  TEXT,
+    preview    TEXT NOT NULL,
+    released   BOOLEAN NOT NULL,
     problem    TEXT NOT NULL,
     pull_id    BIGINT NOT NULL,
     created_at TIMESTAMPTZ NOT NULL

@@ -1,0 +1,98 @@
+package publish
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"pilotfish/app/markdown"
+	"pilotfish/app/task"
+)
+
+// previewLimit leaves a comment room for the rest.
+const previewLimit = 20_000
+
+// Diff writes all that pushing a verified Change would publish.
+func (p *Publisher) Diff(ctx context.Context, change *task.Change, out io.Writer) (err error) {
+	w := work{Publisher: p, change: change}
+	if w.task, err = p.Store.Read(ctx).Task(change.TaskID); err != nil {
+		return err
+	}
+	w.repo = p.Repo(w.task.Repo)
+	d, err := w.openDesk(ctx)
+	if err != nil {
+		return err
+	}
+	defer d.close()
+	masked := p.Redactor().Writer(out)
+	return errors.Join(d.patch(ctx, change.HeadSHA, masked), masked.Close())
+}
+
+// patch writes each unpushed commit with its patch. Every file counts as text, and what a reader
+// could not see is spelled out, so that nothing hides behind a NUL byte or a bidirectional mark.
+func (d *desk) patch(ctx context.Context, head string, out io.Writer) error {
+	reveal := func(in io.Reader) error {
+		chunks := bufio.NewScanner(in)
+		chunks.Split(wholeRunes)
+		for chunks.Scan() {
+			if _, err := io.WriteString(out, markdown.Reveal(chunks.Text())); err != nil {
+				return err
+			}
+		}
+		return chunks.Err()
+	}
+	options := []string{"--patch", "--text", "--find-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"}
+	log := []string{"log", "--reverse", "--topo-order", "--root", "--diff-merges=first-parent", "--format=commit %H%n%n%w(0,4,4)%B"}
+	if err := d.stream(ctx, nil, reveal, slices.Concat(log, options, d.unpushed(head))...); err != nil {
+		return err
+	}
+	merges, err := d.Run(ctx, slices.Concat([]string{"rev-list", "--merges", "--max-count=1"}, d.unpushed(head))...)
+	if merges == "" || err != nil {
+		return err
+	}
+	// A merge can undo things without any one patch showing it.
+	if _, err := io.WriteString(out, "\ngit diff "+d.start+"..."+head+"\n\n"); err != nil {
+		return err
+	}
+	return d.stream(ctx, nil, reveal, slices.Concat([]string{"diff"}, options, []string{d.start + "..." + head})...)
+}
+
+// wholeRunes splits anywhere but inside a character.
+func wholeRunes(data []byte, atEOF bool) (int, []byte, error) {
+	n := len(data)
+	for i := max(0, n-utf8.UTFMax+1); i < len(data) && !atEOF; i++ {
+		if !utf8.FullRune(data[i:]) {
+			n = i
+			break
+		}
+	}
+	if n == 0 {
+		return 0, nil, nil
+	}
+	return n, data[:n], nil
+}
+
+var errTooLong = errors.New("too long for a preview")
+
+type bounded struct{ text strings.Builder }
+
+func (b *bounded) Write(p []byte) (int, error) {
+	if b.text.Len()+len(p) > previewLimit {
+		return 0, errTooLong
+	}
+	return b.text.Write(p)
+}
+
+// preview is the whole patch, or nothing if it is too long.
+func (d *desk) preview(ctx context.Context, head string) (string, error) {
+	var out bounded
+	err := d.patch(ctx, head, &out)
+	if errors.Is(err, errTooLong) {
+		return "", nil
+	}
+	return out.text.String(), err
+}

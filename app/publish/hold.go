@@ -1,0 +1,103 @@
+package publish
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"pilotfish/app/github"
+	"pilotfish/app/markdown"
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+	"pilotfish/templates"
+)
+
+const namedPaths = 10
+
+// hold keeps the Change back, and asks a person, if pushing it unseen could do harm.
+func (w *work) hold(ctx context.Context, d *desk, pull *github.Pull) (bool, error) {
+	// What an earlier try pushed cannot be held any more.
+	if w.change.Released || pull != nil && pull.HeadSHA == w.change.HeadSHA {
+		return false, nil
+	}
+	reasons, err := w.reasonsToHold(ctx, pull)
+	if len(reasons) == 0 || err != nil {
+		return false, err
+	}
+	preview, err := d.preview(ctx, w.change.HeadSHA)
+	if err != nil {
+		return false, err
+	}
+	w.Log.Info("change held", "run", w.run.ID, "sha", w.change.HeadSHA)
+	return true, w.update(ctx, func(tx *store.Tx, _ *task.Task, change *task.Change) error {
+		if change.State != task.Publishing {
+			return nil
+		}
+		change.Problem, change.Preview = "- "+strings.Join(reasons, "\n- "), w.Mask(preview)
+		if err := tx.MoveChange(change, task.Held); err != nil {
+			return err
+		}
+		return tx.Ask(task.HeldChange, w.run, change)
+	})
+}
+
+func (w *work) reasonsToHold(ctx context.Context, pull *github.Pull) (reasons []string, err error) {
+	if w.task.TaintedBy != "" {
+		reasons = append(reasons, templates.Say("hold_tainted", w.task.TaintedBy))
+	}
+	if len(w.change.Protected) > 0 {
+		var paths []string
+		for _, path := range w.change.Protected {
+			paths = append(paths, markdown.Code(path))
+		}
+		reasons = append(reasons, templates.Say("hold_paths", templates.Markdown(strings.Join(paths, ", "))))
+	}
+	if pull != nil && pull.AutoMerge {
+		reasons = append(reasons, templates.Say("hold_auto_merge"))
+	}
+	if w.change.Target.Hold {
+		reasons = append(reasons, templates.Say("hold_always"))
+	}
+	branch, err := w.repo.Branch(ctx, w.change.Target.Branch)
+	if errors.Is(err, github.ErrNotFound) {
+		return reasons, nil
+	}
+	if branch.Protected {
+		reasons = append(reasons, templates.Say("hold_branch", w.change.Target.Branch))
+	}
+	return reasons, err
+}
+
+// protected names some of the protected files that any unpushed commit touches. A push carries
+// every commit, so a file that was changed and changed back counts.
+func (w *work) protected(ctx context.Context, d *desk, head string) (found []string, err error) {
+	patterns := task.ProtectedPaths
+	if space, ok := w.Config().SpaceOf(w.task.RepoName); ok {
+		patterns = slices.Concat(patterns, space.ProtectedPaths)
+	}
+	note := func(out io.Reader) error {
+		for names := bufio.NewReader(out); ; {
+			path, err := names.ReadString(0)
+			if err != nil {
+				return ignoreEOF(err)
+			}
+			path = path[:len(path)-1]
+			if len(found) < namedPaths && slices.ContainsFunc(patterns, func(p string) bool { return task.MatchesPath(p, path) }) {
+				if path = task.Shorten(markdown.Reveal(path), 160); !slices.Contains(found, path) {
+					found = append(found, path)
+				}
+			}
+		}
+	}
+	names := []string{"--name-only", "-z", "--no-renames", "--ignore-submodules=none"}
+	err = d.stream(ctx, nil, note, slices.Concat([]string{"log", "--format=", "--root", "--diff-merges=first-parent"}, names, d.unpushed(head))...)
+	if err != nil {
+		return nil, err
+	}
+	// A merge can also bring a change in through its first parent.
+	err = d.stream(ctx, nil, note, slices.Concat([]string{"diff"}, names, []string{d.start + "..." + head})...)
+	return found, err
+}

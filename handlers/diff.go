@@ -1,0 +1,41 @@
+package handlers
+
+import (
+	"crypto/subtle"
+	"errors"
+	"net/http"
+	"strconv"
+
+	"github.com/gin-gonic/gin"
+
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+)
+
+func (h *Handlers) heldDiff(c *gin.Context) {
+	id, _ := strconv.ParseInt(c.Param("id"), 10, 64)
+	change, err := h.Store.Read(c.Request.Context()).Change(id)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		h.unavailable(c, err)
+		return
+	}
+	if err != nil || change.State != task.Held || subtle.ConstantTimeCompare([]byte(c.Param("key")), []byte(h.DiffKey(change))) != 1 {
+		c.String(http.StatusNotFound, "This link is wrong, or the work is no longer held.\n")
+		return
+	}
+	h.sendDiff(c, change)
+}
+
+func (h *Handlers) sendDiff(c *gin.Context, change *task.Change) {
+	c.Header("Content-Type", "text/plain; charset=utf-8")
+	c.Header("X-Content-Type-Options", "nosniff")
+	c.Header("Cache-Control", "no-store")
+	c.Header("X-Robots-Tag", "noindex")
+	err := h.Publisher.Diff(c.Request.Context(), change, c.Writer)
+	if err != nil && !c.Writer.Written() {
+		h.unavailable(c, err)
+	} else if err != nil {
+		h.Log.Error("diff cut short", "change", change.ID, "error", err)
+		_, _ = c.Writer.WriteString("\n\nTHE DIFF IS INCOMPLETE, because of a fault on the server. Load it again before you approve.\n")
+	}
+}
