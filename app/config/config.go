@@ -4,7 +4,6 @@ package config
 import (
 	"slices"
 	"strings"
-	"time"
 )
 
 // The Runtimes.
@@ -42,6 +41,8 @@ type Config struct {
 	Agents         []Agent                  `yaml:"agents"`
 	Registries     map[string]Registry      `yaml:"registries"`
 
+	MCPInventories map[string][]MCPServer `yaml:"mcp_inventories"`
+
 	// Path is the file that the configuration came from.
 	Path string `yaml:"-"`
 
@@ -53,6 +54,8 @@ type Server struct {
 	Listen    string `yaml:"listen"`
 	PublicURL string `yaml:"public_url"`
 	DataDir   string `yaml:"data_dir"`
+	// KeyFile holds the key of the stored secrets.
+	KeyFile string `yaml:"key_file"`
 }
 
 // Database is PostgreSQL, or SQLite in the data directory when URL is empty.
@@ -88,6 +91,10 @@ type Space struct {
 	Name         string   `yaml:"name"`
 	Repositories []string `yaml:"repositories"`
 	DefaultAgent string   `yaml:"default_agent"`
+	// Skills are folders that hold one folder for each Skill.
+	Skills []string `yaml:"skills"`
+	// BacklogLabel keeps an assigned issue waiting.
+	BacklogLabel string `yaml:"backlog_label"`
 	// ProtectedPaths add to the paths whose change is held before it is pushed.
 	ProtectedPaths []string `yaml:"protected_paths"`
 }
@@ -104,6 +111,8 @@ type Runtime struct {
 type Runner struct {
 	Slots   int    `yaml:"slots"`
 	Sandbox string `yaml:"sandbox"`
+	// Skills are folders of Skills that every Run on this Computer gets.
+	Skills []string `yaml:"skills"`
 	// Toolchains are folders that agents may read and run programs from.
 	Toolchains []string `yaml:"toolchains"`
 }
@@ -124,23 +133,6 @@ type Vars struct {
 type Secrets struct {
 	Extra map[string]Secret `yaml:"extra"`
 	Env   map[string]Secret `yaml:"env"`
-}
-
-// Agent is a saved configuration for Runs.
-type Agent struct {
-	Name           string        `yaml:"name"`
-	Space          string        `yaml:"space"`
-	Runtime        string        `yaml:"runtime"`
-	Assignee       string        `yaml:"assignee"`
-	VariableGroups []string      `yaml:"variable_groups"`
-	Timeout        time.Duration `yaml:"timeout"`
-	Instructions   string        `yaml:"instructions"`
-
-	Access  string `yaml:"access"`
-	Publish string `yaml:"publish"`
-	// SecretsWhenTainted gives the secret variables also to Runs that read an outsider's text.
-	SecretsWhenTainted bool    `yaml:"secrets_when_tainted"`
-	Network            Network `yaml:"network"`
 }
 
 // Agent finds an Agent by its name, in any letter case.

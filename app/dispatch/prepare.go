@@ -129,7 +129,7 @@ func buildOn(q store.Queries, run *task.Run) (*protocol.Change, error) {
 
 // brief writes the instructions and the prompt.
 func brief(q store.Queries, a *protocol.Assignment, agent *config.Agent, t *task.Task, run *task.Run) (err error) {
-	view := templates.Prompt{Task: t, Run: run, Instructions: agent.Instructions}
+	view := templates.Prompt{Task: t, Run: run, Instructions: string(agent.Instructions)}
 	if view.Brief, err = q.Brief(run.ID); err != nil {
 		return err
 	}

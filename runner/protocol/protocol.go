@@ -58,6 +58,18 @@ type Assignment struct {
 	// ReadOnly means that nothing from the worktree is wanted back.
 	ReadOnly bool `json:"read_only,omitempty"`
 
+	// Subdirectory is where the CLI starts, within the worktree.
+	Subdirectory string `json:"subdirectory,omitempty"`
+	// Beside lists repositories to read next to the worktree. GitToken covers them.
+	Beside []Reference `json:"beside,omitempty"`
+	Skills []Skill     `json:"skills,omitempty"`
+	MCP    []MCPServer `json:"mcp,omitempty"`
+	// Args go after the runner's own arguments to the CLI.
+	Args []string `json:"args,omitempty"`
+	// MaxTokens and MaxCostUSD cap the attempt. Zero means no cap.
+	MaxTokens  int64   `json:"max_tokens,omitempty"`
+	MaxCostUSD float64 `json:"max_cost_usd,omitempty"`
+
 	// Instructions are added to the CLI's system prompt. Prompt goes to its stdin.
 	Instructions string `json:"instructions"`
 	Prompt       string `json:"prompt"`
@@ -88,6 +100,34 @@ type Repository struct {
 	ID       int64  `json:"id"`
 	Name     string `json:"name"`
 	CloneURL string `json:"clone_url"`
+}
+
+// Reference is a repository that the agent can read, at $PILOTFISH_REPOSITORIES/<owner>/<name>.
+type Reference struct {
+	Repository Repository `json:"repository"`
+	Ref        string     `json:"ref"`
+}
+
+// Skill is a folder with a SKILL.md.
+type Skill struct {
+	Name string `json:"name"`
+	// Files are by their path within the folder, with slashes.
+	Files map[string]SkillFile `json:"files"`
+}
+
+// SkillFile is one file of a Skill.
+type SkillFile struct {
+	Content    []byte `json:"content"`
+	Executable bool   `json:"executable,omitempty"`
+}
+
+// MCPServer is reached through the gateway, which adds the Token.
+type MCPServer struct {
+	Name string `json:"name"`
+	URL  string `json:"url"`
+	// SSE means the older transport, and not streamable HTTP.
+	SSE   bool   `json:"sse,omitempty"`
+	Token string `json:"token,omitempty"`
 }
 
 // Checkout says what the worktree starts as.
