@@ -159,17 +159,14 @@ func (g *Gateway) deny(w http.ResponseWriter, status int, message string) {
 	refuse(w, status, message)
 }
 
-// providerError is the part of an error reply that Anthropic and OpenAI share.
-type providerError struct {
-	Error struct {
-		Message string `json:"message"`
-	} `json:"error"`
+const signature = "Pilotfish gateway: "
+
+// refuse answers in the form that npm shows.
+func refuse(w http.ResponseWriter, status int, message string) {
+	writeJSON(w, status, map[string]string{"error": signature + message})
 }
 
-// refuse answers in a form that both CLIs show.
-func refuse(w http.ResponseWriter, status int, message string) {
-	var body providerError
-	body.Error.Message = "Pilotfish gateway: " + message
+func writeJSON(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(body)

@@ -116,7 +116,7 @@ var crateFile = regexp.MustCompile(`^` + cratePath + `([\w-]+)/(\d[\w.+-]*)/([0-
 // serveCrate has Cargo ask the gateway for crates, and gets them from where the index says.
 func (reg *registry) serveCrate(w http.ResponseWriter, r *http.Request, path string) {
 	if path == crateConfig {
-		_ = json.NewEncoder(w).Encode(crateIndex{reg.registryURL(reg.name) + "/" + cratePath + "{crate}/{version}/{sha256-checksum}"})
+		writeJSON(w, http.StatusOK, crateIndex{reg.registryURL(reg.name) + "/" + cratePath + "{crate}/{version}/{sha256-checksum}"})
 		return
 	}
 	found := crateFile.FindStringSubmatch(path)

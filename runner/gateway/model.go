@@ -62,13 +62,13 @@ func webURL(text string) (*url.URL, bool) {
 func (m *modelRoute) serve(w http.ResponseWriter, r *http.Request, path string) {
 	switch {
 	case !same(r.Header.Get("X-Api-Key"), m.Placeholder) && !same(bearer(r), m.Placeholder):
-		refuse(w, http.StatusUnauthorized, "this is not the Run's placeholder key")
+		refuseCall(w, http.StatusUnauthorized, "this is not the Run's placeholder key")
 	case path == m.api.searchPath && !m.options.Network.WebTools:
-		m.deny(w, http.StatusForbidden, "refused a web search. To allow it, set the Agent's network.web_tools to true")
+		m.denyCall(w, http.StatusForbidden, "refused a web search. To allow it, set the Agent's network.web_tools to true")
 	case r.Method != http.MethodPost || !slices.Contains(m.api.paths, path) && path != m.api.searchPath:
-		m.deny(w, http.StatusNotFound, "refused a call to the model provider that is not inference. No setting allows it")
+		m.denyCall(w, http.StatusNotFound, "refused a call to the model provider that is not inference. No setting allows it")
 	case r.Header.Get("Content-Encoding") != "":
-		m.deny(w, http.StatusUnsupportedMediaType, "refused a compressed model call, which cannot be checked. Send plain JSON")
+		m.denyCall(w, http.StatusUnsupportedMediaType, "refused a compressed model call, which cannot be checked. Send plain JSON")
 	default:
 		weight := int64(maxBody)
 		if r.ContentLength >= 0 {
@@ -88,21 +88,21 @@ func (m *modelRoute) serve(w http.ResponseWriter, r *http.Request, path string) 
 func (m *modelRoute) admit(w http.ResponseWriter, r *http.Request) ([]byte, bool) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		m.deny(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("refused a model call of more than %d MiB", maxBody>>20))
+		m.denyCall(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("refused a model call of more than %d MiB", maxBody>>20))
 		return nil, false
 	}
 	if err == nil {
 		err = m.api.check(body, m.options.Network.WebTools)
 	}
 	if err != nil {
-		m.deny(w, http.StatusBadRequest, "refused a model call: "+err.Error())
+		m.denyCall(w, http.StatusBadRequest, "refused a model call: "+err.Error())
 		return nil, false
 	}
 	if used, limit := m.Usage(), m.options.MaxTokens; limit > 0 && used.InputTokens+used.OutputTokens > limit {
 		err := fmt.Errorf("the agent was stopped after %d tokens, past the Run's limit of %d. Raise the limit, or ask for a smaller piece of work",
 			used.InputTokens+used.OutputTokens, limit)
 		m.options.Fail(err)
-		refuse(w, http.StatusBadRequest, err.Error())
+		refuseCall(w, http.StatusBadRequest, err.Error())
 		return nil, false
 	}
 	return body, true
@@ -116,7 +116,7 @@ func (m *modelRoute) call(w http.ResponseWriter, r *http.Request, path string, b
 	// The call outlives a client that hangs up, because the count of tokens comes last.
 	request, err := http.NewRequestWithContext(m.ctx, http.MethodPost, target.String(), bytes.NewReader(body))
 	if err != nil {
-		refuse(w, http.StatusBadGateway, err.Error())
+		refuseCall(w, http.StatusBadGateway, err.Error())
 		return
 	}
 	for name, values := range r.Header {
@@ -132,7 +132,7 @@ func (m *modelRoute) call(w http.ResponseWriter, r *http.Request, path string, b
 	}
 	reply, err := m.out.trusted.RoundTrip(request)
 	if err != nil {
-		m.explain(w, "the model provider at "+m.upstream.Host, err)
+		refuseCall(w, http.StatusBadGateway, fmt.Sprintf("cannot reach the model provider at %s: %v", m.upstream.Host, err))
 		return
 	}
 	defer reply.Body.Close()
@@ -145,7 +145,7 @@ func (m *modelRoute) call(w http.ResponseWriter, r *http.Request, path string, b
 		m.options.Fail(m.keyRefused(reply))
 	}
 	// The provider's own reply may quote the key.
-	refuse(w, http.StatusUnauthorized, "the model provider refused the key")
+	refuseCall(w, http.StatusUnauthorized, "the model provider refused the key")
 }
 
 func (m *modelRoute) keyRefused(reply *http.Response) error {
@@ -166,4 +166,23 @@ func withoutQuotedKey(message, key string) string {
 		}
 	}
 	return strings.Join(words, " ")
+}
+
+// providerError is the part of an error reply that Anthropic and OpenAI share.
+type providerError struct {
+	Error struct {
+		Message string `json:"message"`
+	} `json:"error"`
+}
+
+// refuseCall answers in the form that both CLIs show.
+func refuseCall(w http.ResponseWriter, status int, message string) {
+	var body providerError
+	body.Error.Message = signature + message
+	writeJSON(w, status, body)
+}
+
+func (m *modelRoute) denyCall(w http.ResponseWriter, status int, message string) {
+	m.warn(message)
+	refuseCall(w, status, message)
 }
