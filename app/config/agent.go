@@ -1,6 +1,11 @@
 package config
 
-import "time"
+import (
+	"path"
+	"slices"
+	"strings"
+	"time"
+)
 
 // The values of an Agent's visibility.
 const (
@@ -46,6 +51,23 @@ type Agent struct {
 	Network            Network `yaml:"network"`
 }
 
+// WorksIn reports whether the Agent takes work in a repository of its Space, given as owner/name.
+func (a *Agent) WorksIn(repo string) bool {
+	return len(a.Repositories) == 0 || matchesAny(a.Repositories, strings.ToLower(repo))
+}
+
+// OpenTo reports whether the Agent's visibility lets a login use it. Write access is needed as well.
+func (a *Agent) OpenTo(login string) bool {
+	return a.Visibility != Personal || strings.EqualFold(a.Owner, login)
+}
+
+func matchesAny(patterns []string, repo string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		ok, _ := path.Match(pattern, repo)
+		return ok
+	})
+}
+
 // Text is written inline or as {file: PATH}.
 type Text string
 
@@ -61,40 +83,4 @@ type Limits struct {
 	RunCost     float64 `yaml:"run_cost"`
 	DailyTokens int64   `yaml:"daily_tokens"`
 	DailyCost   float64 `yaml:"daily_cost"`
-}
-
-// The types of an Input, and the kinds of variable that it can be.
-const (
-	InputText   = "text"
-	InputNumber = "number"
-	InputChoice = "choice"
-	InputSecret = "secret"
-	AsExtra     = "extra"
-	AsEnv       = "env"
-)
-
-// Input is a question that is answered at launch.
-type Input struct {
-	Name        string   `yaml:"name"`
-	Description string   `yaml:"description"`
-	Type        string   `yaml:"type"`
-	Choices     []string `yaml:"choices"`
-	Required    bool     `yaml:"required"`
-	Default     string   `yaml:"default"`
-	As          string   `yaml:"as"`
-}
-
-// The values of an MCP server's transport.
-const (
-	TransportHTTP = "http"
-	TransportSSE  = "sse"
-)
-
-// MCPServer is one entry of an inventory.
-type MCPServer struct {
-	Name      string `yaml:"name"`
-	URL       string `yaml:"url"`
-	Transport string `yaml:"transport"`
-	Token     Secret `yaml:"token"`
-	Enabled   bool   `yaml:"enabled"`
 }

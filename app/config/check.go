@@ -11,17 +11,22 @@ import (
 	"strings"
 
 	"github.com/golang-jwt/jwt/v4"
+	"golang.org/x/net/http/httpguts"
 )
 
 var (
 	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 	slackChannel = regexp.MustCompile(`^[CG][A-Z0-9]+$`)
 	runtimeNames = []string{Claude, Codex}
+	sandboxes    = []string{SandboxBubblewrap, SandboxNone}
 )
 
 // check fills in defaults, brings values into one form and records what is wrong with them.
 func (l *loader) check(c *Config) {
 	l.checkServer(&c.Server)
+	if c.Database.URL.stored != "" {
+		l.fail("database.url", "stored secrets are kept in this database", "write {env: NAME} or {file: PATH}")
+	}
 	// An unset variable must not move a PostgreSQL installation to an empty SQLite file.
 	if l.given("database.url") {
 		l.requireSecret("database.url", c.Database.URL, "give a postgres:// URL, or remove the key to use SQLite")
@@ -38,7 +43,10 @@ func (l *loader) check(c *Config) {
 	}
 	l.checkPeople(c.People)
 	l.checkSpaces(c)
+	l.readSkills(c)
+	l.checkInventories(c)
 	l.checkAgents(c)
+	c.setArchivedAside()
 	l.checkDefaultAgents(c)
 }
 
@@ -50,6 +58,7 @@ func (l *loader) checkServer(s *Server) {
 	}
 	s.PublicURL = l.baseURL("server.public_url", s.PublicURL)
 	s.DataDir = l.absolute(cmp.Or(s.DataDir, "data"))
+	s.KeyFile = l.absolute(cmp.Or(s.KeyFile, "pilotfish.key"))
 }
 
 func (l *loader) checkGitHub(g *GitHub) {
@@ -59,7 +68,7 @@ func (l *loader) checkGitHub(g *GitHub) {
 	}
 	const keyFix = "generate a private key on the App's settings page, and write {file: PATH} with its .pem file"
 	l.requireSecret("github.private_key", g.PrivateKey, keyFix)
-	if _, err := jwt.ParseRSAPrivateKeyFromPEM([]byte(g.PrivateKey.Value())); err != nil {
+	if _, err := jwt.ParseRSAPrivateKeyFromPEM([]byte(g.PrivateKey.Value())); err != nil && !l.unresolved(g.PrivateKey) {
 		l.fail("github.private_key", "not an RSA key in PEM form", keyFix)
 	}
 	l.requireSecret("github.webhook_secret", g.WebhookSecret, "give the webhook secret from the App's settings page")
@@ -110,40 +119,40 @@ func (l *loader) checkRunner(r *Runner) {
 		l.fail("runner.slots", "less than 1", "give the number of Runs that may go at once")
 	}
 	r.Sandbox = cmp.Or(r.Sandbox, SandboxBubblewrap)
-	l.choose("runner.sandbox", "sandbox", &r.Sandbox, []string{SandboxBubblewrap, SandboxNone})
+	l.choose("runner.sandbox", "sandbox", &r.Sandbox, sandboxes)
 	for i, path := range r.Toolchains {
 		r.Toolchains[i] = l.absolute(path)
 	}
 }
 
-func (l *loader) checkGroup(key string, group VariableGroup) {
-	checkName := func(kind, name string) {
-		if !variableName.MatchString(name) {
-			l.fail(key+kind+name, "not a variable name", "use letters, digits and _, with no digit first")
-		}
-	}
-	for name := range group.Vars.Env {
-		checkName(".vars.env.", name)
-	}
-	for name, secret := range group.Secrets.Env {
-		checkName(".secrets.env.", name)
-		if _, ok := group.Vars.Env[name]; ok {
-			l.fail(key+".secrets.env."+name, "also set in vars.env", "keep one of the two")
-		}
-		// An unset environment variable fails only the Runs that need it.
-		if secret.Missing() == nil {
-			l.requireSecret(key+".secrets.env."+name, secret, "give it a value, or remove it")
-		}
-	}
-}
-
 func (l *loader) requireSecret(key string, secret Secret, fix string) {
 	switch {
+	case l.unresolved(secret):
 	case secret.Missing() != nil:
-		l.fail(key, "the environment variable "+secret.env+" is unset or empty", "set it where Pilotfish starts")
+		cause, remedy := secret.absence()
+		l.fail(key, cause, remedy)
 	case strings.TrimSpace(secret.Value()) == "":
 		l.fail(key, "missing or empty", fix)
 	}
+}
+
+// checkRunSecret lets a secret be unset or not stored, which fails only the Runs that need it.
+func (l *loader) checkRunSecret(key string, secret Secret) {
+	if secret.Missing() == nil {
+		l.requireSecret(key, secret, "give it a value, or remove it")
+	}
+}
+
+func (l *loader) checkHeaderValue(key string, token Secret) {
+	if !httpguts.ValidHeaderFieldValue(strings.TrimSpace(token.Value())) {
+		l.fail(key, "not a single line", "give the token alone")
+	}
+}
+
+// webURL reports whether text is an http(s) URL with no user or password.
+func webURL(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != "" && u.User == nil
 }
 
 // baseURL checks an optional URL and drops its last slash.
@@ -151,8 +160,7 @@ func (l *loader) baseURL(key, text string) string {
 	if text == "" {
 		return ""
 	}
-	u, err := url.Parse(text)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || strings.ContainsAny(text, "?#") {
+	if !webURL(text) || strings.ContainsAny(text, "?#") {
 		l.fail(key, "not a plain http(s) URL", "write it like https://example.com/path, with no user, password or query")
 	}
 	return strings.TrimRight(text, "/")

@@ -3,11 +3,9 @@ package config
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"pilotfish/app/task"
 )
@@ -15,7 +13,6 @@ import (
 var (
 	githubLogin = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*$`)
 	slackMember = regexp.MustCompile(`^[UW][A-Z0-9]+$`)
-	agentName   = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,37}[a-z0-9])?$`)
 )
 
 func (l *loader) checkPeople(people []Person) {
@@ -45,6 +42,7 @@ func (l *loader) checkSpaces(c *Config) {
 		if len(space.Repositories) == 0 {
 			l.fail(key+".repositories", "missing", "list repositories, such as [acme/api, acme/web-*]")
 		}
+		space.BacklogLabel = cmp.Or(strings.TrimSpace(space.BacklogLabel), "backlog")
 		for j, pattern := range space.ProtectedPaths {
 			if err := task.CheckPathPattern(pattern); err != nil {
 				l.fail(itemKey(key+".protected_paths", j), err.Error(), "write it like deploy/, *.tf or /Makefile")
@@ -57,10 +55,14 @@ func (l *loader) checkSpaces(c *Config) {
 	}
 }
 
-func (l *loader) checkPattern(key, pattern string, earlier []Space) {
+func (l *loader) checkRepository(key, pattern string) {
 	if !repositoryPattern.MatchString(pattern) || strings.HasSuffix(pattern, ".git") {
 		l.fail(key, fmt.Sprintf("%q is not a repository", pattern), "write owner/name, where * stands for any characters")
 	}
+}
+
+func (l *loader) checkPattern(key, pattern string, earlier []Space) {
+	l.checkRepository(key, pattern)
 	for _, space := range earlier {
 		for _, other := range space.Repositories {
 			if tie(pattern, other) {
@@ -71,52 +73,21 @@ func (l *loader) checkPattern(key, pattern string, earlier []Space) {
 	}
 }
 
-func (l *loader) checkAgents(c *Config) {
-	var spaces []string
-	for _, space := range c.Spaces {
-		spaces = append(spaces, space.Name)
-	}
-	groups := slices.Sorted(maps.Keys(c.VariableGroups))
-	names, assignees := map[string]string{}, map[string]string{}
-	for i := range c.Agents {
-		agent, key := &c.Agents[i], itemKey("agents", i)
-		agent.Name = strings.ToLower(agent.Name)
-		if !agentName.MatchString(agent.Name) {
-			l.fail(key+".name", "missing, or not a name that can be mentioned", "use up to 39 letters, digits and inner hyphens")
-		}
-		l.unique(key+".name", agent.Name, names, "give each Agent its own name")
-		if !l.failed["spaces"] {
-			l.choose(key+".space", "Space", &agent.Space, spaces)
-		}
-		l.choose(key+".runtime", "Runtime", &agent.Runtime, runtimeNames)
-		if agent.Assignee != "" {
-			agent.Assignee = l.login(key+".assignee", agent.Assignee)
-			l.unique(key+".assignee", agent.Space+"/"+agent.Assignee, assignees, "give each Agent of a Space its own assignee")
-		}
-		for j := range agent.VariableGroups {
-			if !l.failed["variable_groups"] {
-				l.choose(itemKey(key+".variable_groups", j), "variable group", &agent.VariableGroups[j], groups)
-			}
-		}
-		agent.Access, agent.Publish = cmp.Or(agent.Access, AccessWrite), cmp.Or(agent.Publish, PublishAuto)
-		l.choose(key+".access", "access", &agent.Access, []string{AccessWrite, AccessRead})
-		l.choose(key+".publish", "way to publish", &agent.Publish, []string{PublishAuto, PublishHold})
-		l.checkNetwork(key+".network", &agent.Network)
-		agent.Timeout = cmp.Or(agent.Timeout, 30*time.Minute)
-	}
-}
-
 func (l *loader) checkDefaultAgents(c *Config) {
 	for i := range c.Spaces {
 		space := &c.Spaces[i]
 		if space.DefaultAgent == "" || l.failed["agents"] {
 			continue
 		}
+		key := itemKey("spaces", i) + ".default_agent"
+		if slices.ContainsFunc(c.Archived, func(a Agent) bool { return strings.EqualFold(a.Name, space.DefaultAgent) }) {
+			l.fail(key, "this Agent is archived", "name another, or remove the key")
+		}
 		var names []string
 		for _, agent := range c.AgentsIn(space.Name) {
 			names = append(names, agent.Name)
 		}
-		l.choose(itemKey("spaces", i)+".default_agent", "Agent in this Space named", &space.DefaultAgent, names)
+		l.choose(key, "Agent in this Space named", &space.DefaultAgent, names)
 	}
 }
 

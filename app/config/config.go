@@ -4,6 +4,8 @@ package config
 import (
 	"slices"
 	"strings"
+
+	"pilotfish/runner/protocol"
 )
 
 // The Runtimes.
@@ -46,7 +48,15 @@ type Config struct {
 	// Path is the file that the configuration came from.
 	Path string `yaml:"-"`
 
-	secrets []Secret
+	// Archived holds the archived Agents, which are not in Agents.
+	Archived []Agent `yaml:"-"`
+
+	secrets  []Secret
+	snapshot *Snapshot
+	// watched lists the text files and the Skill folders that were read.
+	watched []string
+	// skills holds each Space's Skills, by the Space's name.
+	skills map[string][]protocol.Skill
 }
 
 // Server says where the server listens and keeps its files. PublicURL may be empty.
@@ -158,7 +168,7 @@ func (c *Config) AgentsIn(space string) []*Agent {
 
 // DefaultAgent is the Space's default_agent, or else its first Agent.
 func (c *Config) DefaultAgent(space string) (*Agent, bool) {
-	if s, ok := c.space(space); ok && s.DefaultAgent != "" {
+	if s, ok := c.Space(space); ok && s.DefaultAgent != "" {
 		return c.Agent(s.DefaultAgent)
 	}
 	if agents := c.AgentsIn(space); len(agents) > 0 {
@@ -187,23 +197,6 @@ func (c *Config) GitHubLogin(slackID string) string {
 	return ""
 }
 
-// Env merges the environment variables of an Agent's groups. A later group wins, whether it gives
-// the name as a var or as a secret.
-func (c *Config) Env(agent *Agent) (vars map[string]string, secrets map[string]Secret) {
-	vars, secrets = map[string]string{}, map[string]Secret{}
-	for _, group := range agent.VariableGroups {
-		for name, value := range c.VariableGroups[group].Vars.Env {
-			vars[name] = value
-			delete(secrets, name)
-		}
-		for name, secret := range c.VariableGroups[group].Secrets.Env {
-			secrets[name] = secret
-			delete(vars, name)
-		}
-	}
-	return vars, secrets
-}
-
 // SecretValues lists every secret's value, for masking.
 func (c *Config) SecretValues() []string {
 	var values []string
@@ -213,9 +206,9 @@ func (c *Config) SecretValues() []string {
 	return distinct(values)
 }
 
-// Files lists the configuration file and the secret files, which no agent may read.
+// Files lists the configuration file, the key file and the secret files, which no agent may read.
 func (c *Config) Files() []string {
-	files := []string{c.Path}
+	files := []string{c.Path, c.Server.KeyFile}
 	for _, secret := range c.secrets {
 		files = append(files, secret.file)
 	}

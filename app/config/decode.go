@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
@@ -8,7 +9,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 )
 
@@ -26,6 +26,8 @@ func (l *loader) decode(key string, node ast.Node, target reflect.Value) {
 	case *Secret:
 		*value = l.secret(key, node)
 		l.secrets = append(l.secrets, *value)
+	case *Text:
+		*value = l.text(key, node)
 	case *string:
 		text, ok := scalar(node)
 		if !ok {
@@ -46,6 +48,13 @@ func (l *loader) decode(key string, node ast.Node, target reflect.Value) {
 			l.fail(key, "not a whole number", "write digits only")
 		}
 		target.SetInt(number)
+	case *float64:
+		text, _ := scalar(node)
+		number, err := strconv.ParseFloat(text, 64)
+		if err != nil || !decimal.MatchString(text) {
+			l.fail(key, "not a number", "write it like 20 or 2.50, with no unit")
+		}
+		*value = number
 	case *bool:
 		if boolean, ok := node.(*ast.BoolNode); ok {
 			*value = boolean.Value
@@ -53,12 +62,39 @@ func (l *loader) decode(key string, node ast.Node, target reflect.Value) {
 			l.fail(key, "not true or false", "write true or false, without quotes")
 		}
 	case *any:
-		if err := yaml.NodeToValue(node, value); err != nil {
-			l.fail(key, "not a plain YAML value", "write it without aliases or repeated keys")
-		}
+		*value = l.plain(key, node)
 	default:
 		l.decodeCollection(key, node, target)
 	}
+}
+
+// maxPlainValues stops aliases of aliases from multiplying without end.
+const maxPlainValues = 100_000
+
+// plain decodes a value of any shape. A number stays as it was typed, so that 1.10 is not 1.1.
+func (l *loader) plain(key string, node ast.Node) any {
+	if l.plainValues++; l.plainValues > maxPlainValues {
+		l.fail("variable_groups", fmt.Sprintf("more than %d extra values", maxPlainValues), "put large data in a Skill")
+		return nil
+	}
+	text, _ := scalar(node)
+	switch n := node.(type) {
+	case *ast.MappingNode:
+		var object map[string]any
+		l.decodeInto(key, node, &object)
+		return object
+	case *ast.SequenceNode:
+		var list []any
+		l.decodeInto(key, node, &list)
+		return list
+	case *ast.BoolNode:
+		return n.Value
+	case *ast.IntegerNode, *ast.FloatNode:
+		if json.Valid([]byte(text)) {
+			return json.Number(text)
+		}
+	}
+	return text
 }
 
 func (l *loader) decodeCollection(key string, node ast.Node, target reflect.Value) {
@@ -92,7 +128,7 @@ func (l *loader) decodeCollection(key string, node ast.Node, target reflect.Valu
 func (l *loader) decodeStruct(key string, node ast.Node, target reflect.Value) {
 	fields := map[string]reflect.Value{}
 	for field, value := range target.Fields() {
-		if name := field.Tag.Get("yaml"); name != "" && name != "-" {
+		if name := keyOf(field); name != "" {
 			fields[name] = value
 		}
 	}
@@ -102,6 +138,10 @@ func (l *loader) decodeStruct(key string, node ast.Node, target reflect.Value) {
 			l.decode(childKey(key, name), entry, field)
 			continue
 		}
+		if name == "model" && target.Type() == reflect.TypeFor[Agent]() {
+			l.fail(childKey(key, name), "an Agent has no model setting", "set runtimes.<name>.model, or pass --model in args")
+			continue
+		}
 		known := slices.Sorted(maps.Keys(fields))
 		l.fail(childKey(key, name), "unknown key", suggest(name, known))
 		// The key that was meant is not also reported as missing.
@@ -109,6 +149,14 @@ func (l *loader) decodeStruct(key string, node ast.Node, target reflect.Value) {
 			l.failed[childKey(key, meant)] = true
 		}
 	}
+}
+
+// keyOf is a field's key in the file, or "" if it has none.
+func keyOf(field reflect.StructField) string {
+	if name := field.Tag.Get("yaml"); name != "-" {
+		return name
+	}
+	return ""
 }
 
 // entries lists a mapping's values by name, with those merged in by "<<".

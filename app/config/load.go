@@ -14,6 +14,8 @@ import (
 	"github.com/goccy/go-yaml/parser"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"pilotfish/runner/protocol"
 )
 
 // Problem is one fault in a configuration file.
@@ -36,6 +38,7 @@ func (problems Problems) Error() string {
 
 // loader holds the state of one Load. Keys are paths such as agents[0].name.
 type loader struct {
+	Options
 	file, dir string
 	lines     map[string]int
 	failed    map[string]bool
@@ -43,19 +46,38 @@ type loader struct {
 	aliases   map[*ast.AliasNode]ast.Node
 	secrets   []Secret
 	problems  Problems
+
+	snapshot    *Snapshot
+	watched     []string
+	plainValues int
+}
+
+// Options say where a configuration's parts come from.
+type Options struct {
+	// Stored looks up a {stored: NAME} secret. Without it, those secrets have no value and are not checked.
+	Stored func(name string) (string, bool)
+	// From stands in for the disk, except for secret files. The result is meant for Adopt: faults in a
+	// server's own sections are not reported, since those describe the server that made the Snapshot.
+	From *Snapshot
 }
 
 // Load reads and checks a configuration file. If the file is faulty, the error is Problems.
-func Load(path string) (*Config, error) {
+func Load(path string) (*Config, error) { return LoadWith(path, Options{}) }
+
+// LoadWith is Load with stored secrets, or from a Snapshot.
+func LoadWith(path string, options Options) (*Config, error) {
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	text, err := readText(path)
-	if err != nil {
+	var text string
+	if options.From != nil {
+		text = string(options.From.Config)
+	} else if text, err = readText(path); err != nil {
 		return nil, fmt.Errorf("%w; start from config.example.yaml, and name your file with --config", err)
 	}
 	l := &loader{
+		Options: options, snapshot: &Snapshot{Config: []byte(text), Files: map[string][]byte{}, Skills: map[string][]protocol.Skill{}},
 		file: path, dir: filepath.Dir(absolute),
 		lines: map[string]int{"": 1}, failed: map[string]bool{},
 		anchors: map[string]ast.Node{}, aliases: map[*ast.AliasNode]ast.Node{},
@@ -65,6 +87,10 @@ func Load(path string) (*Config, error) {
 		l.decodeInto("", root, c)
 		c.secrets = l.secrets
 		l.check(c)
+		c.snapshot, c.watched = l.snapshot, l.watched
+	}
+	if options.From != nil {
+		l.problems = slices.DeleteFunc(l.problems, func(p Problem) bool { return ownKey.MatchString(p.Key) })
 	}
 	if len(l.problems) > 0 {
 		slices.SortStableFunc(l.problems, func(a, b Problem) int {

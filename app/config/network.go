@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/http/httpguts"
-
 	"pilotfish/runner/protocol"
 )
 
@@ -77,9 +75,7 @@ func (l *loader) checkCredential(key string, registry Registry) {
 		l.fail(key+".token", "given with a username or password", "keep one of the two kinds")
 	case token:
 		l.requireSecret(key+".token", registry.Token, "give a token that may read the registry, or remove the key")
-		if !httpguts.ValidHeaderFieldValue(strings.TrimSpace(registry.Token.Value())) {
-			l.fail(key+".token", "not a single line", "give the token alone")
-		}
+		l.checkHeaderValue(key+".token", registry.Token)
 	case login:
 		if registry.Username == "" || strings.Contains(registry.Username, ":") {
 			l.fail(key+".username", "missing, or holds a colon", "give the user whose password this is")

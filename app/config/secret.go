@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -14,9 +15,10 @@ const mask = "********"
 // Secret is a value that is never printed, logged or marshalled.
 type Secret struct {
 	// A pointer, because fmt prints an unexported Secret field without calling its methods.
-	value *string
-	env   string
-	file  string
+	value  *string
+	env    string
+	file   string
+	stored string
 }
 
 // Literal makes a Secret from its value.
@@ -30,12 +32,23 @@ func (s Secret) Value() string {
 	return *s.value
 }
 
-// Missing is an error if the secret comes from an environment variable that is unset or empty.
+// Given reports whether the file sets the secret, even to a source that has no value.
+func (s Secret) Given() bool { return s.value != nil }
+
+// Missing is an error if the secret's environment variable is unset or empty, or if it is not stored.
 func (s Secret) Missing() error {
-	if s.env == "" || s.Value() != "" {
+	if s.env == "" && s.stored == "" || s.Value() != "" {
 		return nil
 	}
-	return fmt.Errorf("the environment variable %s is unset or empty; set it where Pilotfish starts", s.env)
+	cause, fix := s.absence()
+	return fmt.Errorf("%s; %s", cause, fix)
+}
+
+func (s Secret) absence() (cause, fix string) {
+	if s.stored != "" {
+		return "the secret " + s.stored + " is not stored", "run `pilotfish secret set " + s.stored + "`"
+	}
+	return "the environment variable " + s.env + " is unset or empty", "set it where Pilotfish starts"
 }
 
 // String hides the value.
@@ -49,8 +62,9 @@ func (Secret) MarshalText() ([]byte, error) { return []byte(mask), nil }
 
 // secretSource is the form of a secret that is kept outside the file.
 type secretSource struct {
-	Env  string `yaml:"env"`
-	File string `yaml:"file"`
+	Env    string `yaml:"env"`
+	File   string `yaml:"file"`
+	Stored string `yaml:"stored"`
 }
 
 func (l *loader) secret(key string, node ast.Node) Secret {
@@ -68,10 +82,12 @@ func (l *loader) secret(key string, node ast.Node) Secret {
 	switch {
 	case len(l.problems) > before:
 		l.failed[key] = true
-	case (source.Env == "") == (source.File == ""):
-		l.fail(key, "not a secret", "write the value, {env: NAME} or {file: PATH}")
+	case source == secretSource{} || source.Env+source.File+source.Stored != cmp.Or(source.Env, source.File, source.Stored):
+		l.fail(key, "not a secret", "write the value, {env: NAME}, {file: PATH} or {stored: NAME}")
 	case source.File != "":
 		return l.secretFile(key, l.absolute(source.File))
+	case source.Stored != "":
+		return l.storedSecret(key, source.Stored)
 	case !variableName.MatchString(source.Env):
 		l.fail(key, "env is not the name of an environment variable", "write the bare name, as in {env: API_KEY}")
 	default:
@@ -80,6 +96,22 @@ func (l *loader) secret(key string, node ast.Node) Secret {
 	}
 	return Secret{}
 }
+
+func (l *loader) storedSecret(key, name string) Secret {
+	if !variableName.MatchString(name) {
+		l.fail(key, "stored is not the name of a secret", variableFix)
+	}
+	secret := Secret{value: new(string), stored: name}
+	if l.Stored != nil {
+		if value, ok := l.Stored(name); ok {
+			secret.value = &value
+		}
+	}
+	return secret
+}
+
+// unresolved reports a stored secret that this load cannot look up, and so cannot judge.
+func (l *loader) unresolved(secret Secret) bool { return secret.stored != "" && l.Stored == nil }
 
 func (l *loader) secretFile(key, path string) Secret {
 	text, err := readText(path)

@@ -24,7 +24,8 @@ func (c *Config) SpaceOf(repo string) (*Space, bool) {
 	return found, found != nil
 }
 
-func (c *Config) space(name string) (*Space, bool) {
+// Space finds a Space by its name, in any letter case.
+func (c *Config) Space(name string) (*Space, bool) {
 	for i := range c.Spaces {
 		if strings.EqualFold(c.Spaces[i].Name, name) {
 			return &c.Spaces[i], true

@@ -1,0 +1,113 @@
+package config
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+
+	"pilotfish/agents/skill"
+	"pilotfish/runner/protocol"
+)
+
+// ownKey matches the keys that Adopt does not take from a revision.
+var ownKey = regexp.MustCompile(`^(server|database|github|runner|slack\.(bot_token|signing_secret|api_url))\b`)
+
+// Snapshot is what a load read from the disk, apart from secret files and the runner's Skills.
+// Config holds any secret that is written in the file itself.
+type Snapshot struct {
+	Config []byte `json:"config"`
+	// Files and Skills go by the path that the file gives, so that they fit a server with other folders.
+	Files  map[string][]byte           `json:"files,omitempty"`
+	Skills map[string][]protocol.Skill `json:"skills,omitempty"`
+}
+
+// Digest is equal for Snapshots with equal content.
+func (s *Snapshot) Digest() string {
+	hash := sha256.New()
+	// Neither these types nor a hash can fail, and the encoder sorts map keys.
+	_ = json.NewEncoder(hash).Encode(s)
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// Snapshot is what another server needs to load this revision. It must not be changed.
+func (c *Config) Snapshot() *Snapshot { return c.snapshot }
+
+// Stamp changes when a file or a Skill folder that the load read changes. It reads no file.
+func (c *Config) Stamp() string {
+	hash := sha256.New()
+	for _, path := range distinct(slices.Concat(c.Files(), c.watched)) {
+		if path != c.Server.KeyFile {
+			budget := 2 * skill.MaxEntries
+			stamp(hash, path, &budget)
+		}
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// stamp follows links, as loading does. The budget ends a walk that they lead astray.
+func stamp(w io.Writer, path string, budget *int) {
+	*budget--
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		fmt.Fprintf(w, "%q is missing\n", path)
+	case info.IsDir():
+		entries, err := os.ReadDir(path)
+		fmt.Fprintf(w, "%q %v\n", path, err)
+		for _, entry := range entries {
+			if *budget > 0 && entry.Name() != ".git" {
+				stamp(w, filepath.Join(path, entry.Name()), budget)
+			}
+		}
+	default:
+		fmt.Fprintf(w, "%q %d %d %s\n", path, info.Size(), info.ModTime().UnixNano(), info.Mode())
+	}
+}
+
+// Adopt returns the revision with this server's own settings: server, database, github, runner, Slack's
+// credentials and URL, and the Runtimes' paths. It also names those that differ, and so need a restart.
+func (c *Config) Adopt(revision *Config) (*Config, []string) {
+	var restart []string
+	compare := func(section string, own, theirs any) {
+		if !reflect.DeepEqual(own, theirs) {
+			restart = append(restart, section)
+		}
+	}
+	next := *revision
+	next.Path, next.Server, next.Database, next.GitHub, next.Runner = c.Path, c.Server, c.Database, c.GitHub, c.Runner
+	next.Slack = c.Slack
+	if c.Slack != nil && revision.Slack != nil {
+		slack := *c.Slack
+		slack.Channel = revision.Slack.Channel
+		next.Slack = &slack
+	}
+	compare("server", c.Server, revision.Server)
+	compare("database", c.Database, revision.Database)
+	compare("github", c.GitHub, revision.GitHub)
+	compare("slack", next.Slack, revision.Slack)
+	compare("runner", c.Runner, revision.Runner)
+	next.Runtimes = maps.Clone(revision.Runtimes)
+	for _, name := range runtimeNames {
+		runtime := next.Runtimes[name]
+		compare("runtimes."+name+".path", c.Runtimes[name].Path, runtime.Path)
+		runtime.Path = c.Runtimes[name].Path
+		next.Runtimes[name] = runtime
+	}
+	// Runs that began under the old revision still hold its secrets.
+	next.secrets = slices.Clone(c.secrets)
+	for _, secret := range revision.secrets {
+		if !slices.ContainsFunc(c.secrets, func(s Secret) bool { return s.Value() == secret.Value() && s.file == secret.file }) {
+			next.secrets = append(next.secrets, secret)
+		}
+	}
+	next.watched = distinct(slices.Concat(c.watched, revision.watched))
+	return &next, restart
+}
