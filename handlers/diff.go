@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"strconv"
+	"time"
 
 	"github.com/gin-gonic/gin"
 
@@ -27,6 +28,14 @@ func (h *Handlers) heldDiff(c *gin.Context) {
 }
 
 func (h *Handlers) sendDiff(c *gin.Context, change *task.Change) {
+	// Each diff costs a fetch and a git process, and in a public repository anyone has the link.
+	defer h.diffs.Add(-1)
+	if h.diffs.Add(1) > 2 {
+		c.Header("Retry-After", "5")
+		c.String(http.StatusTooManyRequests, "Other diffs are being read. Try again in a moment.\n")
+		return
+	}
+	_ = http.NewResponseController(c.Writer).SetWriteDeadline(time.Now().Add(5 * time.Minute))
 	c.Header("Content-Type", "text/plain; charset=utf-8")
 	c.Header("X-Content-Type-Options", "nosniff")
 	c.Header("Cache-Control", "no-store")

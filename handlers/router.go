@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"runtime/debug"
+	"sync/atomic"
 
 	"github.com/gin-gonic/gin"
 
@@ -22,6 +23,8 @@ type Handlers struct {
 	OnGitHub  *githubapp.Surface
 	Publisher *publish.Publisher
 	OnSlack   slackapp.Surface
+
+	diffs atomic.Int32
 }
 
 // Router serves every route.

@@ -5,6 +5,7 @@ import (
 
 	"pilotfish/app/markdown"
 	"pilotfish/app/task"
+	"pilotfish/runner/protocol"
 )
 
 // PromptLimit bounds a prompt, in bytes. What does not fit is in a file that the Agent can read.
@@ -16,8 +17,11 @@ type Prompt struct {
 	Run   *task.Run
 	Brief task.Brief
 	// Earlier lists the Task's Runs before this one, oldest first.
-	Earlier      []*task.Run
-	Instructions string
+	Earlier []*task.Run
+	// Instructions and Saved are the Agent's own texts, expanded.
+	Instructions, Saved string
+	// Assignment says what the Run has at hand, and may be nil.
+	Assignment *protocol.Assignment
 
 	// Cut is the length to which each text is shortened, or 0 for none.
 	Cut int

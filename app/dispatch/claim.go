@@ -2,10 +2,8 @@
 package dispatch
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"pilotfish/app/flow"
@@ -28,6 +26,7 @@ type Dispatcher struct {
 	*flow.Parts
 	// LeaseFor is how long a lease outlives its last heartbeat.
 	LeaseFor time.Duration
+	Embedded protocol.Computer
 }
 
 // Claim leases the next Run to a Computer.
@@ -58,14 +57,14 @@ func (d *Dispatcher) Claim(ctx context.Context, computer protocol.Computer) (*pr
 
 func (d *Dispatcher) lease(ctx context.Context, computer protocol.Computer) (t *task.Task, run *task.Run, err error) {
 	// Most looks find nothing, and need not wait for the writer.
-	if id, err := next(d.Store.Read(ctx), computer); id == 0 {
+	if id, err := d.next(d.Store.Read(ctx), computer); id == 0 {
 		return nil, nil, err
 	}
 	err = d.Store.Write(ctx, func(tx *store.Tx) error {
 		if err := tx.Serialize("claim"); err != nil {
 			return err
 		}
-		id, err := next(tx.Queries, computer)
+		id, err := d.next(tx.Queries, computer)
 		if id == 0 {
 			return err
 		}
@@ -82,31 +81,6 @@ func (d *Dispatcher) lease(ctx context.Context, computer protocol.Computer) (t *
 		return tx.SaveRunQuietly(run)
 	})
 	return t, run, err
-}
-
-// next picks the oldest ready Run among the repositories with the least work under way, or 0.
-func next(q store.Queries, computer protocol.Computer) (int64, error) {
-	heads, err := q.QueueHeads()
-	if len(heads) == 0 || err != nil {
-		return 0, err
-	}
-	leased, err := q.LeasedRuns()
-	if err != nil {
-		return 0, err
-	}
-	used, inRepo := 0, map[int64]int{}
-	for _, run := range leased {
-		inRepo[run.RepoID]++
-		if run.Computer == computer.Name {
-			used++
-		}
-	}
-	if used >= computer.Slots {
-		return 0, nil
-	}
-	return slices.MinFunc(heads, func(a, b *task.Run) int {
-		return cmp.Or(cmp.Compare(inRepo[a.RepoID], inRepo[b.RepoID]), cmp.Compare(a.ID, b.ID))
-	}).ID, nil
 }
 
 // hand prepares a leased Run. One that cannot start fails here; one that may start later goes back in line.

@@ -17,7 +17,10 @@ const answerLimit = 200_000
 func (d *Dispatcher) Finish(ctx context.Context, lease protocol.Lease, result protocol.Result) error {
 	answer, failure := d.Mask(result.Answer), d.Mask(result.Failure)
 	err := d.withLease(ctx, lease, func(tx *store.Tx, _ *task.Task, run *task.Run) error {
-		run.Answer, run.Usage, run.Target.StartSHA = task.Shorten(answer, answerLimit), result.Usage, result.StartSHA
+		run.Answer, run.Target.StartSHA = task.Shorten(answer, answerLimit), result.StartSHA
+		if err := tx.Charge(run, result.Usage); err != nil {
+			return err
+		}
 		if run.Stop != "" {
 			return end(tx, run, task.Canceled, "")
 		}

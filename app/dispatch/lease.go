@@ -56,9 +56,12 @@ func (d *Dispatcher) Heartbeat(ctx context.Context, lease protocol.Lease) (proto
 	return protocol.Pulse{Cancel: run.Stop != ""}, err
 }
 
-// GitToken mints a token that can only read the Run's repository.
+// GitToken mints a token that can only read the Run's repositories.
 func (d *Dispatcher) GitToken(ctx context.Context, lease protocol.Lease) (string, error) {
-	run, err := d.held(ctx, lease)
+	if _, err := d.held(ctx, lease); err != nil {
+		return "", err
+	}
+	run, err := d.Store.Read(ctx).Run(lease.RunID)
 	if err != nil {
 		return "", err
 	}
@@ -66,7 +69,7 @@ func (d *Dispatcher) GitToken(ctx context.Context, lease protocol.Lease) (string
 	if err != nil {
 		return "", err
 	}
-	return d.Repo(t.Repo).ReadToken(ctx)
+	return d.Repo(t.Repo).ReadToken(ctx, run.Target.Beside...)
 }
 
 // Trace stores the events that are new, and books an edit of the status comment.
@@ -81,6 +84,14 @@ func (d *Dispatcher) Trace(ctx context.Context, lease protocol.Lease, events []t
 		})
 		if err := tx.AppendTrace(run, fresh); err != nil {
 			return err
+		}
+		for _, e := range slices.Backward(fresh) {
+			if e.Usage != nil {
+				if err := tx.Charge(run, *e.Usage); err != nil {
+					return err
+				}
+				break
+			}
 		}
 		now := store.Now()
 		if run.State == task.Dispatched {
@@ -100,13 +111,14 @@ func (d *Dispatcher) Trace(ctx context.Context, lease protocol.Lease, events []t
 func (d *Dispatcher) Sweep(ctx context.Context) {
 	// While no server was up, runners could not renew.
 	patient := time.Now().Add(d.LeaseFor)
+	told := map[string]hold{}
 	for tick := time.Tick(500 * time.Millisecond); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-tick:
 		}
-		err := d.wakeDue(ctx)
+		err := errors.Join(d.wakeDue(ctx), d.explain(ctx, told))
 		if err == nil && time.Now().After(patient) {
 			err = d.takeBack(ctx, func(r *task.Run) bool { return r.LeaseUntil.Before(time.Now()) })
 		}

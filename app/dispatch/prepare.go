@@ -18,42 +18,24 @@ import (
 
 // prepare works out all that the runner needs, and stores what the server must remember of it.
 func (d *Dispatcher) prepare(ctx context.Context, t *task.Task, run *task.Run) (*protocol.Assignment, error) {
-	cfg := d.Config()
+	cfg, q := d.Config(), d.Store.Read(ctx)
 	agent, ok := cfg.Agent(run.Agent)
 	if !ok {
 		return nil, templates.Refuse("agent_gone", run.Agent)
 	}
-	a := &protocol.Assignment{Lease: protocol.Lease{RunID: run.ID, Attempt: run.Attempt}, LeaseFor: d.LeaseFor, Timeout: agent.Timeout}
-	withheld, err := supply(a, cfg, agent, t.TaintedBy == "" || agent.SecretsWhenTainted)
-	if err != nil {
+	a := &protocol.Assignment{
+		Lease: protocol.Lease{RunID: run.ID, Attempt: run.Attempt}, LeaseFor: d.LeaseFor, Timeout: agent.Timeout,
+		Args: slices.Concat(agent.Args, run.Launch.Args), ReadOnly: agent.Access == config.AccessRead,
+	}
+	view := templates.Prompt{Task: t, Run: run, Assignment: a}
+	s := newSupply(a, cfg, agent, t.TaintedBy == "" || agent.SecretsWhenTainted)
+	if err := d.configure(&view, s); err != nil {
 		return nil, err
 	}
-	if note := templates.Say("secrets_withheld", t.TaintedBy); withheld && !slices.Contains(run.Notes, note) {
-		run.Notes = append(run.Notes, note)
-	}
-	if err := connect(a, cfg, agent); err != nil {
+	if err := errors.Join(d.budget(q, a, agent), d.checkOut(ctx, a, agent, t, run, s.revealed)); err != nil {
 		return nil, err
 	}
-	bot, err := d.GitHub.Identity(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if run.Target, err = d.target(ctx, t); err != nil {
-		return nil, err
-	}
-	run.Target.ReadOnly, run.Target.Hold = agent.Access == config.AccessRead, agent.Publish == config.PublishHold
-	a.ReadOnly = run.Target.ReadOnly
-	a.Checkout = protocol.Checkout{
-		Repository: protocol.Repository{ID: t.RepoID, Name: t.RepoName, CloneURL: run.Target.CloneURL},
-		StartRef:   run.Target.StartRef, BaseBranch: run.Target.Base, Branch: run.Target.Branch,
-		Author:        protocol.Identity{Name: bot.Login, Email: bot.Email},
-		CommitMessage: markdown.Plain(t.Title),
-	}
-	q := d.Store.Read(ctx)
-	if a.Checkout.Unpushed, err = buildOn(q, run); err != nil {
-		return nil, err
-	}
-	if err := brief(q, a, agent, t, run); err != nil {
+	if err := brief(q, view); err != nil {
 		return nil, err
 	}
 	snapshot, err := json.Marshal(agent)
@@ -64,11 +46,60 @@ func (d *Dispatcher) prepare(ctx context.Context, t *task.Task, run *task.Run) (
 		if run.Target.Pull == 0 && !locked.Status.Closed() {
 			locked.Branch = run.Target.Branch
 		}
+		locked.Private = t.Private
 		tx.Stir(locked.ID)
 		stored.Target, stored.AgentConfig, stored.Notes = run.Target, string(snapshot), run.Notes
 		stored.LeaseUntil = store.Now().Add(d.LeaseFor)
 		return tx.SaveRunQuietly(stored)
 	})
+}
+
+// configure does what needs nothing but the configuration and the launch.
+func (d *Dispatcher) configure(view *templates.Prompt, s *supply) error {
+	t, run, cfg, agent := view.Task, view.Run, s.cfg, s.agent
+	secrets, err := d.SecretInputs(run)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(s.runtime(), s.variables(run.Launch.Inputs, secrets), s.equip(), connect(s.Assignment, cfg, agent)); err != nil {
+		return err
+	}
+	if view.Instructions, err = s.expand(agent.Instructions); err != nil {
+		return err
+	}
+	if view.Saved = run.Launch.Prompt; view.Saved == "" {
+		view.Saved, err = s.expand(agent.Prompt)
+	}
+	if note := templates.Say("secrets_withheld", t.TaintedBy); s.withheld && !slices.Contains(run.Notes, note) {
+		run.Notes = append(run.Notes, note)
+	}
+	return err
+}
+
+// checkOut says what the Run reads, and notes in its Target where its work goes.
+func (d *Dispatcher) checkOut(ctx context.Context, a *protocol.Assignment, agent *config.Agent, t *task.Task, run *task.Run, revealed bool) error {
+	bot, err := d.GitHub.Identity(ctx)
+	if err != nil {
+		return err
+	}
+	if run.Target, err = d.target(ctx, t); err != nil {
+		return err
+	}
+	run.Target.ReadOnly, run.Target.Hold = a.ReadOnly, agent.Publish == config.PublishHold
+	if revealed {
+		run.Target.SecretsOf = agent.Name
+	}
+	a.Checkout = protocol.Checkout{
+		Repository: protocol.Repository{ID: t.RepoID, Name: t.RepoName, CloneURL: run.Target.CloneURL},
+		StartRef:   run.Target.StartRef, BaseBranch: run.Target.Base, Branch: run.Target.Branch,
+		Author:        protocol.Identity{Name: bot.Login, Email: bot.Email},
+		CommitMessage: markdown.Plain(t.Title),
+	}
+	if a.Beside, err = d.beside(ctx, agent, t, run); err != nil {
+		return err
+	}
+	a.Checkout.Unpushed, err = buildOn(d.Store.Read(ctx), run)
+	return err
 }
 
 // target continues the Task's open pull request, or else starts a branch from the default one.
@@ -78,6 +109,7 @@ func (d *Dispatcher) target(ctx context.Context, t *task.Task) (task.Target, err
 	if err != nil {
 		return task.Target{}, err
 	}
+	t.Private = repo.Private
 	pulls, err := d.Store.Read(ctx).Pulls(t.ID)
 	if err != nil {
 		return task.Target{}, err
@@ -114,10 +146,15 @@ func (d *Dispatcher) target(ctx context.Context, t *task.Task) (task.Target, err
 // buildOn finds the unpushed work that the Run continues, and notes it in the Run's Target.
 func buildOn(q store.Queries, run *task.Run) (*protocol.Change, error) {
 	changes, err := q.ChangesIn(run.TaskID, task.Unpushed...)
-	if len(changes) == 0 || changes[0].Target.Branch != run.Target.Branch {
+	// Work that the server has not screened may have its Agent's secrets in its files.
+	i := slices.IndexFunc(changes, func(c *task.Change) bool {
+		return c.Verified || c.Target.SecretsOf == "" || c.Target.SecretsOf == run.Target.SecretsOf
+	})
+	if i < 0 || changes[i].Target.Branch != run.Target.Branch {
 		return nil, err
 	}
-	change := changes[0]
+	change := changes[i]
+	run.Target.Hold = run.Target.Hold || change.Target.Hold && !change.Released
 	run.Target.BuiltOn, run.Target.Shown = change.ID, change.Target.Shown
 	run.Target.Since = cmp.Or(change.Target.Since, change.Target.StartSHA)
 	if change.Verified {
@@ -128,8 +165,8 @@ func buildOn(q store.Queries, run *task.Run) (*protocol.Change, error) {
 }
 
 // brief writes the instructions and the prompt.
-func brief(q store.Queries, a *protocol.Assignment, agent *config.Agent, t *task.Task, run *task.Run) (err error) {
-	view := templates.Prompt{Task: t, Run: run, Instructions: string(agent.Instructions)}
+func brief(q store.Queries, view templates.Prompt) (err error) {
+	a, t, run := view.Assignment, view.Task, view.Run
 	if view.Brief, err = q.Brief(run.ID); err != nil {
 		return err
 	}

@@ -2,50 +2,179 @@ package dispatch
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"pilotfish/agents"
+	"pilotfish/agents/expr"
 	"pilotfish/app/config"
+	"pilotfish/app/github"
+	"pilotfish/app/task"
 	"pilotfish/runner/protocol"
 	"pilotfish/templates"
 )
 
-// supply gives the Assignment its Runtime and variables. The model key goes to the runner, never into Env.
-// Unless the Run is trusted it gets no secret variables, and supply reports whether that withheld any.
-func supply(a *protocol.Assignment, cfg *config.Config, agent *config.Agent, trusted bool) (withheld bool, err error) {
-	runtime := cfg.Runtimes[agent.Runtime]
-	a.Runtime = protocol.Runtime{Name: agent.Runtime, Model: runtime.Model, BaseURL: cmp.Or(runtime.BaseURL, agents.DefaultBaseURL(agent.Runtime))}
-	vars, secrets := cfg.Env(agent)
-	names := agents.KeyVariables(agent.Runtime)
+// supply fills an Assignment from one Agent's configuration.
+type supply struct {
+	*protocol.Assignment
+	cfg   *config.Config
+	agent *config.Agent
+	// trusted is false where secrets are withheld. The other two say what became of any.
+	trusted, withheld, revealed bool
+
+	env                    map[string]string
+	extra                  map[string]any
+	secretEnv, secretExtra map[string]config.Secret
+}
+
+func newSupply(a *protocol.Assignment, cfg *config.Config, agent *config.Agent, trusted bool) *supply {
+	s := &supply{Assignment: a, cfg: cfg, agent: agent, trusted: trusted}
+	s.env, s.secretEnv = cfg.Env(agent)
+	s.extra, s.secretExtra = cfg.Extra(agent)
+	return s
+}
+
+// runtime gives the model key to the runner, and keeps it from the agent.
+func (s *supply) runtime() error {
+	name := s.agent.Runtime
+	runtime := s.cfg.Runtimes[name]
+	s.Runtime = protocol.Runtime{Name: name, Model: runtime.Model, BaseURL: cmp.Or(runtime.BaseURL, agents.DefaultBaseURL(name))}
+	variables := agents.KeyVariables(name)
 	var unset error
-	for _, name := range names {
-		if key := cmp.Or(secrets[name].Value(), vars[name]); key != "" && a.Runtime.Key == "" {
-			a.Runtime.KeyVariable, a.Runtime.Key = name, key
+	for _, variable := range variables {
+		if key := cmp.Or(s.secretEnv[variable].Value(), s.env[variable]); key != "" && s.Runtime.Key == "" {
+			s.Runtime.KeyVariable, s.Runtime.Key = variable, key
 		}
-		unset = cmp.Or(unset, secrets[name].Missing())
-	}
-	if a.Runtime.Key == "" {
-		if unset != nil {
-			return false, templates.Refuse("key_unset", agent.Name, unset.Error())
-		}
-		return false, templates.Refuse("key_missing", agent.Name, names[0], names[1])
+		unset = cmp.Or(unset, s.secretEnv[variable].Missing())
 	}
 	// A group may be shared with Agents of the other Runtime, whose key must not reach this one either.
-	for _, name := range slices.Concat(agents.KeyVariables(config.Claude), agents.KeyVariables(config.Codex)) {
-		delete(vars, name)
-		delete(secrets, name)
+	for _, variable := range slices.Concat(agents.KeyVariables(config.Claude), agents.KeyVariables(config.Codex)) {
+		delete(s.env, variable)
+		delete(s.secretEnv, variable)
 	}
-	if withheld = !trusted && len(secrets) > 0; withheld {
-		clear(secrets)
+	switch {
+	case s.Runtime.Key != "":
+		return nil
+	case unset != nil:
+		return templates.Refuse("key_unset", s.agent.Name, unset.Error())
+	default:
+		return templates.Refuse("key_missing", s.agent.Name, variables[0], variables[1])
 	}
-	for _, name := range slices.Sorted(maps.Keys(secrets)) {
-		if err := secrets[name].Missing(); err != nil {
-			return false, templates.Refuse("secret_unset", name, err.Error())
+}
+
+// variables adds the launch's answers to the groups' values, and makes the environment.
+func (s *supply) variables(answers, secretAnswers map[string]string) error {
+	for _, input := range s.agent.Inputs {
+		value := cmp.Or(answers[input.Name], input.Default)
+		switch secret := config.Literal(secretAnswers[input.Name]); {
+		case input.Type == config.InputSecret && input.As == config.AsEnv:
+			s.secretEnv[input.Name] = secret
+		case input.Type == config.InputSecret:
+			s.secretExtra[input.Name] = secret
+		case input.As == config.AsEnv:
+			s.env[input.Name] = value
+		default:
+			s.extra[input.Name] = value
 		}
-		vars[name] = secrets[name].Value()
-		a.Secrets = append(a.Secrets, vars[name])
 	}
-	a.Env = vars
-	return withheld, nil
+	s.Env = maps.Clone(s.env)
+	for _, name := range slices.Sorted(maps.Keys(s.secretEnv)) {
+		value, err := s.reveal(name, s.secretEnv[name])
+		if err != nil {
+			return err
+		}
+		if s.trusted {
+			s.Env[name] = value
+		}
+	}
+	return nil
+}
+
+// reveal gives a secret's value, and has it masked from then on.
+func (s *supply) reveal(name string, secret config.Secret) (string, error) {
+	if !s.trusted {
+		s.withheld = true
+		return "[withheld]", nil
+	}
+	if err := secret.Missing(); err != nil {
+		return "", templates.Refuse("secret_unset", name, err.Error())
+	}
+	s.Secrets, s.revealed = append(s.Secrets, secret.Value()), true
+	return secret.Value(), nil
+}
+
+// expand is for the Agent's saved text alone. Nobody else's text is ever given to it.
+func (s *supply) expand(saved config.Text) (string, error) {
+	var unset error
+	text, err := expr.Expand(string(saved), func(ref expr.Ref) (value any, found bool) {
+		switch secrets := map[bool]map[string]config.Secret{true: s.secretEnv, false: s.secretExtra}[ref.Env]; {
+		case ref.Secret:
+			secret, found := secrets[ref.Name]
+			value, err := s.reveal(ref.String(), secret)
+			unset = cmp.Or(unset, err)
+			return value, found
+		case ref.Env:
+			value, found = s.env[ref.Name]
+		default:
+			value, found = s.extra[ref.Name]
+		}
+		return value, found
+	})
+	if missing, ok := errors.AsType[*expr.Missing](err); ok {
+		return "", templates.Refuse("variable_missing", missing.String(), s.agent.Name)
+	}
+	return text, cmp.Or(err, unset)
+}
+
+// equip adds the Skills and MCP servers.
+func (s *supply) equip() error {
+	s.Skills, s.Subdirectory = s.cfg.SkillsOf(s.agent), s.agent.Subdirectory
+	for _, server := range s.cfg.MCPOf(s.agent) {
+		if err := server.Token.Missing(); err != nil {
+			return templates.Refuse("secret_unset", server.Name+".token", err.Error())
+		}
+		s.Secrets = append(s.Secrets, server.Token.Value())
+		s.MCP = append(s.MCP, protocol.MCPServer{
+			Name: server.Name, URL: server.URL, SSE: server.Transport == config.TransportSSE, Token: server.Token.Value(),
+		})
+	}
+	return nil
+}
+
+// beside lists the further repositories that the Run reads. It may read nothing that its requester
+// cannot, and nothing private where its output is public.
+func (d *Dispatcher) beside(ctx context.Context, agent *config.Agent, t *task.Task, run *task.Run) ([]protocol.Reference, error) {
+	var references []protocol.Reference
+	for _, name := range agent.ReadRepositories {
+		if strings.EqualFold(name, t.RepoName) {
+			continue
+		}
+		installation, repo, err := d.GitHub.FindRepo(ctx, name)
+		if err != nil && !errors.Is(err, github.ErrNotFound) {
+			return nil, err
+		}
+		// These refusals are posted where the name of a private repository may not belong.
+		if err != nil || installation != t.InstallationID {
+			return nil, templates.Refuse("beside_unreachable", agent.Name)
+		}
+		if repo.Private {
+			if !t.Private {
+				return nil, templates.Refuse("beside_private", agent.Name)
+			}
+			permission, err := d.GitHub.Repo(installation, repo.ID, repo.Name).Permission(ctx, run.Requester.Login)
+			if err != nil {
+				return nil, err
+			} else if !permission.CanRead() {
+				return nil, templates.Refuse("beside_unreadable", agent.Name, run.Requester.Login)
+			}
+		}
+		run.Target.Beside = append(run.Target.Beside, repo.ID)
+		references = append(references, protocol.Reference{
+			Repository: protocol.Repository{ID: repo.ID, Name: repo.Name, CloneURL: repo.CloneURL}, Ref: "refs/heads/" + repo.DefaultBranch,
+		})
+	}
+	return references, nil
 }

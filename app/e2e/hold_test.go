@@ -147,7 +147,8 @@ func TestWhatElseHoldsAChange(t *testing.T) {
 	}
 	w.Contains(get(path), "+1\n", "+50000\n")
 	w.Contains(get(path+"0"), "!+50000")
-	w.Comment(Writer, number, w.Offered(number))
+	w.Ask(number, "add a line", model.Shell("echo more >> long.txt"))
+	Equal(w, "branches after another Agent built on it", len(w.Repo.Branches()), 1)
 	w.Contains(get(path), "no longer held")
 
 	w.Model.Script("extend", model.WriteFile("more.txt", "more"))

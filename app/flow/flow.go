@@ -7,6 +7,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"log/slog"
 	"sync/atomic"
@@ -16,6 +17,7 @@ import (
 	"pilotfish/app/slack"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
+	"pilotfish/app/vault"
 	"pilotfish/runner/redact"
 	"pilotfish/templates"
 )
@@ -28,7 +30,9 @@ type Parts struct {
 	Slack *slack.Client
 	// Config gives the configuration in force. Call it once per act.
 	Config func() *config.Config
-	Log    *slog.Logger
+	// Box encrypts what the database keeps of people's secrets, with a key derived from the App's.
+	Box vault.Box
+	Log *slog.Logger
 
 	secrets atomic.Pointer[secrets]
 }
@@ -91,4 +95,17 @@ func (p *Parts) DiffKey(c *task.Change) string {
 // DiffURL shows a Change's whole diff to whoever has the link, for as long as the Change is held.
 func (p *Parts) DiffURL(c *task.Change) string {
 	return p.URL(fmt.Sprintf("/diffs/%d/%s", c.ID, p.DiffKey(c)))
+}
+
+// SecretInputs decrypts the secret answers of a Run's launch.
+func (p *Parts) SecretInputs(run *task.Run) (answers map[string]string, err error) {
+	if run.Launch.Sealed == nil {
+		return nil, nil
+	}
+	plain, err := p.Box.Open("inputs", run.Launch.Sealed)
+	if err != nil {
+		return nil, templates.Refuse("inputs_unreadable")
+	}
+	err = json.Unmarshal(plain, &answers)
+	return answers, err
 }

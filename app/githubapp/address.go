@@ -87,13 +87,21 @@ func (d Directory) Command(text string) (Command, bool) {
 }
 
 // handedTo is the Agent that an event's label or assignee stands for, or nil.
-func (d Directory) handedTo(e Event) *config.Agent {
-	if name, ok := strings.CutPrefix(strings.ToLower(e.Label.Name), LabelPrefix); ok {
+func (d Directory) handedTo(e Event) *config.Agent { return d.behind(e.Label, e.Assignee) }
+
+// isBacklog reports whether the label is the Space's backlog label.
+func (d Directory) isBacklog(l label) bool {
+	space, ok := d.Config.Space(d.Space)
+	return ok && strings.EqualFold(l.Name, space.BacklogLabel)
+}
+
+func (d Directory) behind(l label, assignee user) *config.Agent {
+	if name, ok := strings.CutPrefix(strings.ToLower(l.Name), LabelPrefix); ok {
 		agent, _ := d.Config.Agent(strings.TrimSpace(name))
 		return agent
 	}
 	for _, agent := range d.Config.AgentsIn(d.Space) {
-		if agent.Assignee != "" && strings.EqualFold(agent.Assignee, e.Assignee.Login) {
+		if agent.Assignee != "" && strings.EqualFold(agent.Assignee, assignee.Login) {
 			return agent
 		}
 	}

@@ -52,6 +52,8 @@ type subject struct {
 	Title     string    `json:"title"`
 	Body      string    `json:"body"`
 	User      user      `json:"user"`
+	Labels    []label   `json:"labels,omitempty"`
+	Assignees []user    `json:"assignees,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 	UpdatedAt time.Time `json:"updated_at"`
 	// Pull is set on an issue that is a pull request.

@@ -59,7 +59,7 @@ func (s *Surface) ignore(e Event) string {
 	case "closed", "reopened":
 		return ""
 	case "assigned", "unassigned", "labeled", "unlabeled":
-		if d.handedTo(e) == nil {
+		if d.handedTo(e) == nil && (e.Action != "unlabeled" || !d.isBacklog(e.Label)) {
 			return "concerns no Agent"
 		}
 	default:

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"pilotfish/app/config"
 	"pilotfish/app/flow"
 	"pilotfish/app/github"
 	"pilotfish/app/inbox"
@@ -73,6 +74,9 @@ func (t taking) take(ctx context.Context) (string, error) {
 	case "labeled":
 		return t.start(ctx, t.handedTo(t.e).Name, task.ByLabel)
 	case "unassigned", "unlabeled":
+		if t.isBacklog(t.e.Label) {
+			return t.leaveBacklog(ctx)
+		}
 		return "released", t.Store.Write(ctx, func(tx *store.Tx) error { return tx.Forget(t.key(t.handedTo(t.e).Name)) })
 	}
 	if command, ok := t.Command(t.e.text()); ok && t.e.Comment != nil {
@@ -90,12 +94,36 @@ func (t taking) mentions(ctx context.Context) (string, error) {
 		before := t.Addressed(t.e.Changes.Body.From)
 		agents = slices.DeleteFunc(agents, func(name string) bool { return slices.Contains(before, name) })
 	}
+	return t.startEach(ctx, agents, task.ByMention)
+}
+
+// leaveBacklog starts every Agent that the issue was handed to.
+func (t taking) leaveBacklog(ctx context.Context) (string, error) {
+	var agents []string
+	add := func(agent *config.Agent) {
+		if agent != nil && !slices.Contains(agents, agent.Name) {
+			agents = append(agents, agent.Name)
+		}
+	}
+	for _, assignee := range t.e.about().Assignees {
+		add(t.behind(label{}, assignee))
+	}
+	for _, l := range t.e.about().Labels {
+		add(t.behind(l, user{}))
+	}
+	if !t.e.subject().Open {
+		agents = nil
+	}
+	return t.startEach(ctx, agents, task.ByAssignment)
+}
+
+func (t taking) startEach(ctx context.Context, agents []string, trigger task.Trigger) (string, error) {
 	if len(agents) == 0 {
 		return "ignored: concerns no Agent", nil
 	}
 	var outcomes []string
 	for _, agent := range agents {
-		outcome, err := t.start(ctx, agent, task.ByMention)
+		outcome, err := t.start(ctx, agent, trigger)
 		if err != nil {
 			return "", err
 		}
@@ -133,6 +161,13 @@ func (t taking) start(ctx context.Context, agent string, trigger task.Trigger) (
 		if t.e.Comment.User.ID != t.e.Sender.ID {
 			req.Author = t.e.Comment.User.Login
 		}
+	}
+	if req.Author == "" && (t.e.Comment != nil || t.e.about().User.ID == t.e.Sender.ID) {
+		req.Launch = t.Launch(t.e.text(), agent)
+	}
+	labels := t.e.about().Labels
+	if i := slices.IndexFunc(labels, t.isBacklog); i >= 0 && trigger != task.ByMention && !req.Subject.IsPull && t.e.Action != "unlabeled" {
+		return t.answer(ctx, agent, "waits in the backlog", t.intake().Park(ctx, req, labels[i].Name))
 	}
 	run, err := t.intake().Start(ctx, req, nil)
 	if err != nil {

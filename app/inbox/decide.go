@@ -181,7 +181,7 @@ func (in Inbox) requestChanges(ctx context.Context, t *task.Task, item *task.Ite
 	}
 	_, err = starter.Start(ctx, task.Request{
 		Key: d.Key, Repo: t.Repo, Subject: subject, Agent: item.Agent,
-		Trigger: task.ByChanges, By: d.By, Text: d.Text, At: store.Now(),
+		Trigger: task.ByChanges, By: d.By, Text: d.Text, At: store.Now(), Unseen: true,
 	}, func(tx *store.Tx, _ *task.Task) error { return settle(tx, d) })
 	return err
 }

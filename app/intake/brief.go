@@ -10,6 +10,7 @@ import (
 
 	"pilotfish/app/github"
 	"pilotfish/app/markdown"
+	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -52,6 +53,18 @@ func (in Intake) freeze(ctx context.Context, req task.Request) (brief task.Brief
 	own, err := s.open(ctx, req.Subject)
 	if err != nil {
 		return brief, err
+	}
+	if req.Unseen {
+		q := in.Store.Read(ctx)
+		t, err := q.TaskFor(req.Repo.RepoID, req.Subject)
+		if err != nil {
+			return brief, err
+		}
+		if seen, err := asSeen(q, t, own.Number); err != nil {
+			return brief, err
+		} else if seen != nil {
+			own = *seen
+		}
 	}
 	brief.Threads = []task.Thread{own}
 	if other, err := in.related(ctx, s); err != nil {
@@ -164,16 +177,8 @@ func (in Intake) related(ctx context.Context, s sieve) (*task.Thread, error) {
 		}
 		other = pull.Number
 	}
-	// The requester is not looking at that thread, and GitHub does not say when a body was edited.
-	// So it is given as the last requester who did look at it saw it.
-	earlier, err := q.LastBrief(t.ID)
-	if err != nil {
-		return nil, err
-	}
-	for _, thread := range earlier.Threads {
-		if thread.Number == other {
-			return &task.Thread{Number: other, IsPull: thread.IsPull, Title: thread.Title, Opening: thread.Opening}, nil
-		}
+	if thread, err := asSeen(q, t, other); thread != nil || err != nil {
+		return thread, err
 	}
 	subject, err := in.SubjectOf(ctx, s.req.Repo, other)
 	if errors.Is(err, github.ErrNotFound) {
@@ -185,14 +190,33 @@ func (in Intake) related(ctx context.Context, s sieve) (*task.Thread, error) {
 	return &thread, err
 }
 
+// asSeen opens a thread that the requester is not looking at. GitHub does not say when a body
+// was edited, so it is given as the last requester who did look at it saw it. It is nil if none has.
+func asSeen(q store.Queries, t *task.Task, number int) (*task.Thread, error) {
+	if t == nil {
+		return nil, nil
+	}
+	earlier, err := q.LastBrief(t.ID)
+	for _, thread := range earlier.Threads {
+		if thread.Number == number {
+			return &task.Thread{Number: number, IsPull: thread.IsPull, Title: thread.Title, Opening: thread.Opening}, nil
+		}
+	}
+	return nil, err
+}
+
 // notes tell people what the Agent was not given.
-func notes(brief task.Brief) []string {
-	left := 0
+func notes(brief task.Brief) (notes []string) {
+	var untrusted, late int
 	for _, thread := range brief.Threads {
-		left += thread.LeftOut.Bots + thread.LeftOut.Outsiders
+		untrusted += thread.LeftOut.Bots + thread.LeftOut.Outsiders
+		late += thread.LeftOut.Edited + thread.LeftOut.Oldest
 	}
-	if left == 0 {
-		return nil
+	if untrusted > 0 {
+		notes = append(notes, templates.Say("comments_left_out", templates.Count(untrusted, "comment")))
 	}
-	return []string{templates.Say("comments_left_out", templates.Count(left, "comment"))}
+	if late > 0 {
+		notes = append(notes, templates.Say("comments_late", templates.Count(late, "comment")))
+	}
+	return notes
 }

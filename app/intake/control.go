@@ -118,7 +118,7 @@ func (in Intake) repeat(tx *store.Tx, t *task.Task, o Order) error {
 	if !last.State.Ended() || last.State == task.Completed && (change == nil || change.State != task.Discarded) {
 		return templates.Refuse("nothing_to_retry", o.Agent)
 	}
-	agent, err := in.agentFor(t.Repo, o.Agent)
+	agent, err := in.AgentFor(t.Repo, o.Agent, o.By.Login)
 	if err != nil {
 		return err
 	}
@@ -127,5 +127,9 @@ func (in Intake) repeat(tx *store.Tx, t *task.Task, o Order) error {
 		return err
 	}
 	run := &task.Run{Trigger: task.ByRetry, Requester: o.By, Request: last.Request, Thread: last.Thread, RequestedAt: store.Now()}
+	again := task.Request{By: o.By, Text: last.Request, Subject: task.Subject{Number: last.Thread}, Launch: task.Launch{Prompt: last.Launch.Prompt, Args: last.Launch.Args}}
+	if run.Launch, err = in.launch(tx.Queries, t, agent, again); err != nil {
+		return err
+	}
 	return queue(tx, t, agent, run, brief)
 }

@@ -18,7 +18,6 @@ import (
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
-	"pilotfish/templates"
 )
 
 // ErrRepeat means that the act has had its effect already.
@@ -55,7 +54,7 @@ func (in Intake) Start(ctx context.Context, req task.Request, along func(*store.
 	if err := in.Authorize(ctx, req.Repo, req.By.Login); err != nil {
 		return nil, err
 	}
-	agent, err := in.agentFor(req.Repo, req.Agent)
+	agent, err := in.AgentFor(req.Repo, req.Agent, req.By.Login)
 	if err != nil {
 		return nil, err
 	}
@@ -88,6 +87,9 @@ func (in Intake) Start(ctx context.Context, req task.Request, along func(*store.
 		if err := refuseSecondTake(tx, t, req); err != nil {
 			return err
 		}
+		if run.Launch, err = in.launch(tx.Queries, t, agent, req); err != nil {
+			return err
+		}
 		t.TaintedBy = cmp.Or(t.TaintedBy, found.outsider(req))
 		if err := queue(tx, t, agent, run, found.brief); err != nil {
 			return err
@@ -117,18 +119,6 @@ func repeatOr(err error) error {
 		return err
 	}
 	return ErrRepeat
-}
-
-func (in Intake) agentFor(repo task.Repo, name string) (*config.Agent, error) {
-	cfg := in.Config()
-	agent, known := cfg.Agent(name)
-	if !known {
-		return nil, templates.Refuse("agent_gone", name)
-	}
-	if space, ok := cfg.SpaceOf(repo.RepoName); !ok || !strings.EqualFold(space.Name, agent.Space) {
-		return nil, templates.Refuse("agent_elsewhere", agent.Name, agent.Space)
-	}
-	return agent, nil
 }
 
 func (in Intake) gather(ctx context.Context, req task.Request) (found gathered, err error) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"pilotfish/app/task"
 	"pilotfish/runner/git"
@@ -101,12 +102,16 @@ func (d *desk) contains(ctx context.Context, tip, commit string) (bool, error) {
 // unpushed selects the commits of head that GitHub does not have.
 func (d *desk) unpushed(head string) []string { return []string{head, "^" + d.base, "^" + d.start} }
 
+var errTooHeavy = templates.Refuse("change_too_heavy")
+
 // stream hands git's output to read as it comes, so that its size does not matter.
 func (d *desk) stream(ctx context.Context, stdin io.Reader, read func(io.Reader) error, args ...string) error {
-	ctx, stop := context.WithCancel(ctx)
+	ctx, stop := context.WithTimeoutCause(ctx, 5*time.Minute, errTooHeavy)
 	defer stop()
 	var stderr bytes.Buffer
 	cmd := d.Command(ctx, args...)
+	// A few small trees can stand for billions of paths, so git gets bounded memory.
+	cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", `ulimit -d 1500000 2>/dev/null; exec "$@"`, "sh"}, cmd.Args...)
 	cmd.Stdin, cmd.Stderr = stdin, &stderr
 	out, err := cmd.StdoutPipe()
 	if err != nil {
@@ -122,6 +127,9 @@ func (d *desk) stream(ctx context.Context, stdin io.Reader, read func(io.Reader)
 		stop()
 	}
 	if ended := cmd.Wait(); err == nil && ended != nil {
+		if said := strings.ToLower(stderr.String()); strings.Contains(said, "out of memory") || errors.Is(context.Cause(ctx), errTooHeavy) {
+			return unfit{errTooHeavy}
+		}
 		return fmt.Errorf("git %s: %w: %s", args[0], ended, strings.TrimSpace(stderr.String()))
 	}
 	return err

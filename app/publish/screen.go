@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -44,7 +45,11 @@ func (w *work) screen(ctx context.Context, d *desk) error {
 	if err != nil {
 		return err
 	}
-	secrets := w.Config().SecretValues()
+	answers, err := w.SecretInputs(w.run)
+	if err != nil {
+		return err
+	}
+	secrets := slices.AppendSeq(w.Config().SecretValues(), maps.Values(answers))
 	redactor := redact.New(secrets...)
 	return d.objects(ctx, listed, "--batch", func(o object, content io.Reader) error {
 		found, err := redactor.Finds(content)

@@ -33,6 +33,11 @@ func (w *work) verify(ctx context.Context, d *desk) error {
 	} else if !intact {
 		return templates.Refuse("history_rewritten", strings.TrimPrefix(w.change.Target.StartRef, "refs/heads/"))
 	}
+	if descends, err := d.contains(ctx, w.change.HeadSHA, cmp.Or(w.change.Target.Since, w.change.Target.StartSHA)); err != nil {
+		return err
+	} else if !descends {
+		return unfit{templates.Refuse("not_on_start")}
+	}
 	if err := w.screen(ctx, d); err != nil {
 		return err
 	}

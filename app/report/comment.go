@@ -14,7 +14,11 @@ import (
 )
 
 // Reporter does the report jobs.
-type Reporter struct{ *flow.Parts }
+type Reporter struct {
+	*flow.Parts
+	// Holding says which limit keeps an Agent's Runs waiting.
+	Holding func(ctx context.Context, agent string) (string, error)
+}
 
 // comment is what one of our comments should say now.
 type comment struct {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"pilotfish/app/github"
 	"pilotfish/app/store"
@@ -42,6 +43,9 @@ func (r Reporter) view(ctx context.Context, runID int64, item *task.Item) (v tem
 	}
 	if v.Holding() {
 		v.DiffURL = r.DiffURL(v.Change)
+		if v.Change.Preview == "" && r.Config().Server.PublicURL == "" {
+			v.Run.Notes = append(v.Run.Notes, templates.Say("no_public_url"))
+		}
 	}
 	if post, err := q.Post(runKey(runID)); err != nil {
 		return v, err
@@ -50,8 +54,12 @@ func (r Reporter) view(ctx context.Context, runID int64, item *task.Item) (v tem
 	}
 	if v.Run.State == task.Queued && !v.Run.Ready && v.Run.NotBefore.IsZero() {
 		v.Behind = true
+	} else if v.Run.Ready {
+		var limit string
+		limit, err = r.Holding(ctx, v.Run.Agent)
+		v.Run.Waiting = strings.TrimSpace(v.Run.Waiting + " " + limit)
 	}
-	return v, nil
+	return v, err
 }
 
 // Run brings a status comment up to date.

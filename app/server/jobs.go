@@ -20,7 +20,7 @@ func (s *Server) addJobs(dataDir string) {
 		Parts: s.Parts, Mirrors: mirror.Set{Dir: filepath.Join(dataDir, "mirrors")}, Dir: filepath.Join(dataDir, "publish"),
 	}
 	s.handlers.Publisher = publisher
-	reporter := report.Reporter{Parts: s.Parts}
+	reporter := report.Reporter{Parts: s.Parts, Holding: s.dispatcher.Holding}
 	add(s, s.takeDelivery)
 	add(s, publisher.Publish)
 	add(s, inbox.Inbox{Parts: s.Parts}.Apply)

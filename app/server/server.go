@@ -18,12 +18,16 @@ import (
 	"pilotfish/app/flow"
 	"pilotfish/app/github"
 	"pilotfish/app/githubapp"
+	"pilotfish/app/intake"
+	"pilotfish/app/reload"
 	"pilotfish/app/slack"
 	"pilotfish/app/slackapp"
 	"pilotfish/app/store"
+	"pilotfish/app/vault"
 	"pilotfish/handlers"
 	"pilotfish/runner"
 	"pilotfish/runner/filelock"
+	"pilotfish/runner/protocol"
 )
 
 // Options are what the configuration file does not say.
@@ -40,6 +44,7 @@ type Options struct {
 // Server is a whole Pilotfish: webhooks, jobs and the embedded runner.
 type Server struct {
 	*flow.Parts
+	live       *reload.Live
 	listener   net.Listener
 	handlers   *handlers.Handlers
 	dispatcher *dispatch.Dispatcher
@@ -60,6 +65,20 @@ func Open(ctx context.Context, cfg *config.Config, o Options) (*Server, error) {
 }
 
 func (s *Server) open(ctx context.Context, cfg *config.Config, o Options) (err error) {
+	if err := s.ownDataDir(cfg.Server.DataDir); err != nil {
+		return err
+	}
+	if s.Store, err = store.Open(ctx, store.Options{URL: cfg.Database.URL.Value(), Dir: cfg.Server.DataDir, Log: s.Log}); err != nil {
+		return err
+	}
+	s.closers = append(s.closers, s.Store.Close)
+	if s.live, err = reload.Start(ctx, cfg, s.Store, s.Log); err != nil {
+		return err
+	}
+	s.Config, cfg = s.live.Config, s.live.Config()
+	if s.Box, err = vault.NewBox(cfg.GitHub.PrivateKey.Value()); err != nil {
+		return err
+	}
 	s.GitHub, err = github.New(github.Options{
 		AppID: cfg.GitHub.AppID, PrivateKey: []byte(cfg.GitHub.PrivateKey.Value()),
 		APIURL: cfg.GitHub.APIURL, WebURL: cfg.GitHub.WebURL, Clock: o.Clock,
@@ -70,13 +89,6 @@ func (s *Server) open(ctx context.Context, cfg *config.Config, o Options) (err e
 	if cfg.Slack != nil {
 		s.Slack = slack.New(slack.Options{BotToken: cfg.Slack.BotToken.Value(), APIURL: cfg.Slack.APIURL})
 	}
-	if err := s.ownDataDir(cfg.Server.DataDir); err != nil {
-		return err
-	}
-	if s.Store, err = store.Open(ctx, store.Options{URL: cfg.Database.URL.Value(), Dir: cfg.Server.DataDir, Log: s.Log}); err != nil {
-		return err
-	}
-	s.closers = append(s.closers, s.Store.Close)
 	if s.listener == nil {
 		if s.listener, err = net.Listen("tcp", cfg.Server.Listen); err != nil {
 			return fmt.Errorf("cannot listen: %w; change server.listen, or stop what uses the port", err)
@@ -115,13 +127,14 @@ func (s *Server) embedRunner(cfg *config.Config) error {
 	}
 	_, port, _ := net.SplitHostPort(s.listener.Addr().String())
 	s.computer = host + ":" + port
+	s.dispatcher.Embedded = protocol.Computer{Name: s.computer, Slots: cfg.Runner.Slots}
 	paths := map[string]string{}
 	for name, runtime := range cfg.Runtimes {
 		paths[name] = runtime.Path
 	}
 	s.runner = runner.New(s.dispatcher, runner.Options{
 		Name: s.computer, Dir: cfg.Server.DataDir, Slots: cfg.Runner.Slots, Sandbox: cfg.Runner.Sandbox,
-		RuntimePaths: paths, Toolchains: cfg.Runner.Toolchains, Hidden: append(cfg.Files(), cfg.Server.DataDir), Log: s.Log,
+		RuntimePaths: paths, Skills: cfg.Runner.Skills, Toolchains: cfg.Runner.Toolchains, Hidden: append(cfg.Files(), cfg.Server.DataDir), Log: s.Log,
 	})
 	return nil
 }
@@ -157,6 +170,8 @@ func (s *Server) Run(ctx context.Context) error {
 		}
 	})
 	background.Go(func() { s.dispatcher.Sweep(ctx) })
+	background.Go(func() { s.live.Watch(ctx) })
+	background.Go(func() { s.retire(ctx) })
 	s.Log.Info("serving", "address", s.listener.Addr().String(), "agents", len(s.Config().Agents))
 
 	// Webhooks are taken for as long as Runs drain, since GitHub never sends one twice.
@@ -180,6 +195,19 @@ func (s *Server) Run(ctx context.Context) error {
 	background.Wait()
 	s.Log.Info("stopping")
 	return errors.Join(err, webErr, s.Store.StopJobs(grace))
+}
+
+// Reload reads the configuration's files now. They are also watched.
+func (s *Server) Reload(ctx context.Context) { s.live.Reload(ctx) }
+
+// retire cancels the work of Agents that a new configuration lacks.
+func (s *Server) retire(ctx context.Context) {
+	var done *config.Config
+	for tick := time.Tick(250 * time.Millisecond); ctx.Err() == nil; <-tick {
+		if cfg := s.Config(); cfg != done && (intake.Intake{Parts: s.Parts}).Retire(ctx) == nil {
+			done = cfg
+		}
+	}
 }
 
 func (s *Server) close() {

@@ -147,3 +147,24 @@ func (q Queries) LastBrief(taskID int64) (task.Brief, error) {
 	}
 	return q.Brief(run.ID)
 }
+
+// LastRunOf is an Agent's newest Run on a Task, or nil.
+func (q Queries) LastRunOf(taskID int64, agent string) (*task.Run, error) {
+	return first[task.Run](q.db.Where("task_id = ? AND agent = ?", taskID, agent).Order("id DESC"))
+}
+
+// UnendedRunsOfOthers lists the ids of the waiting and working Runs of all Agents but those.
+func (q Queries) UnendedRunsOfOthers(agents []string) (ids []int64, err error) {
+	err = q.db.Model(&task.Run{}).Where(unended).Where("stop = '' AND agent NOT IN ?", agents).Pluck("id", &ids).Error
+	return ids, err
+}
+
+// ReportReady has the comments of an Agent's ready Runs brought up to date.
+func (tx *Tx) ReportReady(agent string) error {
+	var ids []int64
+	err := tx.db.Model(&task.Run{}).Where("ready AND agent = ?", agent).Pluck("id", &ids).Error
+	for _, id := range ids {
+		tx.Enqueue(ReportRun{ID: id})
+	}
+	return err
+}

@@ -19,7 +19,22 @@ type Request struct {
 	CommentID int64
 	// Author wrote that comment, if somebody else edited it into a request.
 	Author string
-	At     time.Time
+	Launch Launch
+	// Unseen means that the request was made away from its Subject.
+	Unseen bool
+	// Confidential means that only the requester saw the request, so it may carry secrets.
+	Confidential bool
+	At           time.Time
+}
+
+// Launch is what a request sets, within what its Agent allows.
+type Launch struct {
+	Inputs map[string]string `json:"inputs,omitempty"`
+	// Sealed holds the secret inputs, encrypted, once the request is a Run.
+	Sealed []byte `json:"sealed,omitempty"`
+	// Prompt replaces the Agent's saved one.
+	Prompt string   `json:"prompt,omitempty"`
+	Args   []string `json:"args,omitempty"`
 }
 
 // Subject is an issue or pull request as the requester saw it.

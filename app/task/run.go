@@ -68,6 +68,7 @@ type Run struct {
 	Requester Person  `gorm:"embedded;embeddedPrefix:requester_"`
 	// Request is what the requester wrote. It is empty when the issue itself is the request.
 	Request string
+	Launch  Launch `gorm:"serializer:json"`
 	// Thread is the number of the issue or pull request that gets the status comment.
 	Thread      int
 	RequestedAt time.Time
@@ -114,9 +115,13 @@ type Target struct {
 	Pull int `json:"pull,omitempty"`
 	// Fork means that the pull request's branch is out of reach.
 	Fork bool `json:"fork,omitempty"`
+	// Beside has the ids of the further repositories that the Run may read.
+	Beside []int64 `json:"beside,omitempty"`
 	// ReadOnly means that nothing from the worktree is published. Hold means that a person looks first.
 	ReadOnly bool `json:"read_only,omitempty"`
 	Hold     bool `json:"hold,omitempty"`
+	// SecretsOf names the Agent if the Run was given any of its secrets.
+	SecretsOf string `json:"secrets_of,omitempty"`
 	// BuiltOn is the unpushed Change that the worktree starts from, if any.
 	BuiltOn int64 `json:"built_on,omitempty"`
 	// Since is the StartSHA of the first Run in that line of unpushed work.
@@ -137,7 +142,7 @@ func (r *Run) Move(to State, now time.Time) error {
 	switch {
 	case to == Dispatched:
 		r.Attempt++
-		r.StartedAt, r.Digest = now, Digest{}
+		r.StartedAt, r.Digest, r.Usage = now, Digest{}, trace.Usage{}
 	case to.Ended():
 		r.EndedAt = now
 	}

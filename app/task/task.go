@@ -100,6 +100,8 @@ func (t *Task) Settle(s Standing) error {
 		return t.Move(InProgress)
 	case s.Reviewing && !s.Queued:
 		return t.Move(InReview)
+	case t.Status == Backlog && !s.Queued:
+		return nil
 	default:
 		return t.Move(Todo)
 	}

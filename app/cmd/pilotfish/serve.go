@@ -25,6 +25,13 @@ func serveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		hangups := make(chan os.Signal, 1)
+		signal.Notify(hangups, syscall.SIGHUP)
+		go func() {
+			for range hangups {
+				s.Reload(cmd.Context())
+			}
+		}()
 		return s.Run(untilSignaled(cmd.Context(), s.Log, s.Drain))
 	}
 	return cmd

@@ -58,6 +58,7 @@ CREATE TABLE runs (
     requester_login   TEXT NOT NULL,
     requester_user_id BIGINT NOT NULL,
     request           TEXT NOT NULL,
+    launch            TEXT NOT NULL,
     thread            BIGINT NOT NULL,
     requested_at      TIMESTAMPTZ NOT NULL,
     notes             TEXT,
@@ -154,5 +155,26 @@ CREATE TABLE posts (
     remote_id  TEXT NOT NULL,
     url        TEXT NOT NULL,
     digest     TEXT NOT NULL,
+    created_at TIMESTAMPTZ NOT NULL
+);
+
+CREATE TABLE spends (
+    agent    TEXT NOT NULL,
+    day      TEXT NOT NULL,
+    tokens   BIGINT NOT NULL,
+    cost_usd DOUBLE PRECISION NOT NULL,
+    PRIMARY KEY (day, agent)
+);
+
+CREATE TABLE secrets (
+    name       TEXT PRIMARY KEY,
+    sealed     BYTEA NOT NULL,
+    updated_at TIMESTAMPTZ NOT NULL
+);
+
+CREATE TABLE revisions (
+    id         BIGSERIAL PRIMARY KEY,
+    digest     TEXT NOT NULL,
+    sealed     BYTEA NOT NULL,
     created_at TIMESTAMPTZ NOT NULL
 );

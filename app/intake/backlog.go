@@ -1,0 +1,57 @@
+package intake
+
+import (
+	"context"
+
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+	"pilotfish/templates"
+)
+
+// Park records an issue that was handed to an Agent while in the backlog, and says that it waits.
+func (in Intake) Park(ctx context.Context, req task.Request, label string) error {
+	if err := in.Authorize(ctx, req.Repo, req.By.Login); err != nil {
+		return err
+	}
+	agent, err := in.AgentFor(req.Repo, req.Agent, req.By.Login)
+	if err != nil {
+		return err
+	}
+	return in.Store.Write(ctx, func(tx *store.Tx) error {
+		t, err := taskFor(tx, req, nil)
+		if err != nil {
+			return err
+		}
+		tx.Stir(t.ID)
+		tx.Enqueue(store.Reply{Key: "backlog:" + req.Key, Repo: req.Repo, Thread: req.Subject.Number, Text: templates.Say("backlog", agent.Name, label)})
+		if t.Status != task.Todo {
+			return nil
+		}
+		return t.Move(task.Backlog)
+	})
+}
+
+// Retire cancels the work of Agents that are archived or no longer configured.
+func (in Intake) Retire(ctx context.Context) error {
+	agents := []string{""}
+	for _, agent := range in.Config().Agents {
+		agents = append(agents, agent.Name)
+	}
+	ids, err := in.Store.Read(ctx).UnendedRunsOfOthers(agents)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		err := in.Store.Write(ctx, func(tx *store.Tx) error {
+			_, run, err := tx.LockRun(id)
+			if err != nil {
+				return err
+			}
+			return tx.CancelRun(run, templates.Say("agent_retired"))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

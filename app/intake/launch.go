@@ -1,0 +1,118 @@
+package intake
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"pilotfish/app/config"
+	"pilotfish/app/markdown"
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+	"pilotfish/templates"
+)
+
+// AgentFor refuses an Agent that this person cannot use in this repository.
+func (in Intake) AgentFor(repo task.Repo, name, login string) (*config.Agent, error) {
+	cfg := in.Config()
+	agent, known := cfg.Agent(name)
+	if !known {
+		return nil, templates.Refuse("agent_gone", name)
+	}
+	if space, ok := cfg.SpaceOf(repo.RepoName); !ok || space.Name != agent.Space {
+		return nil, templates.Refuse("agent_elsewhere", agent.Name, agent.Space)
+	}
+	if !agent.WorksIn(repo.RepoName) {
+		return nil, templates.Refuse("agent_out_of_scope", agent.Name)
+	}
+	if !agent.OpenTo(login) {
+		return nil, templates.Refuse("agent_personal", agent.Name, agent.Owner)
+	}
+	return agent, nil
+}
+
+// launch checks what a request sets, and fills the rest from the Agent's last Run on the Task or from the defaults.
+func (in Intake) launch(q store.Queries, t *task.Task, agent *config.Agent, req task.Request) (task.Launch, error) {
+	launch := task.Launch{Prompt: req.Launch.Prompt, Args: req.Launch.Args, Inputs: map[string]string{}}
+	switch {
+	case launch.Prompt != "" && !agent.Allow.Prompt:
+		return launch, templates.Refuse("launch_not_allowed", agent.Name, "prompt")
+	case len(launch.Args) > 0 && !agent.Allow.Args:
+		return launch, templates.Refuse("launch_not_allowed", agent.Name, "args")
+	case req.Subject.Number == 0 && req.Text == "" && launch.Prompt == "" && agent.Prompt == "":
+		return launch, templates.Refuse("launch_needs_prompt", agent.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(req.Launch.Inputs)) {
+		if !slices.ContainsFunc(agent.Inputs, func(i config.Input) bool { return i.Name == name }) {
+			return launch, templates.Refuse("input_unknown", agent.Name, name)
+		}
+	}
+	earlier, err := in.earlierAnswers(q, t, agent, req.By)
+	if err != nil {
+		return launch, err
+	}
+	secrets := map[string]string{}
+	for _, input := range agent.Inputs {
+		value, err := answer(agent, input, req, earlier)
+		if err != nil {
+			return launch, err
+		}
+		if input.Type == config.InputSecret {
+			secrets[input.Name] = value
+		} else {
+			launch.Inputs[input.Name] = value
+		}
+	}
+	if len(secrets) > 0 {
+		plain, err := json.Marshal(secrets)
+		if err != nil {
+			return launch, err
+		}
+		launch.Sealed = in.Box.Seal("inputs", plain)
+	}
+	return launch, nil
+}
+
+func answer(agent *config.Agent, input config.Input, req task.Request, earlier map[string]string) (string, error) {
+	value, given := req.Launch.Inputs[input.Name]
+	if given && input.Type == config.InputSecret && !req.Confidential {
+		return "", templates.Refuse("input_secret_in_public", input.Name)
+	}
+	if value == "" && !given {
+		value = earlier[input.Name]
+	}
+	if value == "" {
+		value = input.Default
+	}
+	switch {
+	case value != "":
+	case !input.Required:
+		return "", nil
+	case input.Type == config.InputSecret && !req.Confidential:
+		return "", templates.Refuse("input_secret_needed", agent.Name, input.Name)
+	default:
+		return "", templates.Refuse("input_needed", agent.Name, input.Name, templates.Markdown(markdown.Escape(input.Description)), "@"+agent.Name+" "+input.Name+"=…")
+	}
+	value, err := input.Check(value)
+	if err != nil {
+		return "", templates.Refuse("input_wrong", input.Name, err.Error())
+	}
+	return value, nil
+}
+
+// earlierAnswers spares a follow-up the same questions. A secret serves only the person who gave it.
+func (in Intake) earlierAnswers(q store.Queries, t *task.Task, agent *config.Agent, by task.Person) (map[string]string, error) {
+	last, err := q.LastRunOf(t.ID, agent.Name)
+	if last == nil || len(agent.Inputs) == 0 {
+		return nil, err
+	}
+	answers := map[string]string{}
+	maps.Copy(answers, last.Launch.Inputs)
+	if strings.EqualFold(last.Requester.Login, by.Login) {
+		// After a change of the App's key they cannot be read, and are asked for again.
+		secrets, _ := in.SecretInputs(last)
+		maps.Copy(answers, secrets)
+	}
+	return answers, nil
+}
