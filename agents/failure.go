@@ -68,8 +68,8 @@ func (w *LastWords) ExitFailure(runtime string, finished bool, exitCode int) str
 	case finished:
 		advice = fmt.Sprintf("The %s CLI answered, then failed with exit code %d. Check its work, or ask again.", runtime, exitCode)
 	default:
-		advice = fmt.Sprintf("The %s CLI exited with code %d and no result. Check that runtimes.%s.path names a working, current version.",
-			runtime, exitCode, runtime)
+		advice = fmt.Sprintf("The %s CLI exited with code %d and no result. "+
+			"Check the Agent's args, and that runtimes.%s.path names a working, current version.", runtime, exitCode, runtime)
 	}
 	return withDetail(advice, strings.Join(w.lines, "\n"))
 }

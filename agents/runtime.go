@@ -19,7 +19,7 @@ type Runtime interface {
 
 // Launch is what one start of a CLI depends on. Paths are absolute, as the CLI sees them.
 type Launch struct {
-	// ConfigDir is writable, and holds nothing but the Command's Files.
+	// ConfigDir is writable, and holds nothing but the Command's Files and the SkillsDir.
 	ConfigDir string
 	Worktree  string
 	// ModelURL stands for the provider's base URL, as DefaultBaseURL spells it.
@@ -37,7 +37,19 @@ type Launch struct {
 	Guide string
 	// WorktreeSkills names every SKILL.md in the worktree, relative to it. The CLI must load none.
 	WorktreeSkills []string
+	// MCP is every server that the CLI gets. Their tools need no approval.
+	MCP []MCPServer
+	// Args go after the Runtime's own options.
+	Args []string
+	// MaxCostUSD stops a CLI that knows its cost. Zero means no cap.
+	MaxCostUSD float64
 }
+
+// SkillsDir, within the ConfigDir, is where both CLIs find a folder for each Skill.
+const SkillsDir = "skills"
+
+// MCPServer speaks streamable HTTP, and asks for no token.
+type MCPServer struct{ Name, URL string }
 
 // Command starts a CLI that reads its prompt from stdin. The caller adds PATH and HOME.
 type Command struct {

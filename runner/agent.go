@@ -34,7 +34,7 @@ func (a *attempt) runAgent(ctx context.Context, program string, space *workspace
 	}
 	defer outlet.Close()
 	gate, err := gateway.Start(outlet, gateway.Options{
-		Runtime: a.Runtime, Network: a.Network, URL: outlet.URL, Fail: stop,
+		Runtime: a.Runtime, Network: a.Network, URL: outlet.URL, MaxTokens: a.MaxTokens, Fail: stop,
 		Record: func(event trace.Event) { a.record(ctx, []trace.Event{event}) },
 	})
 	if err != nil {
@@ -46,28 +46,31 @@ func (a *attempt) runAgent(ctx context.Context, program string, space *workspace
 		return agents.Outcome{}, fmt.Errorf("the gateway cannot listen: %w", err)
 	}
 
+	servers, states := a.connectMCP(ctx, gate)
+
 	runtime := runtimes[a.Runtime.Name]
 	launch := agents.Launch{
 		ConfigDir: filepath.Join(a.folder.path, "config"), Worktree: space.Worktree,
 		ModelURL: outlet.URL + gateway.ModelPath, KeyVariable: a.Runtime.KeyVariable, Placeholder: gate.Placeholder,
 		Model: a.Runtime.Model, Instructions: a.Instructions, WebTools: a.Network.WebTools,
-		Guide: space.Guide, WorktreeSkills: space.SkillFiles,
+		Guide: space.Guide, WorktreeSkills: space.SkillFiles, MCP: servers, Args: a.Args, MaxCostUSD: a.MaxCostUSD,
 	}
 	command, err := runtime.Command(launch)
 	if err != nil {
 		return agents.Outcome{}, err
 	}
 	maps.Copy(command.Env, routes)
-	process, err := a.layOut(command, gate.HomeFiles(), space)
+	process, err := a.layOut(ctx, command, gate.HomeFiles(), space)
 	if err != nil {
-		return agents.Outcome{}, fmt.Errorf("the Run's files cannot be written: %w", err)
+		return agents.Outcome{}, err
 	}
 	process.Program, process.Outlet = program, outlet
 
 	defer time.AfterFunc(a.Timeout, func() {
 		stop(fmt.Errorf("the agent was stopped at its timeout of %s. Raise the Agent's timeout, or ask for a smaller piece of work", a.Timeout))
 	}).Stop()
-	outcome, err := a.follow(ctx, process, meteredParser{runtime.NewParser(launch), gate}, func() { stop(errLingered) })
+	parser := mcpParser{meteredParser{runtime.NewParser(launch), gate}, states}
+	outcome, err := a.follow(ctx, process, parser, func() { stop(errLingered) })
 	gate.Close()
 	countTokens(&outcome.Usage, gate)
 	cause := context.Cause(ctx)
@@ -82,25 +85,31 @@ func (a *attempt) runAgent(ctx context.Context, program string, space *workspace
 	return outcome, nil
 }
 
-// layOut makes the CLI's folders and its environment, to which the runner's own adds nothing.
-func (a *attempt) layOut(command agents.Command, homeFiles map[string][]byte, space *workspace.Workspace) (sandbox.Process, error) {
+// layOut makes the CLI's folders and its environment.
+func (a *attempt) layOut(ctx context.Context, command agents.Command, homeFiles map[string][]byte, space *workspace.Workspace) (sandbox.Process, error) {
+	skills, err := a.gatherSkills(ctx)
+	if err != nil {
+		return sandbox.Process{}, err
+	}
 	config, errConfig := a.folder.fill("config", command.Files)
 	files, errFiles := a.folder.fill("context", a.Files)
 	home, errHome := a.folder.fill("home", homeFiles)
 	temp, errTemp := a.folder.fill("tmp", nil)
+	if err = errors.Join(errConfig, errFiles, errHome, errTemp); err == nil {
+		err = writeSkills(filepath.Join(config, agents.SkillsDir), skills)
+	}
+	if err != nil {
+		return sandbox.Process{}, fmt.Errorf("the Run's files cannot be written: %w", err)
+	}
 
-	env := map[string]string{"LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1", "GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true"}
-	maps.Copy(env, a.Env)
-	maps.Copy(env, command.Env)
-	env["HOME"], env["PILOTFISH_CONTEXT"] = home, files
-	process := sandbox.Process{
-		Args: command.Args, Dir: space.Worktree, Temp: temp, Stdin: strings.NewReader(a.Prompt),
-		Writable: []string{space.Worktree, home, config}, ReadOnly: []string{space.Objects, files},
+	command.Env["HOME"], command.Env["PILOTFISH_CONTEXT"] = home, files
+	if space.Beside != "" {
+		command.Env["PILOTFISH_REPOSITORIES"] = space.Beside
 	}
-	for name, value := range env {
-		process.Env = append(process.Env, name+"="+value)
-	}
-	return process, errors.Join(errConfig, errFiles, errHome, errTemp)
+	return sandbox.Process{
+		Args: command.Args, Dir: space.Dir, Env: a.environment(ctx, command.Env), Temp: temp, Stdin: strings.NewReader(a.Prompt),
+		Writable: []string{space.Worktree, home, config}, ReadOnly: append(space.Readable(), files),
+	}, nil
 }
 
 // follow runs the CLI and turns its output into the Trace.

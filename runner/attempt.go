@@ -46,7 +46,11 @@ func newAttempt(r *Runner, assignment *protocol.Assignment) *attempt {
 		Assignment: assignment, runner: r, trace: newTraceBuffer(),
 		log: r.options.Log.With("run", assignment.Lease.RunID, "attempt", assignment.Lease.Attempt),
 	}
-	a.redactor.Store(redact.New(assignment.Secrets...).With(assignment.Runtime.Key))
+	secrets := append([]string{assignment.Runtime.Key}, assignment.Secrets...)
+	for _, server := range assignment.MCP {
+		secrets = append(secrets, server.Token)
+	}
+	a.redactor.Store(redact.New(secrets...))
 	return a
 }
 

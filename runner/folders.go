@@ -88,18 +88,22 @@ func (f *folder) fill(name string, files map[string][]byte) (string, error) {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return "", err
 	}
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return "", err
-	}
-	defer root.Close()
 	for file, content := range files {
-		if err := root.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-			return "", err
-		}
-		if err := root.WriteFile(file, content, 0o600); err != nil {
+		if err := writeWithin(dir, file, content, 0o600); err != nil {
 			return "", err
 		}
 	}
 	return dir, nil
+}
+
+func writeWithin(dir, file string, content []byte, mode os.FileMode) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if err := root.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		return err
+	}
+	return root.WriteFile(file, content, mode)
 }

@@ -27,6 +27,8 @@ type Options struct {
 	RuntimePaths map[string]string
 	// Toolchains are folders that agents may read and find programs in, beyond the system's.
 	Toolchains []string
+	// Skills are folders of Skills that every Run gets. They are read for each Run.
+	Skills []string
 	// Hidden files and folders stay unreadable to agents, wherever they are. Dir is always among them.
 	Hidden []string
 	Log    *slog.Logger

@@ -104,6 +104,14 @@ func (a *attempt) checkOut(ctx context.Context) (*workspace.Workspace, error) {
 	case err != nil:
 		return nil, fmt.Errorf("the checkout failed: %w", err)
 	}
+	if err := space.Enter(ctx, a.Subdirectory); err != nil {
+		return nil, err
+	}
+	for _, reference := range a.Beside {
+		if err := space.AddBeside(ctx, a.runner.folders.mirrors, reference, token); err != nil {
+			return nil, fmt.Errorf("the checkout of %s, from the Agent's read_repositories, failed: %w", reference.Repository.Name, err)
+		}
+	}
 	return space, nil
 }
 

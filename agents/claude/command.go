@@ -2,7 +2,9 @@
 package claude
 
 import (
+	"encoding/json"
 	"path"
+	"strconv"
 
 	"pilotfish/agents"
 )
@@ -22,6 +24,15 @@ const (
 	}]}]}}`
 )
 
+type mcpConfig struct {
+	Servers map[string]mcpServer `json:"mcpServers"`
+}
+
+type mcpServer struct {
+	Type string `json:"type"`
+	URL  string `json:"url"`
+}
+
 // Runtime implements agents.Runtime.
 type Runtime struct{}
 
@@ -34,6 +45,15 @@ func (Runtime) Command(launch agents.Launch) (agents.Command, error) {
 	if launch.WebTools {
 		tools += ",WebSearch"
 	}
+	allowed, servers := tools, map[string]mcpServer{}
+	for _, server := range launch.MCP {
+		allowed += ",mcp__" + server.Name + "__*"
+		servers[server.Name] = mcpServer{Type: "http", URL: server.URL}
+	}
+	mcp, err := json.Marshal(mcpConfig{servers})
+	if err != nil {
+		return agents.Command{}, err
+	}
 	args := []string{
 		"--print", "--output-format=stream-json", "--verbose", "--forward-subagent-text", "--no-session-persistence",
 		// The repository's settings could run hooks and send the key elsewhere. This also leaves out
@@ -41,14 +61,17 @@ func (Runtime) Command(launch agents.Launch) (agents.Command, error) {
 		"--setting-sources=user",
 		"--strict-mcp-config", "--mcp-config=" + path.Join(launch.ConfigDir, mcpFile),
 		// The CLI refuses to bypass permissions as root, so each tool is allowed by name.
-		"--permission-mode=acceptEdits", "--tools=" + tools, "--allowedTools=" + tools,
+		"--permission-mode=acceptEdits", "--tools=" + tools, "--allowedTools=" + allowed,
 		"--append-system-prompt-file=" + path.Join(launch.ConfigDir, instructionsFile),
 	}
 	if launch.Model != "" {
 		args = append(args, "--model="+launch.Model)
 	}
+	if launch.MaxCostUSD > 0 {
+		args = append(args, "--max-budget-usd="+strconv.FormatFloat(launch.MaxCostUSD, 'f', -1, 64))
+	}
 	return agents.Command{
-		Args: args,
+		Args: append(args, launch.Args...),
 		Env: map[string]string{
 			"CLAUDE_CONFIG_DIR":  launch.ConfigDir,
 			"ANTHROPIC_BASE_URL": launch.ModelURL,
@@ -69,7 +92,7 @@ func (Runtime) Command(launch agents.Launch) (agents.Command, error) {
 		},
 		Files: map[string][]byte{
 			instructionsFile: []byte(launch.Instructions),
-			mcpFile:          []byte(`{"mcpServers":{}}`),
+			mcpFile:          mcp,
 			"settings.json":  []byte(settings),
 			// Sub-agents get this file too, unlike the system prompt.
 			"CLAUDE.md": []byte(launch.Guide),

@@ -1,7 +1,6 @@
 package claude_test
 
 import (
-	"fmt"
 	"testing"
 
 	"pilotfish/agents"
@@ -10,19 +9,12 @@ import (
 	"pilotfish/app/fake/fakemodel"
 )
 
-func withArgs(args ...string) func(*agents.Command) {
-	return func(c *agents.Command) { c.Args = append(c.Args, args...) }
-}
-
 // Run with: go test ./agents/claude -run Record -record
 func TestRecord(t *testing.T) {
 	clitest.Record(t, "claude", claude.Runtime{}, map[string]func(*clitest.Job){
 		"work": func(job *clitest.Job) {
 			job.Model.Script("", clitest.Work()...)
-			job.Amend = func(c *agents.Command) {
-				c.Files["mcp.json"] = fmt.Appendf(nil,
-					`{"mcpServers":{"demo":{"type":"http","url":"%s/mcp"},"locked":{"type":"http","url":"%[1]s/locked"}}}`, job.URL)
-			}
+			job.Launch.MCP = job.MCP()
 		},
 		"subagent": func(job *clitest.Job) {
 			job.Model.Script("", fakemodel.Subagent("Inspect files", "List the files."), fakemodel.Say("It found one."))
@@ -34,9 +26,9 @@ func TestRecord(t *testing.T) {
 		},
 		"max-turns": func(job *clitest.Job) {
 			job.Model.Script("", fakemodel.Shell("true"), fakemodel.Shell("true"))
-			job.Amend = withArgs("--max-turns=1")
+			job.Launch.Args = []string{"--max-turns=1"}
 		},
-		"unknown-flag": func(job *clitest.Job) { job.Amend = withArgs("--no-such-flag") },
+		"unknown-flag": func(job *clitest.Job) { job.Launch.Args = []string{"--no-such-flag"} },
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -67,6 +68,11 @@ func (p *parser) start(line initLine) []trace.Event {
 			state.Error = server.Status
 		}
 		start.MCP = append(start.MCP, state)
+	}
+	for _, given := range p.launch.MCP {
+		if !slices.ContainsFunc(start.MCP, func(s trace.MCPServer) bool { return s.Name == given.Name }) {
+			start.MCP = append(start.MCP, trace.MCPServer{Name: given.Name, Error: "Claude Code left it out, as it does with a name that it reserves"})
+		}
 	}
 	return []trace.Event{{Kind: trace.KindStart, Start: start}}
 }
@@ -183,6 +189,9 @@ func (p *parser) reportedFailure() string {
 	switch {
 	case result == nil:
 		return ""
+	case result.Subtype == "error_max_budget_usd":
+		return fmt.Sprintf("The agent was stopped after $%.2f, past the Run's limit of $%.2f. "+
+			"Raise the Agent's limits.run_cost or limits.daily_cost, or ask for a smaller piece of work.", result.CostUSD, p.launch.MaxCostUSD)
 	case result.Subtype != "success":
 		cause := cmp.Or(strings.Join(result.Errors, "; "), result.Subtype)
 		if strings.HasPrefix(result.Subtype, "error_max_") {

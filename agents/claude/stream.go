@@ -111,6 +111,12 @@ func (b block) describe(launch agents.Launch) (trace.Tool, toolInput) {
 		if server, name, ok := strings.Cut(qualified, "__"); ok {
 			tool.Server, tool.Name = server, name
 		}
+		// A server's own name may hold the separator.
+		for _, server := range launch.MCP {
+			if name, ok := strings.CutPrefix(qualified, server.Name+"__"); ok && len(server.Name) > len(tool.Server) {
+				tool.Server, tool.Name = server.Name, name
+			}
+		}
 		return tool, input
 	}
 	// The model wrote the input. If it is malformed, the tool's result says so.

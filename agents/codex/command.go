@@ -4,6 +4,7 @@ package codex
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -22,6 +23,8 @@ allow_login_shell = false
 # The log filter is meant for Codex, not for the Rust programs that it runs.
 shell_environment_policy.exclude = ["RUST_LOG"]
 tools.update_plan.enabled = true
+# Zero waits for every MCP server. A slow one would otherwise be missing from the turn.
+mcp_optional_startup_grace_ms = 0
 
 # Codex would read the worktree's AGENTS.md without trusting it.
 project_doc_max_bytes = 0
@@ -44,11 +47,17 @@ const rules = `prefix_rule(pattern = [["rm", "/bin/rm", "env", "xargs", "bash", 
 `
 
 type settings struct {
-	Model        string              `toml:"model,omitempty"`
-	Instructions string              `toml:"developer_instructions,omitempty"`
-	WebSearch    string              `toml:"web_search"`
-	Providers    map[string]provider `toml:"model_providers"`
-	Skills       skills              `toml:"skills"`
+	Model        string               `toml:"model,omitempty"`
+	Instructions string               `toml:"developer_instructions,omitempty"`
+	WebSearch    string               `toml:"web_search"`
+	Providers    map[string]provider  `toml:"model_providers"`
+	Skills       skills               `toml:"skills"`
+	MCP          map[string]mcpServer `toml:"mcp_servers,omitempty"`
+}
+
+type mcpServer struct {
+	URL      string `toml:"url"`
+	Approval string `toml:"default_tools_approval_mode"`
 }
 
 type skills struct {
@@ -99,8 +108,13 @@ func (Runtime) Command(launch agents.Launch) (agents.Command, error) {
 	if err != nil {
 		return agents.Command{}, err
 	}
+	servers := map[string]mcpServer{}
+	for _, server := range launch.MCP {
+		servers[server.Name] = mcpServer{URL: server.URL, Approval: "approve"}
+	}
 	config, err := toml.Marshal(settings{
 		Skills:       off,
+		MCP:          servers,
 		WebSearch:    webSearch,
 		Model:        launch.Model,
 		Instructions: strings.ToValidUTF8(launch.Instructions, "\uFFFD"),
@@ -112,9 +126,11 @@ func (Runtime) Command(launch agents.Launch) (agents.Command, error) {
 	if err != nil {
 		return agents.Command{}, fmt.Errorf("write Codex's settings: %w", err)
 	}
+	// Codex's own sandbox forbids commits, and fails silently inside ours when the runner is root.
+	options := []string{"exec", "--json", "--ephemeral", "--skip-git-repo-check", "--color=never", "--sandbox=danger-full-access"}
 	return agents.Command{
-		// Codex's own sandbox forbids commits, and fails silently inside ours when the runner is root.
-		Args: []string{"exec", "--json", "--ephemeral", "--skip-git-repo-check", "--color=never", "--sandbox=danger-full-access", "-"},
+		// "-" stands for stdin. Without "--", an option that takes a list would swallow it.
+		Args: slices.Concat(options, launch.Args, []string{"--", "-"}),
 		Env:  map[string]string{"CODEX_HOME": launch.ConfigDir, "RUST_LOG": logFilter, launch.KeyVariable: launch.Placeholder},
 		Files: map[string][]byte{
 			"config.toml":         append([]byte(fixedSettings), config...),

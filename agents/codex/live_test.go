@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"pilotfish/agents"
 	"pilotfish/agents/codex"
 	"pilotfish/agents/internal/clitest"
 	"pilotfish/app/fake/fakemodel"
@@ -13,10 +12,7 @@ import (
 
 func work(job *clitest.Job) {
 	job.Model.Script("", clitest.Work()...)
-	job.Amend = func(c *agents.Command) {
-		c.Files["config.toml"] = fmt.Appendf(c.Files["config.toml"],
-			"[mcp_servers.demo]\nurl = '%s/mcp'\n[mcp_servers.locked]\nurl = '%[1]s/locked'\n", job.URL)
-	}
+	job.Launch.MCP = job.MCP()
 }
 
 // Run with: go test ./agents/codex -run Record -record
@@ -31,12 +27,10 @@ func TestRecord(t *testing.T) {
 			job.Launch.Model = "unknown-model"
 			job.Model.Script("", fakemodel.Tool("no_such_tool", "{}"), fakemodel.Tool("exec_command", `{"cmd":"sleep 60","yield_time_ms":500}`))
 		},
-		"wrong-key":  func(job *clitest.Job) { job.Launch.Placeholder = "wrong-key" },
-		"rate-limit": func(job *clitest.Job) { job.Model.Script("", fakemodel.Fail(429, "Rate limit reached")) },
-		"outage":     func(job *clitest.Job) { job.Model.Script("", fakemodel.Fail(500, "The server had an error")) },
-		"unknown-flag": func(job *clitest.Job) {
-			job.Amend = func(c *agents.Command) { c.Args = append(c.Args, "--no-such-flag") }
-		},
+		"wrong-key":    func(job *clitest.Job) { job.Launch.Placeholder = "wrong-key" },
+		"rate-limit":   func(job *clitest.Job) { job.Model.Script("", fakemodel.Fail(429, "Rate limit reached")) },
+		"outage":       func(job *clitest.Job) { job.Model.Script("", fakemodel.Fail(500, "The server had an error")) },
+		"unknown-flag": func(job *clitest.Job) { job.Launch.Args = []string{"--no-such-flag"} },
 	})
 }
 

@@ -57,6 +57,9 @@ func Build(commit string, tree Tree) (string, error) {
 	}
 	b := &builder{Tree: tree, seen: map[source]bool{}, top: topBudget, nested: nestedBudget}
 	fmt.Fprintf(&b.out, preface, commit)
+	if tree.Start != "" {
+		fmt.Fprintf(&b.out, "\nYou start in the repository's folder %q.\n", tree.Start)
+	}
 	for _, file := range sources[:min(len(sources), maxFiles)] {
 		if err := b.add(file, maxHops); err != nil {
 			return "", err
@@ -71,7 +74,7 @@ func Build(commit string, tree Tree) (string, error) {
 	return strings.ToValidUTF8(b.out.String(), "\uFFFD"), nil
 }
 
-// sources lists the instruction files, those nearest to the top first.
+// sources lists the instruction files, those that govern the Start first, and then those nearest to the top.
 func (t Tree) sources() ([]source, error) {
 	var found []source
 	for name, file := range t.Files {
@@ -93,11 +96,19 @@ func (t Tree) sources() ([]source, error) {
 			}
 		}
 	}
+	aside := func(file source) int {
+		if t.governsStart(file) {
+			return 0
+		}
+		return 1
+	}
 	slices.SortFunc(found, func(a, b source) int {
-		return cmp.Or(strings.Count(a.scope, "/")-strings.Count(b.scope, "/"), cmp.Compare(a.name, b.name))
+		return cmp.Or(aside(a)-aside(b), strings.Count(a.scope, "/")-strings.Count(b.scope, "/"), cmp.Compare(a.name, b.name))
 	})
 	return found, nil
 }
+
+func (t Tree) governsStart(file source) bool { return strings.HasPrefix(t.Start, file.scope) }
 
 // add writes a file, and then what it imports.
 func (b *builder) add(from source, hops int) (err error) {
@@ -111,10 +122,13 @@ func (b *builder) add(from source, hops int) (err error) {
 	b.seen[from] = true
 	scope, budget := "the whole repository", &b.top
 	if from.scope != "" {
-		scope, budget = fmt.Sprintf("work in %q", from.scope), &b.nested
+		scope = fmt.Sprintf("work in %q", from.scope)
+	}
+	if !b.governsStart(from) {
+		budget = &b.nested
 	}
 	fmt.Fprintf(&b.out, "\n## %q, for %s\n\n", from.name, scope)
-	if file.Size > *budget || vendored.MatchString(from.scope) {
+	if file.Size > *budget || vendored.MatchString(from.scope) && !b.governsStart(from) {
 		b.out.WriteString("Not quoted here.\n")
 		return nil
 	}

@@ -10,8 +10,10 @@ import (
 )
 
 // build takes a content of "-> target" for a symbolic link.
-func build(t rapid.TB, files map[string]string) string {
-	tree := Tree{Files: map[string]File{}, Read: func(object string) (string, error) { return object, nil }}
+func build(t rapid.TB, files map[string]string) string { return buildFrom(t, "", files) }
+
+func buildFrom(t rapid.TB, start string, files map[string]string) string {
+	tree := Tree{Start: start, Files: map[string]File{}, Read: func(object string) (string, error) { return object, nil }}
 	for name, content := range files {
 		content, link := strings.CutPrefix(content, "-> ")
 		tree.Files[name] = File{Object: content, Size: len(content), Link: link}
@@ -21,6 +23,16 @@ func build(t rapid.TB, files map[string]string) string {
 		t.Fatal(err)
 	}
 	return guide
+}
+
+func TestFilesForTheStartAreQuotedAmongMany(t *testing.T) {
+	files := map[string]string{"vendor/z/AGENTS.md": "Ours." + strings.Repeat(" ", nestedBudget)}
+	for i := range maxFiles {
+		files[fmt.Sprint(i, "/AGENTS.md")] = "Theirs."
+	}
+	if guide := buildFrom(t, "vendor/z/src/", files); !strings.Contains(guide, "Ours.") {
+		t.Errorf("got %.500s", guide)
+	}
 }
 
 func TestWhatIsQuoted(t *testing.T) {

@@ -12,6 +12,8 @@ const maxLinks = 16
 type Tree struct {
 	// Files is keyed by path.
 	Files map[string]File
+	// Start is the folder where the agent starts. It is empty, or ends in a slash.
+	Start string
 	// Read returns the content of a git object.
 	Read func(object string) (string, error)
 }

@@ -63,6 +63,8 @@ type Gateway struct {
 	out        *egress
 	model      *modelRoute
 	registries map[string]*registry
+	// mcp has an http.Handler for each server's name.
+	mcp sync.Map
 
 	// working is held for reading by every call under way.
 	working sync.RWMutex
@@ -107,6 +109,8 @@ func (g *Gateway) route(w http.ResponseWriter, r *http.Request) {
 			g.serveProxy(w, r)
 		case strings.HasPrefix(path, ModelPath+"/"):
 			g.model.serve(w, r, strings.TrimPrefix(path, ModelPath))
+		case strings.HasPrefix(path, mcpPath+"/"):
+			g.serveMCP(w, r, strings.TrimPrefix(path, mcpPath+"/"))
 		default:
 			g.serveRegistry(w, r, path)
 		}

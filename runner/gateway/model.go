@@ -99,8 +99,8 @@ func (m *modelRoute) admit(w http.ResponseWriter, r *http.Request) ([]byte, bool
 		return nil, false
 	}
 	if used, limit := m.Usage(), m.options.MaxTokens; limit > 0 && used.InputTokens+used.OutputTokens > limit {
-		err := fmt.Errorf("the agent was stopped after %d tokens, past the Run's limit of %d. Raise the limit, or ask for a smaller piece of work",
-			used.InputTokens+used.OutputTokens, limit)
+		err := fmt.Errorf("the agent was stopped after %d tokens, past the Run's limit of %d. "+
+			"Raise the Agent's limits.run_tokens or limits.daily_tokens, or ask for a smaller piece of work", used.InputTokens+used.OutputTokens, limit)
 		m.options.Fail(err)
 		refuseCall(w, http.StatusBadRequest, err.Error())
 		return nil, false

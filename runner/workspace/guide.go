@@ -10,13 +10,14 @@ import (
 )
 
 // readGuide reads from the mirror's objects, so neither the start ref nor an earlier Run's work has a say.
-func (w *Workspace) readGuide(ctx context.Context) (string, error) {
+func (w *Workspace) readGuide(ctx context.Context, start string) (string, error) {
 	repo := git.Repo{Dir: w.clean}
 	listing, err := repo.Run(ctx, "ls-tree", "-r", "-z", "--long", w.baseSHA)
 	if err != nil {
 		return "", err
 	}
 	tree := guide.Tree{
+		Start: start,
 		Files: map[string]guide.File{},
 		Read:  func(object string) (string, error) { return repo.Run(ctx, "cat-file", "blob", object) },
 	}

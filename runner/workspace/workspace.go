@@ -18,6 +18,10 @@ import (
 type Workspace struct {
 	// Worktree is the agent's folder, with a git directory of its own.
 	Worktree string
+	// Dir is where the agent starts: the Worktree, or a folder in it.
+	Dir string
+	// Beside holds the further repositories, and is empty without any.
+	Beside string
 	// Objects is the mirror's folder that the worktree borrows from. The agent must be able to read it.
 	Objects string
 	// StartSHA is where the Checkout's StartRef pointed.
@@ -26,6 +30,8 @@ type Workspace struct {
 	Guide string
 	// SkillFiles names every SKILL.md in the Worktree, relative to it.
 	SkillFiles []string
+
+	besideObjects []string
 
 	checkout protocol.Checkout
 	baseSHA  string
@@ -49,13 +55,14 @@ func Create(ctx context.Context, dir string, mirrors mirror.Set, checkout protoc
 		checkout: checkout, baseSHA: fetched.SHA[baseRef], found: fetched.SHA[checkout.StartRef],
 		clean: filepath.Join(dir, "change.git"), maxBundle: maxBundleMB << 20,
 	}
+	w.Dir = w.Worktree
 	if err := errors.Join(
 		initialize(ctx, w.Worktree, false, w.Objects),
 		initialize(ctx, w.clean, true, w.Objects),
 	); err != nil {
 		return nil, err
 	}
-	if w.Guide, err = w.readGuide(ctx); err != nil {
+	if w.Guide, err = w.readGuide(ctx, ""); err != nil {
 		return nil, fmt.Errorf("read the instruction files on %s: %w", checkout.BaseBranch, err)
 	}
 	if checkout.Unpushed != nil {

@@ -14,8 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"pilotfish/agents"
 	"pilotfish/app/fake/fakemodel"
 	"pilotfish/app/testenv"
@@ -66,8 +64,6 @@ type Job struct {
 	Launch agents.Launch
 	// URL has the model, a working MCP server at /mcp with the tools echo and fail, and a refusing one at /locked.
 	URL string
-	// Amend, when set, changes the Command before it runs.
-	Amend func(*agents.Command)
 
 	t       *testing.T
 	runtime agents.Runtime
@@ -87,7 +83,7 @@ func NewJob(t *testing.T, cli string, runtime agents.Runtime) *Job {
 	job := &Job{Model: fakemodel.New(Key), Launch: Launch(cli), t: t, runtime: runtime}
 	mux := http.NewServeMux()
 	mux.Handle("/", job.Model)
-	mux.Handle("/mcp", MCPServer())
+	mux.Handle("/mcp", fakemodel.MCPServer("", false))
 	mux.HandleFunc("/locked", func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "not for you", http.StatusForbidden) })
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
@@ -104,18 +100,9 @@ func NewJob(t *testing.T, cli string, runtime agents.Runtime) *Job {
 	return job
 }
 
-// MCPServer has the tools echo, which returns its text, and fail.
-func MCPServer() http.Handler {
-	type input struct {
-		Text string `json:"text"`
-	}
-	server := mcp.NewServer(&mcp.Implementation{Name: "demo", Version: "1"}, nil)
-	for _, name := range []string{"echo", "fail"} {
-		mcp.AddTool(server, &mcp.Tool{Name: name}, func(_ context.Context, _ *mcp.CallToolRequest, in input) (*mcp.CallToolResult, any, error) {
-			return &mcp.CallToolResult{IsError: name == "fail", Content: []mcp.Content{&mcp.TextContent{Text: name + ": " + in.Text}}}, nil, nil
-		})
-	}
-	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil)
+// MCP lists the Job's two servers.
+func (j *Job) MCP() []agents.MCPServer {
+	return []agents.MCPServer{{Name: "demo", URL: j.URL + "/mcp"}, {Name: "locked", URL: j.URL + "/locked"}}
 }
 
 // Write puts a file in the worktree.
@@ -147,9 +134,6 @@ func (j *Job) Run(prompt string) Recording {
 	j.t.Helper()
 	command, err := j.runtime.Command(j.Launch)
 	must(j.t, err)
-	if j.Amend != nil {
-		j.Amend(&command)
-	}
 	for name, content := range command.Files {
 		j.write(filepath.Join(j.Launch.ConfigDir, name), content)
 	}

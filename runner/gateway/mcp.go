@@ -1,0 +1,229 @@
+package gateway
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/net/http/httpguts"
+
+	"pilotfish/agents/trace"
+	"pilotfish/runner/protocol"
+)
+
+const (
+	// mcpPath is followed by the Run's secret and a server's name. Every server there speaks streamable HTTP.
+	mcpPath = "/_mcp"
+
+	handshakeWithin = 20 * time.Second
+	maxMCPMessage   = 4 << 20
+	// handshakeVersion is the last version of MCP to open with "initialize", which both CLIs can do.
+	handshakeVersion = "2025-11-25"
+)
+
+var (
+	mcpName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+	// mcpHeader matches the headers that pass, in either direction. A challenge would start a CLI's login.
+	mcpHeader = regexp.MustCompile(`^(Accept|Content-Type|User-Agent|Last-Event-Id|Retry-After|Mcp-.*)$`)
+)
+
+// MCPURL is where the agent finds an MCP server.
+func (g *Gateway) MCPURL(name string) string {
+	return g.options.URL + mcpPath + "/" + g.secret + "/" + name
+}
+
+// HandleMCP serves a streamable HTTP handler at the name's MCPURL.
+func (g *Gateway) HandleMCP(name string, handler http.Handler) { g.mcp.Store(name, handler) }
+
+func (g *Gateway) serveMCP(w http.ResponseWriter, r *http.Request, path string) {
+	secret, name, _ := strings.Cut(path, "/")
+	stored, _ := g.mcp.Load(name)
+	handler, known := stored.(http.Handler)
+	if !same(secret, g.secret) || !known {
+		refuse(w, http.StatusNotFound, "this Run has no such MCP server")
+		return
+	}
+	r.Body = http.MaxBytesReader(w, r.Body, maxMCPMessage)
+	handler.ServeHTTP(w, r)
+}
+
+// ConnectMCP tries every server, and serves those that answer. Neither CLI would say
+// both whether it connected and why not. The errors are not redacted.
+func (g *Gateway) ConnectMCP(ctx context.Context, servers []protocol.MCPServer) []trace.MCPServer {
+	states := make([]trace.MCPServer, len(servers))
+	var trying sync.WaitGroup
+	for i, server := range servers {
+		trying.Go(func() {
+			states[i] = trace.MCPServer{Name: server.Name, Connected: true}
+			if err := g.connectMCP(ctx, server); err != nil {
+				states[i] = trace.MCPServer{Name: server.Name, Error: err.Error()}
+			}
+		})
+	}
+	trying.Wait()
+	return states
+}
+
+func (g *Gateway) connectMCP(ctx context.Context, server protocol.MCPServer) error {
+	address, ok := webURL(server.URL)
+	upstream := mcpUpstream{address: address, token: strings.TrimSpace(server.Token), next: g.out.trusted, failed: func(error) {}}
+	switch {
+	case !mcpName.MatchString(server.Name):
+		return errors.New("its name must be up to 64 letters, digits, - and _")
+	case !ok || address.User != nil:
+		return errors.New("its url must be an http or https address with no user or password")
+	case !httpguts.ValidHeaderFieldValue(upstream.token):
+		return errors.New("its token must be a single line")
+	}
+	if err := upstream.handshake(ctx, server.SSE); err != nil {
+		return err
+	}
+	if server.SSE {
+		g.HandleMCP(server.Name, &sseBridge{ctx: g.ctx, upstream: upstream, sessions: map[string]*sseSession{}})
+	} else {
+		g.HandleMCP(server.Name, upstream)
+	}
+	return nil
+}
+
+// mcpUpstream is a configured MCP server. An operator chose its address, which may therefore be private.
+type mcpUpstream struct {
+	address *url.URL
+	token   string
+	next    http.RoundTripper
+	// failed is told why a request failed, without the URL that net/http adds, which may hold a key.
+	failed func(error)
+}
+
+// RoundTrip adds the token. It goes to no other origin, whether a redirect or an SSE endpoint leads there.
+func (u mcpUpstream) RoundTrip(r *http.Request) (reply *http.Response, err error) {
+	defer func() {
+		if err != nil {
+			u.failed(err)
+		}
+	}()
+	if r.URL.Scheme != u.address.Scheme || !strings.EqualFold(hostPort(r.URL), hostPort(u.address)) {
+		return nil, fmt.Errorf("it points to %s://%s, which is not followed: set its url to the final address", r.URL.Scheme, r.URL.Host)
+	}
+	r = r.Clone(r.Context())
+	if u.token != "" {
+		r.Header.Set("Authorization", "Bearer "+u.token)
+	}
+	if reply, err = u.next.RoundTrip(r); err != nil {
+		return nil, fmt.Errorf("it cannot be reached: %w", err)
+	}
+	if reply.StatusCode == http.StatusUnauthorized || reply.StatusCode == http.StatusForbidden {
+		// The reply may quote the token.
+		_ = reply.Body.Close()
+		return nil, fmt.Errorf("it refused access (HTTP %d): check its token", reply.StatusCode)
+	}
+	return reply, nil
+}
+
+func (u mcpUpstream) client() *http.Client { return &http.Client{Transport: u} }
+
+func (u mcpUpstream) sse() mcp.Transport {
+	return &mcp.SSEClientTransport{Endpoint: u.address.String(), HTTPClient: u.client()}
+}
+
+// handshake does what a CLI does at its start.
+func (u mcpUpstream) handshake(ctx context.Context, sse bool) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, handshakeWithin, fmt.Errorf("it did not answer within %s", handshakeWithin))
+	defer cancel()
+	ctx, u.failed = context.WithCancelCause(ctx)
+	transport := u.sse()
+	if !sse {
+		transport = &mcp.StreamableClientTransport{Endpoint: u.address.String(), HTTPClient: u.client(), DisableStandaloneSSE: true, MaxRetries: -1}
+	}
+	client := mcp.NewClient(&mcp.Implementation{Name: "pilotfish", Version: "1"}, nil)
+	session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: handshakeVersion})
+	if err == nil {
+		defer session.Close()
+		if offers := session.InitializeResult().Capabilities; offers != nil && offers.Tools != nil {
+			_, err = session.ListTools(ctx, nil)
+		}
+	}
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	}
+	return fmt.Errorf("check its url and transport: %w", withoutURL(err))
+}
+
+func withoutURL(err error) error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return failed.Err
+	}
+	return err
+}
+
+// ServeHTTP passes streamable HTTP on, always to the configured URL.
+func (u mcpUpstream) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.Method != http.MethodPost && r.Method != http.MethodGet && r.Method != http.MethodDelete {
+		refuse(w, http.StatusMethodNotAllowed, "MCP has no such method")
+		return
+	}
+	// The body is held so that a redirect within the origin, such as to add a slash, can be followed.
+	body, ok := readMCP(w, r)
+	if !ok {
+		return
+	}
+	request, err := http.NewRequestWithContext(r.Context(), r.Method, u.address.String(), bytes.NewReader(body))
+	if err != nil {
+		refuseMCP(w, err)
+		return
+	}
+	copyMCPHeaders(request.Header, r.Header)
+	reply, err := u.client().Do(request)
+	if err != nil {
+		refuseMCP(w, err)
+		return
+	}
+	defer reply.Body.Close()
+	copyMCPHeaders(w.Header(), reply.Header)
+	w.WriteHeader(reply.StatusCode)
+	_ = http.NewResponseController(w).Flush()
+	if _, err := io.Copy(flushing{w}, reply.Body); err != nil {
+		// A reply that broke off must not look whole.
+		panic(http.ErrAbortHandler)
+	}
+}
+
+func readMCP(w http.ResponseWriter, r *http.Request) ([]byte, bool) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("an MCP message must be whole, and at most %d MiB", maxMCPMessage>>20))
+	}
+	return body, err == nil
+}
+
+func refuseMCP(w http.ResponseWriter, err error) {
+	refuse(w, http.StatusBadGateway, "the MCP server failed: "+withoutURL(err).Error())
+}
+
+func copyMCPHeaders(to, from http.Header) {
+	for name, values := range from {
+		if mcpHeader.MatchString(name) {
+			to[name] = values
+		}
+	}
+}
+
+// flushing sends each event of a stream as it comes.
+type flushing struct{ w http.ResponseWriter }
+
+func (f flushing) Write(data []byte) (int, error) {
+	n, err := f.w.Write(data)
+	return n, errors.Join(err, http.NewResponseController(f.w).Flush())
+}
