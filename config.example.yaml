@@ -1,5 +1,6 @@
+# yaml-language-server: $schema=docs/config.schema.json
 # Copy this file to config.yaml. Relative paths start at the file, and an unknown key is an error.
-# Any secret may be a literal, {env: NAME} or {file: PATH}.
+# Any secret may be a literal, {env: NAME}, {file: PATH} or {stored: NAME}.
 
 server:
   listen: 127.0.0.1:8080                      # default
@@ -34,6 +35,7 @@ spaces:
   - name: acme
     repositories: [acme/*]
     default_agent: acme-coder                 # answers "@<app-slug>" alone; default: the first Agent
+    # skills: [skills]                        # folders that hold one folder for each Skill
 
 # Optional. By default each CLI is found on PATH and chooses its own model.
 runtimes:
@@ -56,12 +58,52 @@ variable_groups:
         # codex needs OPENAI_API_KEY or CODEX_API_KEY.
         ANTHROPIC_API_KEY: {env: ANTHROPIC_API_KEY}
 
+# Optional. An Agent gets the enabled servers of the inventories in its mcp_inventories.
+# mcp_inventories:
+#   tools:
+#     - {name: tracker, url: https://tracker.example.com/mcp, token: {stored: TRACKER_TOKEN}}
+
+# docs/agents.md explains every setting.
 agents:
-  - name: acme-coder                          # "@acme-coder fix this", or the label "agent:acme-coder"
+  # Start with this one. It answers questions, and nothing that it changes is published.
+  - name: acme-reader                         # "@acme-reader how does ...", or the label "agent:acme-reader"
+    description: Ask it how the code works, or where a change would go.
     space: acme
     runtime: claude                           # or codex
-    assignee: acme-bot                        # optional; issues assigned to this user go to this Agent
+    access: read
     variable_groups: [model]                  # where two groups set one name, the later wins
-    timeout: 30m                              # default
+    instructions: |
+      Answer from the code, and give the file and line for each claim. Say what you could not find.
+
+  - name: acme-coder
+    description: Give it a bug or a small feature. It answers with a pull request.
+    space: acme
+    runtime: claude
+    assignee: acme-bot                        # optional; issues assigned to this user go to this Agent
+    variable_groups: [model]
+    limits: {daily_cost: 100}                 # US dollars
     instructions: |
       Read the issue and its comments first. Change only what was asked. Run the nearest tests.
+
+  - name: acme-reviewer
+    description: Mention it on a pull request for a review.
+    space: acme
+    runtime: claude
+    access: read
+    variable_groups: [model]
+    inputs:                                   # "@acme-reviewer focus=security"
+      - {name: focus, type: choice, choices: [correctness, security, tests], default: correctness}
+    instructions: |
+      Review the pull request against its base branch, above all for ${{ vars.extra.focus }}.
+      List the faults, worst first, each with its file, its line and a case in which it goes wrong.
+
+  - name: acme-triager
+    description: Give it a new issue. It finds the likely cause and says what is missing.
+    space: acme
+    runtime: claude
+    access: read
+    variable_groups: [model]
+    timeout: 10m                              # default: 30m
+    instructions: |
+      Say whether the issue is a bug, a request or a question. Try to reproduce a bug, and name the
+      code that is likely at fault. End with what the author still has to tell us.

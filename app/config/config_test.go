@@ -58,7 +58,7 @@ func newSite(t *testing.T) site {
 
 func (s site) write(name, text string) string {
 	path := filepath.Join(s.dir, name)
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
 		s.Fatal(err)
 	}
 	return path
@@ -101,21 +101,18 @@ func equal[T any](t *testing.T, got, want T) {
 func TestShippedFilesLoad(t *testing.T) {
 	for _, path := range []string{"testdata/complete.yaml", "../../config.example.yaml"} {
 		s := newSite(t)
-		c := s.load(read(t, path))
-		equal(t, c.Server, config.Server{Listen: "127.0.0.1:8080", PublicURL: "https://pilotfish.example.com", DataDir: filepath.Join(s.dir, "data")})
+		c, key := s.load(read(t, path)), filepath.Join(s.dir, "pilotfish.key")
+		equal(t, c.Server, config.Server{Listen: "127.0.0.1:8080", PublicURL: "https://pilotfish.example.com", DataDir: filepath.Join(s.dir, "data"), KeyFile: key})
 		equal(t, c.GitHub.PrivateKey.Value()+"\n", privateKey())
 		equal(t, c.Slack.APIURL, "https://slack.com/api/")
 		equal(t, c.SlackUser("OctoCat"), "U0123456789")
 		equal(t, c.GitHubLogin("U0123456789"), "octocat")
 		equal(t, c.GitHubLogin(""), "")
-		equal(t, c.Files(), []string{filepath.Join(s.dir, "app.pem"), c.Path})
+		equal(t, c.Files(), []string{filepath.Join(s.dir, "app.pem"), c.Path, key})
 		equal(t, len(c.SecretValues()), 5)
 		agent, _ := c.DefaultAgent("acme")
-		equal(t, *agent, config.Agent{
-			Name: "acme-coder", Space: "acme", Runtime: "claude", Assignee: "acme-bot",
-			VariableGroups: []string{"model"}, Timeout: 30 * time.Minute,
-			Instructions: "Read the issue and its comments first. Change only what was asked. Run the nearest tests.\n",
-		})
+		equal(t, []string{agent.Name, agent.Space, agent.Runtime, agent.Assignee}, []string{"acme-coder", "acme", "claude", "acme-bot"})
+		equal(t, agent.Instructions, "Read the issue and its comments first. Change only what was asked. Run the nearest tests.\n")
 		_, secrets := c.Env(agent)
 		equal(t, secrets["ANTHROPIC_API_KEY"].Value(), "made-up-ANTHROPIC_API_KEY")
 	}
@@ -233,7 +230,10 @@ agents:
 	}
 	equal(t, c.AgentsIn("web"), []*config.Agent{&c.Agents[1], &c.Agents[2]})
 	agent, _ := c.DefaultAgent("web")
-	equal(t, *agent, config.Agent{Name: "c", Space: "web", Runtime: "codex", Timeout: time.Hour})
+	equal(t, *agent, config.Agent{
+		Name: "c", Space: "web", Runtime: "codex", Timeout: time.Hour,
+		Visibility: "space", Access: "write", Publish: "auto", Limits: config.Limits{DailyTokens: 500_000_000, DailyCost: 500},
+	})
 	_, ok := c.DefaultAgent("one")
 	equal(t, ok, false)
 }
@@ -272,10 +272,11 @@ func TestSecretsAreNeverShown(t *testing.T) {
 
 func TestAnyEditLoadsOrNamesALine(t *testing.T) {
 	s := newSite(t)
-	complete := read(t, "testdata/complete.yaml")
+	s.writeTeamFiles()
+	files := rapid.SampledFrom([]string{read(t, "testdata/complete.yaml"), team})
 	pieces := rapid.SampledFrom([]string{"", "\n", "  ", ": ", "- ", "[", "}", "&a ", "*a", "<<: ", "? ", "!x ", "|", "\"", "null", "\t", "---\n"})
 	rapid.Check(t, func(t *rapid.T) {
-		text := complete
+		text := files.Draw(t, "file")
 		for range rapid.IntRange(1, 4).Draw(t, "edits") {
 			at := rapid.IntRange(0, len(text)).Draw(t, "at")
 			text = text[:at] + pieces.Draw(t, "piece") + text[min(len(text), at+rapid.IntRange(0, 30).Draw(t, "cut")):]

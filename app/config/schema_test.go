@@ -1,0 +1,61 @@
+package config_test
+
+import (
+	"bytes"
+	"flag"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/goccy/go-yaml"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"pilotfish/app/config"
+)
+
+const schemaFile = "../../docs/config.schema.json"
+
+var update = flag.Bool("update", false, "rewrite docs/config.schema.json")
+
+func TestPublishedSchemaIsCurrent(t *testing.T) {
+	schema, err := config.Schema()
+	equal(t, err, nil)
+	if *update {
+		equal(t, os.WriteFile(schemaFile, schema, 0o644), nil)
+	}
+	if read(t, schemaFile) != string(schema) {
+		t.Error("docs/config.schema.json is out of date; run: go test ./app/config -run Schema -update")
+	}
+}
+
+func TestSchemaTellsGoodFilesFromTypos(t *testing.T) {
+	schema, err := jsonschema.NewCompiler().Compile(schemaFile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	validate := func(text string) error {
+		data, err := yaml.YAMLToJSON([]byte(text))
+		equal(t, err, nil)
+		value, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
+		equal(t, err, nil)
+		return schema.Validate(value)
+	}
+	example := read(t, "../../config.example.yaml")
+	equal(t, validate(example), nil)
+	equal(t, validate(strings.NewReplacer("SSE", "sse", "Personal", "personal").Replace(team)), nil)
+	for right, typo := range map[string]string{
+		"assignee:": "asignee:", "access: read": "access: raed", "{file: app.pem}": "{path: app.pem}",
+		"slots: 4": "slots: many", "timeout: 10m": "timeout: 10", "  claude: {": "  claud: {",
+	} {
+		if validate(strings.Replace(example, right, typo, 1)) == nil {
+			t.Errorf("the schema accepts %q", typo)
+		}
+	}
+}
+
+func TestReferenceShowsTheExamplesAgents(t *testing.T) {
+	_, agents, _ := strings.Cut(read(t, "../../config.example.yaml"), "\nagents:\n")
+	if agents == "" || !strings.Contains(read(t, "../../docs/agents.md"), agents) {
+		t.Error("the ready-made Agents in docs/agents.md differ from those in config.example.yaml")
+	}
+}
