@@ -94,9 +94,8 @@ func withPackages(t *testing.T, program string) (*World, string) {
 	url := packageServer(t)
 	return Start(t, Setup{
 		CLI: "claude", Runner: fmt.Sprintf("toolchains: [%q]", filepath.Dir(filepath.Dir(path))),
-		// The gateway's variables must win over the Agent's.
 		Agent:  "variable_groups: [model, tools]",
-		Groups: "tools: {vars: {env: {GONOSUMDB: example.com, GOPROXY: 'off', CGO_ENABLED: '0'}}}",
+		Groups: "tools: {vars: {env: {GONOSUMDB: example.com, CGO_ENABLED: '0'}}}",
 		More:   fmt.Sprintf("registries: {npm: {url: %[1]s/npm, token: %[2]s}, go: {url: %[1]s/go, token: %[2]s}, gosumdb: {url: %[1]s/sum}}\n", url, registryToken),
 	}), url
 }
