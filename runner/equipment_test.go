@@ -2,6 +2,7 @@ package runner
 
 import (
 	"bytes"
+	"encoding/json"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -80,4 +81,25 @@ func TestPathsFromTheWireStayInTheirFolders(t *testing.T) {
 			t.Errorf("%+v: got %q", test.given, failure)
 		}
 	}
+}
+
+func TestCLIKeepsItsGatewayAndConfigWhateverTheVariables(t *testing.T) {
+	eachCLI(t, func(t *testing.T, name string) {
+		s, assignment, _ := realCLI(t, name, fakemodel.Shell("echo $GREETING"))
+		other := httptest.NewServer(http.NotFoundHandler())
+		t.Cleanup(other.Close)
+		dir := t.TempDir()
+		assignment.Env = map[string]string{
+			"GREETING": "hello", "CLAUDE_CONFIG_DIR": dir, "CODEX_HOME": dir, "ANTHROPIC_UNIX_SOCKET": filepath.Join(dir, "socket"),
+			"ANTHROPIC_BASE_URL": other.URL, "OPENAI_BASE_URL": other.URL, "HTTP_PROXY": other.URL, "ALL_PROXY": other.URL, "NO_PROXY": "",
+		}
+		s.start(assignment)
+		s.result(protocol.Completed)
+		events, _ := json.Marshal(s.events)
+		for _, want := range []string{`"result":"hello`, "HTTP_PROXY is ignored", "ANTHROPIC_UNIX_SOCKET is ignored"} {
+			if !strings.Contains(string(events), want) {
+				t.Errorf("no %s in %s", want, events)
+			}
+		}
+	})
 }
