@@ -22,10 +22,10 @@ var reserved = []struct {
 	{anyOf("HOME", "TMPDIR", "XDG_CONFIG_HOME", `CLAUDE_\w*CONFIG_DIR`, `CLAUDE_CODE_\w*SETTINGS_PATH`, "CLAUDE_ENV_FILE",
 		`CODEX_\w*HOME`, "LD_PRELOAD", "LD_AUDIT", `PILOTFISH_\w*`), "remove it"},
 	{anyOf("PATH"), "list the programs' folders in runner.toolchains"},
-	{anyOf(`(ANTHROPIC|CLAUDE|OPENAI|CODEX)_\w*URL`, "OPENAI_API_BASE", `CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY)`,
+	{anyOf(`(ANTHROPIC|CLAUDE|OPENAI|CODEX)_\w*URL`, "OPENAI_API_BASE", `CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|GATEWAY|ANTHROPIC_\w+)`,
 		"ANTHROPIC_UNIX_SOCKET", "ANTHROPIC_CUSTOM_HEADERS"), "choose the provider with runtimes.<name>.base_url"},
 	{anyOf("ANTHROPIC_AUTH_TOKEN"), "give the key as ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN"},
-	{anyOf("(HTTP|HTTPS|ALL|NO)_PROXY"), "set a proxy in the server's own environment"},
+	{anyOf("(HTTP|HTTPS|ALL|NO)_PROXY", "CLAUDE_CODE_HTTPS?_PROXY"), "set a proxy in the server's own environment"},
 	{anyOf("NPM_CONFIG_REGISTRY", "PIP_INDEX_URL", "UV_DEFAULT_INDEX", "GOPROXY", "GOSUMDB"), "name the registry under registries"},
 }
 
