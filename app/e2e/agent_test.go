@@ -97,6 +97,7 @@ func TestAWaitingRunNamesItsLimit(t *testing.T) {
 		number := w.Issue("Costly")
 		w.Model.Script("spend", model.Say("Spent.").Tokens(2000, 10))
 		w.Comment(Writer, number, "@thrifty spend")
+		w.Model.Script("linger", model.Say("Lingered."))
 		w.Repo.Comment(Writer, number, "@thrifty linger")
 		w.Await("the daily cap", func() bool { return strings.Contains(w.Status(number), "today's `limits.daily_tokens`") })
 		w.Setup.Agents = agent("thrifty", "limits: {daily_tokens: 100000}")

@@ -19,7 +19,7 @@ import (
 // and it ends before the test's own timeout, so that the failure is described.
 func (w *World) patience() time.Duration {
 	if deadline, ok := w.T.Deadline(); ok {
-		return min(2*time.Minute, time.Until(deadline)-10*time.Second)
+		return min(2*time.Minute, time.Until(deadline)/3)
 	}
 	return 2 * time.Minute
 }
