@@ -29,9 +29,9 @@ type Options struct {
 
 // App is one GitHub App, across its installations. It is safe for concurrent use.
 type App struct {
-	api        *url.URL
+	id         int64
+	api, web   *url.URL
 	graphqlURL string
-	webHost    string
 	now        func() time.Time
 	plain      http.RoundTripper
 	signed     http.RoundTripper // adds the App's JWT
@@ -70,9 +70,10 @@ func New(o Options) (*App, error) {
 		o.Clock = time.Now
 	}
 	return &App{
+		id:            o.AppID,
 		api:           api,
+		web:           web,
 		graphqlURL:    strings.TrimSuffix(api.String(), "v3/") + "graphql",
-		webHost:       web.Hostname(),
 		now:           o.Clock,
 		plain:         http.DefaultTransport,
 		signed:        signed,
@@ -103,7 +104,7 @@ func (a *App) Identity(ctx context.Context) (Identity, error) {
 	if err != nil {
 		return Identity{}, fmt.Errorf("look up %s: %w", login, err)
 	}
-	email := fmt.Sprintf("%d+%s@users.noreply.%s", user.GetID(), login, a.webHost)
+	email := fmt.Sprintf("%d+%s@users.noreply.%s", user.GetID(), login, a.web.Hostname())
 	id := Identity{Slug: slug, Login: login, Email: email, UserID: user.GetID()}
 	a.identity.Store(&id)
 	return id, nil

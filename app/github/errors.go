@@ -96,6 +96,10 @@ func grantAdvice(permission string) string {
 
 // refusedWith reports whether GitHub rejected a request's content with these words.
 func refusedWith(err error, words string) bool {
+	return refusedAs(err, http.StatusUnprocessableEntity, words)
+}
+
+func refusedAs(err error, status int, words string) bool {
 	var refused *Refused
-	return errors.As(err, &refused) && refused.Status == http.StatusUnprocessableEntity && strings.Contains(refused.Message, words)
+	return errors.As(err, &refused) && refused.Status == status && strings.Contains(refused.Message, words)
 }

@@ -35,28 +35,27 @@ func (e *graphqlError) status() int {
 }
 
 type graphqlRequest struct {
-	Query     string            `json:"query"`
-	Variables map[string]string `json:"variables"`
+	Query     string `json:"query"`
+	Variables any    `json:"variables"`
 }
 
-func (r *Repo) mutatePull(ctx context.Context, mutation string, p Pull) error {
-	body := graphqlRequest{
-		Query:     "mutation($id: ID!) { " + mutation + "(input: {pullRequestId: $id}) { pullRequest { isDraft } } }",
-		Variables: map[string]string{"id": p.NodeID},
-	}
-	_, err := write(ctx, r, func(c *gh.Client) (any, *gh.Response, error) {
-		req, err := c.NewRequest(http.MethodPost, r.in.app.graphqlURL, body)
-		if err != nil {
-			return nil, nil, err
-		}
-		var result struct {
-			Errors []graphqlError `json:"errors"`
-		}
-		reply, err := c.Do(ctx, req, &result)
+type graphqlReply[T any] struct {
+	Data   T              `json:"data"`
+	Errors []graphqlError `json:"errors"`
+}
+
+func graphql[T any](ctx context.Context, a *App, query string, variables any) request[T] {
+	return func(c *gh.Client) (T, *gh.Response, error) {
+		result, reply, err := direct[graphqlReply[T]](ctx, http.MethodPost, a.graphqlURL, graphqlRequest{query, variables})(c)
 		if err == nil && len(result.Errors) > 0 {
 			err = &result.Errors[0]
 		}
-		return nil, reply, err
-	})
+		return result.Data, reply, err
+	}
+}
+
+func (r *Repo) mutatePull(ctx context.Context, mutation string, p Pull) error {
+	query := "mutation($id: ID!) { " + mutation + "(input: {pullRequestId: $id}) { pullRequest { isDraft } } }"
+	_, err := write(ctx, r, graphql[struct{}](ctx, r.in.app, query, map[string]string{"id": p.NodeID}))
 	return err
 }

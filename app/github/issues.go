@@ -45,6 +45,10 @@ func (r *Repo) Issue(ctx context.Context, number int) (Issue, error) {
 	if err != nil {
 		return Issue{}, err
 	}
+	return toIssue(found), nil
+}
+
+func toIssue(found *gh.Issue) Issue {
 	issue := Issue{
 		ID: found.GetID(), Number: found.GetNumber(), Title: found.GetTitle(), Body: found.GetBody(),
 		URL: found.GetHTMLURL(), Author: toUser(found.GetUser()), Open: found.GetState() == "open",
@@ -56,26 +60,18 @@ func (r *Repo) Issue(ctx context.Context, number int) (Issue, error) {
 	for _, user := range found.Assignees {
 		issue.Assignees = append(issue.Assignees, user.GetLogin())
 	}
-	return issue, nil
+	return issue
 }
 
-func (r *Repo) eachComment(ctx context.Context, number int, visit func(Comment) bool) error {
-	return each(ctx, r, func(c *gh.Client, page gh.ListOptions) ([]*gh.IssueComment, *gh.Response, error) {
+func (r *Repo) comments(ctx context.Context, number int) listing[*gh.IssueComment] {
+	return func(c *gh.Client, page gh.ListOptions) ([]*gh.IssueComment, *gh.Response, error) {
 		return c.Issues.ListComments(ctx, r.owner, r.name, number, &gh.IssueListCommentsOptions{ListOptions: page})
-	}, func(c *gh.IssueComment) bool { return visit(toComment(c)) })
+	}
 }
 
 // Comments returns every comment, oldest first.
 func (r *Repo) Comments(ctx context.Context, number int) ([]Comment, error) {
-	var all []Comment
-	err := r.eachComment(ctx, number, func(c Comment) bool {
-		all = append(all, c)
-		return true
-	})
-	if err != nil {
-		return nil, err
-	}
-	return all, nil
+	return collect(ctx, r, r.comments(ctx, number), toComment)
 }
 
 // FindComment returns the App's oldest comment that starts with marker, or nil.
@@ -86,14 +82,16 @@ func (r *Repo) FindComment(ctx context.Context, number int, marker string) (*Com
 		return nil, err
 	}
 	var found *Comment
-	err = r.eachComment(ctx, number, func(c Comment) bool {
-		if c.Author.Bot && c.Author.Login == botLogin(slug) && strings.HasPrefix(c.Body, marker) {
+	err = each(ctx, r, r.comments(ctx, number), func(listed *gh.IssueComment) bool {
+		if c := toComment(listed); c.Author.isApp(slug) && strings.HasPrefix(c.Body, marker) {
 			found = &c
 		}
 		return found == nil
 	})
 	return found, err
 }
+
+func (u User) isApp(slug string) bool { return u.Bot && u.Login == botLogin(slug) }
 
 // CreateComment is not idempotent. After an error of unknown effect, call FindComment first.
 func (r *Repo) CreateComment(ctx context.Context, number int, body string) (Comment, error) {

@@ -65,6 +65,11 @@ func toRepository(r *gh.Repository) Repository {
 	}
 }
 
+// path is an API path below the repository.
+func (r *Repo) path(format string, args ...any) string {
+	return "repos/" + r.owner + "/" + r.name + "/" + fmt.Sprintf(format, args...)
+}
+
 // Get describes the repository as it is now.
 func (r *Repo) Get(ctx context.Context) (Repository, error) {
 	found, err := read(ctx, r, func(c *gh.Client) (*gh.Repository, *gh.Response, error) {
@@ -109,15 +114,7 @@ func (r *Repo) Branch(ctx context.Context, name string) (Branch, error) {
 		return Branch{}, fmt.Errorf("a branch with no name: %w", ErrNotFound)
 	}
 	// go-github's GetBranch bypasses the client's timeout and drops GitHub's error message.
-	found, err := read(ctx, r, func(c *gh.Client) (*gh.Branch, *gh.Response, error) {
-		req, err := c.NewRequest(http.MethodGet, fmt.Sprintf("repos/%s/%s/branches/%s", r.owner, r.name, url.PathEscape(name)), nil)
-		if err != nil {
-			return nil, nil, err
-		}
-		var branch gh.Branch
-		reply, err := c.Do(ctx, req, &branch)
-		return &branch, reply, err
-	})
+	found, err := read(ctx, r, direct[*gh.Branch](ctx, http.MethodGet, r.path("branches/%s", url.PathEscape(name)), nil))
 	if err != nil {
 		return Branch{}, err
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"net/url"
+	"strings"
 	"time"
 
 	gh "github.com/google/go-github/v66/github"
@@ -21,7 +23,7 @@ type request[T any] func(*gh.Client) (T, *gh.Response, error)
 // client is made anew for each request, because go-github remembers rate limits
 // per client and by the wall clock. The gate does that job here.
 func (a *App) client(transport http.RoundTripper) *gh.Client {
-	c := gh.NewClient(&http.Client{Transport: transport, Timeout: requestTimeout, CheckRedirect: checkRedirect})
+	c := gh.NewClient(&http.Client{Transport: transport, Timeout: requestTimeout, CheckRedirect: a.checkRedirect})
 	c.BaseURL = a.api
 	c.UserAgent = "pilotfish"
 	return c
@@ -29,14 +31,28 @@ func (a *App) client(transport http.RoundTripper) *gh.Client {
 
 func (a *App) asApp() *gh.Client { return a.client(a.signed) }
 
-// checkRedirect follows renames. It keeps credentials on GitHub's host, and stops
+// checkRedirect follows renames. It keeps credentials within GitHub's API, and stops
 // a write from being replayed as a GET, which would look like success.
-func checkRedirect(next *http.Request, via []*http.Request) error {
+func (a *App) checkRedirect(next *http.Request, via []*http.Request) error {
 	first := via[0]
-	if len(via) > maxRedirects || next.Method != first.Method || next.URL.Host != first.URL.Host || next.URL.Scheme != first.URL.Scheme {
+	if len(via) > maxRedirects || next.Method != first.Method || !sameOrigin(next.URL, a.api) || !strings.HasPrefix(next.URL.Path, a.api.Path) {
 		return http.ErrUseLastResponse
 	}
 	return nil
+}
+
+func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && strings.EqualFold(a.Host, b.Host) }
+
+// direct is a request that go-github has no fitting method for.
+func direct[T any](ctx context.Context, method, path string, body any, options ...gh.RequestOption) request[T] {
+	return func(c *gh.Client) (value T, reply *gh.Response, err error) {
+		req, err := c.NewRequest(method, path, body, options...)
+		if err != nil {
+			return value, nil, err
+		}
+		reply, err = c.Do(ctx, req, &value)
+		return value, reply, err
+	}
 }
 
 // send makes one request, unless GitHub has asked for a pause, and types its error.
@@ -89,11 +105,14 @@ func write[T any](ctx context.Context, r *Repo, do request[T]) (T, error) {
 	return read(ctx, r, do)
 }
 
-// each visits a listing, page by page, until visit returns false.
-func each[T any](ctx context.Context, r *Repo, list func(*gh.Client, gh.ListOptions) ([]T, *gh.Response, error), visit func(T) bool) error {
+// listing is the request for one page.
+type listing[T any] func(*gh.Client, gh.ListOptions) ([]T, *gh.Response, error)
+
+// walk visits a listing, page by page, until visit returns false. via makes each request.
+func walk[T any](via func(request[[]T]) ([]T, error), list listing[T], visit func(T) bool) error {
 	for page := 1; page != 0; {
 		options := gh.ListOptions{Page: page, PerPage: pageSize}
-		items, err := read(ctx, r, func(c *gh.Client) ([]T, *gh.Response, error) {
+		items, err := via(func(c *gh.Client) ([]T, *gh.Response, error) {
 			items, reply, err := list(c, options)
 			if err == nil {
 				page = reply.NextPage
@@ -110,4 +129,22 @@ func each[T any](ctx context.Context, r *Repo, list func(*gh.Client, gh.ListOpti
 		}
 	}
 	return nil
+}
+
+// each walks one of a repository's listings.
+func each[T any](ctx context.Context, r *Repo, list listing[T], visit func(T) bool) error {
+	return walk(func(do request[[]T]) ([]T, error) { return read(ctx, r, do) }, list, visit)
+}
+
+// collect converts the whole of one of a repository's listings.
+func collect[T, U any](ctx context.Context, r *Repo, list listing[T], convert func(T) U) ([]U, error) {
+	var all []U
+	err := each(ctx, r, list, func(item T) bool {
+		all = append(all, convert(item))
+		return true
+	})
+	if err != nil {
+		return nil, err
+	}
+	return all, nil
 }

@@ -1,0 +1,139 @@
+package github
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	gh "github.com/google/go-github/v66/github"
+)
+
+// Check is a check run.
+type Check struct {
+	ID                 int64
+	Name, URL, Summary string
+	Done, Failed       bool // a cancelled one has not failed
+	AppID              int64
+	Actions            bool // a job of GitHub Actions, so JobLog can read it
+}
+
+// NewCheck is what the App's own check should say.
+type NewCheck struct {
+	Name, SHA           string
+	Conclusion          string // success, failure, neutral and so on; empty while in progress
+	Title, Summary, URL string
+}
+
+const completed = "completed"
+
+func toCheck(c *gh.CheckRun) Check {
+	return Check{
+		ID: c.GetID(), Name: c.GetName(), URL: cmp.Or(c.GetHTMLURL(), c.GetDetailsURL()),
+		Summary: cmp.Or(c.GetOutput().GetSummary(), c.GetOutput().GetTitle()),
+		Done:    c.GetStatus() == completed, Failed: c.GetConclusion() == "failure" || c.GetConclusion() == "timed_out",
+		AppID: c.GetApp().GetID(), Actions: c.GetApp().GetSlug() == "github-actions",
+	}
+}
+
+func (r *Repo) checkRuns(ctx context.Context, sha string, filter gh.ListCheckRunsOptions) listing[*gh.CheckRun] {
+	return func(c *gh.Client, page gh.ListOptions) ([]*gh.CheckRun, *gh.Response, error) {
+		filter.Filter, filter.ListOptions = new("latest"), page
+		found, reply, err := c.Checks.ListCheckRunsForRef(ctx, r.owner, r.name, sha, &filter)
+		if err != nil {
+			return nil, reply, err
+		}
+		return found.CheckRuns, reply, nil
+	}
+}
+
+// Checks returns the latest run of each check on a commit, the App's own included.
+func (r *Repo) Checks(ctx context.Context, sha string) ([]Check, error) {
+	return collect(ctx, r, r.checkRuns(ctx, sha, gh.ListCheckRunsOptions{}), toCheck)
+}
+
+// SetCheck makes the App's check of that name on that commit say this. It writes only if it says something else.
+func (r *Repo) SetCheck(ctx context.Context, n NewCheck) error {
+	var old *gh.CheckRun
+	err := each(ctx, r, r.checkRuns(ctx, n.SHA, gh.ListCheckRunsOptions{CheckName: &n.Name, AppID: &r.in.app.id}), func(c *gh.CheckRun) bool {
+		if c.GetID() > old.GetID() {
+			old = c
+		}
+		return true
+	})
+	n.Title = cmp.Or(n.Title, n.Name)
+	if err != nil || old != nil && n.saidBy(old) {
+		return err
+	}
+	status, output := completed, &gh.CheckRunOutput{Title: &n.Title, Summary: &n.Summary}
+	if n.Conclusion == "" {
+		status = "in_progress"
+	}
+	_, err = write(ctx, r, func(c *gh.Client) (*gh.CheckRun, *gh.Response, error) {
+		// An update cannot take a conclusion away, but a newer run of the same name supersedes it.
+		if old == nil || old.GetStatus() == completed && status != completed {
+			return c.Checks.CreateCheckRun(ctx, r.owner, r.name, gh.CreateCheckRunOptions{
+				Name: n.Name, HeadSHA: n.SHA, Status: &status, Conclusion: optional(n.Conclusion), DetailsURL: optional(n.URL), Output: output,
+			})
+		}
+		return c.Checks.UpdateCheckRun(ctx, r.owner, r.name, old.GetID(), gh.UpdateCheckRunOptions{
+			Name: n.Name, Status: &status, Conclusion: optional(n.Conclusion), DetailsURL: optional(n.URL), Output: output,
+		})
+	})
+	return err
+}
+
+// saidBy ignores the link if none is wanted, because GitHub then fills in the App's home page.
+func (n NewCheck) saidBy(c *gh.CheckRun) bool {
+	return c.GetConclusion() == n.Conclusion && c.GetOutput().GetTitle() == n.Title && c.GetOutput().GetSummary() == n.Summary &&
+		(n.URL == "" || c.GetDetailsURL() == n.URL)
+}
+
+// JobLog returns the last maxBytes, at most, of an Actions job's log. It returns
+// ErrNotFound for any other check, and once the log has expired.
+func (r *Repo) JobLog(ctx context.Context, checkID int64, maxBytes int) (string, error) {
+	link, err := read(ctx, r, func(c *gh.Client) (*url.URL, *gh.Response, error) {
+		_, reply, err := direct[struct{}](ctx, http.MethodGet, r.path("actions/jobs/%d/logs", checkID), nil)(c)
+		if reply == nil || reply.Response == nil || reply.StatusCode != http.StatusFound {
+			return nil, reply, cmp.Or(err, ErrNotFound)
+		}
+		link, err := reply.Location()
+		return link, reply, err
+	})
+	if err != nil {
+		return "", err
+	}
+	// The API chose this link, not a user, and the hosts that keep logs are many.
+	a := r.in.app
+	reply, err := a.fetch(ctx, link, func(u *url.URL) bool { return u.Scheme == "https" || sameOrigin(u, a.api) })
+	if err != nil {
+		return "", err
+	}
+	defer reply.Body.Close()
+	end := tail{size: max(maxBytes, 0)}
+	if _, err := io.Copy(&end, reply.Body); err != nil {
+		return "", fmt.Errorf("read the log of job %d: %w", checkID, err)
+	}
+	return end.String(), nil
+}
+
+// tail keeps the last size bytes written to it.
+type tail struct {
+	size int
+	kept bytes.Buffer
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.kept.Write(p)
+	t.kept.Next(max(0, t.kept.Len()-t.size))
+	return len(p), nil
+}
+
+// String drops what the cut left of a character, and the byte order mark that logs start with.
+func (t *tail) String() string {
+	return strings.TrimPrefix(strings.ToValidUTF8(t.kept.String(), ""), "\ufeff")
+}
