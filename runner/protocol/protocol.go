@@ -23,6 +23,8 @@ type Server interface {
 	GitToken(ctx context.Context, lease Lease) (string, error)
 	// Trace stores events, in order. Numbers that are already stored are skipped.
 	Trace(ctx context.Context, lease Lease, events []trace.Event) error
+	// Tool carries out a call to one of the Assignment's Tools. A call whose ID was seen has no second effect.
+	Tool(ctx context.Context, lease Lease, call ToolCall) (ToolResult, error)
 	// Finish ends the attempt, after the last Trace call.
 	Finish(ctx context.Context, lease Lease, result Result) error
 }
@@ -69,6 +71,12 @@ type Assignment struct {
 	// MaxTokens and MaxCostUSD cap the attempt. Zero means no cap.
 	MaxTokens  int64   `json:"max_tokens,omitempty"`
 	MaxCostUSD float64 `json:"max_cost_usd,omitempty"`
+
+	// Tools are served to the agent as the MCP server "pilotfish".
+	Tools  []Tool `json:"tools,omitempty"`
+	Verify Verify `json:"verify,omitzero"`
+	// SkipAgent has the unpushed work rebased and checked, with no CLI started.
+	SkipAgent bool `json:"skip_agent,omitempty"`
 
 	// Instructions are added to the CLI's system prompt. Prompt goes to its stdin.
 	Instructions string `json:"instructions"`
@@ -141,6 +149,10 @@ type Checkout struct {
 	Branch string `json:"branch"`
 	// Unpushed is an earlier Run's work. When set, the worktree starts at its head instead.
 	Unpushed *Change `json:"unpushed,omitempty"`
+	// Since is where StartRef pointed when the unpushed work was begun or last rebased.
+	Since string `json:"since,omitempty"`
+	// Continues means that StartRef is the very branch that the work goes to, so it must end up on that branch's tip.
+	Continues bool `json:"continues,omitempty"`
 	// Author makes the commits, and CommitMessage describes what the agent leaves uncommitted.
 	Author        Identity `json:"author"`
 	CommitMessage string   `json:"commit_message"`
@@ -184,6 +196,12 @@ type Result struct {
 	Usage  trace.Usage `json:"usage"`
 	// StartSHA is where StartRef pointed when it was fetched.
 	StartSHA string `json:"start_sha,omitempty"`
+	// Rebased means that the Change was moved, and that all of it now descends from StartSHA.
+	Rebased bool `json:"rebased,omitempty"`
+	// Conflicts names the files that kept the Change from being rebased. It is then returned as it was.
+	Conflicts []string `json:"conflicts,omitempty"`
+	// Checks are the last round of Verify's commands, as the runner saw them end.
+	Checks []Check `json:"checks,omitempty"`
 	// Change is nil when the files are as the attempt found them. It is also set
 	// after a failure or a timeout, so that the work is not lost.
 	Change *Change `json:"change,omitempty"`

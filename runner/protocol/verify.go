@@ -1,0 +1,24 @@
+package protocol
+
+import "time"
+
+// Verify lists shell commands that the runner itself runs in the sandbox.
+type Verify struct {
+	// Setup comes before the CLI, and Checks after it.
+	Setup  []string `json:"setup,omitempty"`
+	Checks []string `json:"checks,omitempty"`
+	// Retries is how often a failed check goes back to the agent.
+	Retries int `json:"retries,omitempty"`
+	// KeepCache lets the Run add to the repository's dependency caches. Without it, its writes are thrown away.
+	KeepCache bool `json:"keep_cache,omitempty"`
+}
+
+// Check is how one command of a Verify ended.
+type Check struct {
+	Command  string `json:"command"`
+	Setup    bool   `json:"setup,omitempty"`
+	ExitCode int    `json:"exit_code"`
+	// Tail is the end of its output, redacted.
+	Tail     string        `json:"tail,omitempty"`
+	Duration time.Duration `json:"duration"`
+}
