@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"pilotfish/runner/git"
@@ -25,6 +26,25 @@ type collector struct {
 	*Workspace
 	box      sandbox.Sandbox
 	agentGit string
+	// gitDir and files are git's directory and working tree. A command can change only what is writable.
+	gitDir, files string
+	writable, env []string
+}
+
+func (w *Workspace) collector(box sandbox.Sandbox) collector {
+	return collector{
+		Workspace: w, box: box, agentGit: filepath.Join(w.Worktree, ".git"),
+		gitDir: w.clean, files: w.Worktree, writable: []string{w.clean},
+	}
+}
+
+func (c collector) steps(ctx context.Context, commands ...[]string) error {
+	for _, args := range commands {
+		if _, err := c.git(ctx, args...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c collector) git(ctx context.Context, args ...string) (string, error) {
@@ -41,12 +61,15 @@ func (c collector) run(ctx context.Context, name string, args []string, stdin st
 	defer stop()
 	stdout, stderr := &boundedBuffer{limit: c.maxBundle, full: stop}, &boundedBuffer{limit: 64 << 10, full: func() {}}
 	author := c.checkout.Author
+	readOnly := slices.DeleteFunc(append(c.Readable(), c.Worktree), func(dir string) bool {
+		return slices.Contains(c.writable, dir) || slices.Contains(c.writable, filepath.Dir(dir))
+	})
 	code, err := c.box.Run(ctx, sandbox.Process{
-		Program: program, Args: args, Dir: c.Worktree,
-		Writable: []string{c.clean}, ReadOnly: []string{c.Worktree, c.Objects},
+		Program: program, Args: args, Dir: c.files,
+		Writable: c.writable, ReadOnly: readOnly,
 		Stdin: strings.NewReader(stdin), Stdout: stdout, Stderr: stderr,
-		Env: append(git.Environ(),
-			"GIT_DIR="+c.clean, "GIT_WORK_TREE="+c.Worktree,
+		Env: append(slices.Concat(git.Environ(), c.env),
+			"GIT_DIR="+c.gitDir, "GIT_WORK_TREE="+c.files,
 			"GIT_AUTHOR_NAME="+author.Name, "GIT_AUTHOR_EMAIL="+author.Email,
 			"GIT_COMMITTER_NAME="+author.Name, "GIT_COMMITTER_EMAIL="+author.Email,
 			// What the agent told git to ignore stays out.

@@ -37,5 +37,5 @@ func (w *Workspace) readGuide(ctx context.Context, start string) (string, error)
 // findSkillFiles looks everywhere, since a symbolic link can make any folder a CLI's folder of skills.
 func (w *Workspace) findSkillFiles(ctx context.Context) ([]string, error) {
 	listing, err := git.Repo{Dir: w.Worktree}.Run(ctx, "ls-files", "-z", "--", ":(icase,glob)**/SKILL.md")
-	return strings.FieldsFunc(listing, func(r rune) bool { return r == 0 }), err
+	return split(listing), err
 }

@@ -61,8 +61,9 @@ func (w *Workspace) AddBeside(ctx context.Context, mirrors mirror.Set, reference
 
 // Readable lists the folders that the agent must be able to read, and must not change.
 func (w *Workspace) Readable() []string {
-	if w.Beside == "" {
-		return []string{w.Objects}
+	folders := []string{w.Objects, filepath.Join(w.clean, "objects")}
+	if w.Beside != "" {
+		folders = append(append(folders, w.Beside), w.besideObjects...)
 	}
-	return append([]string{w.Objects, w.Beside}, w.besideObjects...)
+	return folders
 }

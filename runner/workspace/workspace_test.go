@@ -33,15 +33,20 @@ func edit(t *testing.T, box sandbox.Sandbox, checkout protocol.Checkout, script 
 	if err != nil {
 		t.Fatal(err)
 	}
+	play(t, box, w, script)
+	return w
+}
+
+func play(t *testing.T, box sandbox.Sandbox, w *Workspace, script string) {
+	t.Helper()
 	var stderr strings.Builder
 	code, err := box.Run(t.Context(), sandbox.Process{
 		Program: "/bin/sh", Args: []string{"-ec", script}, Dir: w.Worktree, Env: git.Environ(), Stderr: &stderr,
-		Writable: []string{w.Worktree}, ReadOnly: []string{w.Objects},
+		Writable: []string{w.Worktree}, ReadOnly: w.Readable(),
 	})
 	if code != 0 {
 		t.Fatalf("exit code %d, %v: %s", code, err, stderr.String())
 	}
-	return w
 }
 
 func changeOf(t *testing.T, box sandbox.Sandbox, checkout protocol.Checkout, script string) *protocol.Change {
