@@ -66,15 +66,23 @@ func (a *attempt) runAgent(ctx context.Context, program string, space *workspace
 	}
 	process.Program, process.Outlet = program, outlet
 
+	tools, err := a.openTools(ctx, gate, stop)
+	if err != nil {
+		return agents.Outcome{}, err
+	}
 	defer time.AfterFunc(a.Timeout, func() {
 		stop(fmt.Errorf("the agent was stopped at its timeout of %s. Raise the Agent's timeout, or ask for a smaller piece of work", a.Timeout))
 	}).Stop()
-	parser := mcpParser{meteredParser{runtime.NewParser(launch), gate}, states}
+	parser := &endingParser{Parser: mcpParser{meteredParser{runtime.NewParser(launch), gate}, states}, tools: tools}
 	outcome, err := a.follow(ctx, process, parser, func() { stop(errLingered) })
+	cause := context.Cause(ctx)
+	tools.close()
 	gate.Close()
 	countTokens(&outcome.Usage, gate)
-	cause := context.Cause(ctx)
 	switch {
+	case tools.ending.Load() != nil:
+		outcome.Failure = ""
+		return outcome, nil
 	case errors.Is(cause, errLingered):
 		return outcome, nil
 	case cause != nil:

@@ -11,10 +11,13 @@ import (
 
 // connectMCP opens the Trace with each server's state, and returns the routes to those that answered.
 func (a *attempt) connectMCP(ctx context.Context, gate *gateway.Gateway) (routes []agents.MCPServer, states []trace.MCPServer) {
-	if len(a.MCP) == 0 {
+	if len(a.MCP) == 0 && len(a.Tools) == 0 {
 		return nil, nil
 	}
 	states = gate.ConnectMCP(ctx, a.MCP)
+	if len(a.Tools) > 0 {
+		states = append(states, trace.MCPServer{Name: gateway.ToolServer, Connected: true})
+	}
 	a.record(ctx, []trace.Event{{Kind: trace.KindStart, Start: &trace.Start{Model: a.Runtime.Model, MCP: states}}})
 	for _, state := range states {
 		if state.Connected {

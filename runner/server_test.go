@@ -44,6 +44,7 @@ type server struct {
 	events []trace.Event
 	logs   strings.Builder
 	pulse  protocol.Pulse
+	calls  []protocol.ToolCall
 	// faults holds what each call, by name, fails with next.
 	faults map[string][]error
 }
@@ -157,6 +158,22 @@ func (s *server) Trace(_ context.Context, _ protocol.Lease, events []trace.Event
 		err = s.fault("Trace")
 	})
 	return err
+}
+
+// Tool notes the call before any fault. "ask" ends the work, and "refuse" fails.
+func (s *server) Tool(_ context.Context, _ protocol.Lease, call protocol.ToolCall) (result protocol.ToolResult, err error) {
+	s.set(func() { s.calls, err = append(s.calls, call), s.fault("Tool") })
+	return protocol.ToolResult{Text: "answer to " + call.Name, Failed: call.Name == "refuse", Ends: call.Name == "ask"}, err
+}
+
+// finishedCalls lists the Trace's finished tool calls, as "name state".
+func (s *server) finishedCalls() (calls []string) {
+	for _, event := range s.events {
+		if event.Tool != nil && event.Tool.State != trace.Running {
+			calls = append(calls, event.Tool.Name+" "+string(event.Tool.State))
+		}
+	}
+	return calls
 }
 
 func (s *server) Finish(ctx context.Context, _ protocol.Lease, result protocol.Result) (err error) {
