@@ -43,6 +43,8 @@ type Launch struct {
 	Args []string
 	// MaxCostUSD stops a CLI that knows its cost. Zero means no cap.
 	MaxCostUSD float64
+	// SpentUSD is the part of MaxCostUSD that earlier starts have used.
+	SpentUSD float64
 }
 
 // SkillsDir, within the ConfigDir, is where both CLIs find a folder for each Skill.

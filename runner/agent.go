@@ -1,11 +1,11 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -15,109 +15,79 @@ import (
 	"pilotfish/agents/trace"
 	"pilotfish/runner/gateway"
 	"pilotfish/runner/sandbox"
-	"pilotfish/runner/workspace"
 )
 
 // lingerFor is how long a CLI may take to exit after its final event.
 const lingerFor = 2 * time.Second
 
+const configDir = "config"
+
 var errLingered = errors.New("the CLI did not exit after its final event")
 
-// runAgent returns once the CLI, all that it started and its gateway have ended.
-// The error says why the CLI did not start or was stopped, and outranks the Outcome's Failure.
-func (a *attempt) runAgent(ctx context.Context, program string, space *workspace.Workspace) (agents.Outcome, error) {
+// runAgent starts the CLI afresh, and returns once it and all that it started have ended.
+// The error says why it did not start, was stopped or failed.
+func (j *job) runAgent(ctx context.Context, at site, prompt string) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	outlet, err := a.runner.box.Listen(a.folder.path)
-	if err != nil {
-		return agents.Outcome{}, fmt.Errorf("the gateway cannot listen: %w", err)
-	}
-	defer outlet.Close()
-	gate, err := gateway.Start(outlet, gateway.Options{
-		Runtime: a.Runtime, Network: a.Network, URL: outlet.URL, MaxTokens: a.MaxTokens, Fail: stop,
-		Record: func(event trace.Event) { a.record(ctx, []trace.Event{event}) },
-	})
-	if err != nil {
-		return agents.Outcome{}, err
-	}
-	defer gate.Close()
-	routes, err := a.openRoutes(gate, outlet)
-	if err != nil {
-		return agents.Outcome{}, fmt.Errorf("the gateway cannot listen: %w", err)
-	}
-
-	servers, states := a.connectMCP(ctx, gate)
-
-	runtime := runtimes[a.Runtime.Name]
+	j.starts++
+	runtime := runtimes[j.Runtime.Name]
 	launch := agents.Launch{
-		ConfigDir: filepath.Join(a.folder.path, "config"), Worktree: space.Worktree,
-		ModelURL: outlet.URL + gateway.ModelPath, KeyVariable: a.Runtime.KeyVariable, Placeholder: gate.Placeholder,
-		Model: a.Runtime.Model, Instructions: a.Instructions, WebTools: a.Network.WebTools,
-		Guide: space.Guide, WorktreeSkills: space.SkillFiles, MCP: servers, Args: a.Args, MaxCostUSD: a.MaxCostUSD,
+		ConfigDir: filepath.Join(j.folder.path, configDir), Worktree: at.space.Worktree,
+		ModelURL: j.outlet.URL + gateway.ModelPath, KeyVariable: j.Runtime.KeyVariable, Placeholder: j.gate.Placeholder,
+		Model: j.Runtime.Model, Instructions: j.Instructions, WebTools: j.Network.WebTools,
+		Guide: at.space.Guide, WorktreeSkills: at.space.SkillFiles, MCP: mcpRoutes(j.gate, j.mcp), Args: j.Args,
+		MaxCostUSD: j.MaxCostUSD, SpentUSD: j.result.Usage.CostUSD,
 	}
 	command, err := runtime.Command(launch)
 	if err != nil {
-		return agents.Outcome{}, err
+		return err
 	}
-	maps.Copy(command.Env, routes)
-	process, err := a.layOut(ctx, command, gate.HomeFiles(), space)
+	if err := j.configure(ctx, command.Files); err != nil {
+		return err
+	}
+	process := j.process(ctx, at, command.Env)
+	process.Program, process.Args, process.Stdin = j.program, command.Args, strings.NewReader(prompt)
+	process.Writable = append(process.Writable, launch.ConfigDir)
+	tools, err := j.openTools(ctx, j.gate, stop)
 	if err != nil {
-		return agents.Outcome{}, err
+		return err
 	}
-	process.Program, process.Outlet = program, outlet
 
-	tools, err := a.openTools(ctx, gate, stop)
-	if err != nil {
-		return agents.Outcome{}, err
-	}
-	defer time.AfterFunc(a.Timeout, func() {
-		stop(fmt.Errorf("the agent was stopped at its timeout of %s. Raise the Agent's timeout, or ask for a smaller piece of work", a.Timeout))
-	}).Stop()
-	parser := &endingParser{Parser: mcpParser{meteredParser{runtime.NewParser(launch), gate}, states}, tools: tools}
-	outcome, err := a.follow(ctx, process, parser, func() { stop(errLingered) })
+	parser := roundParser{runtime.NewParser(launch), j.gate, j.starts, j.result.Usage}
+	done := j.timed(fmt.Errorf("the agent was stopped at its timeout of %s. Raise the Agent's timeout, or ask for a smaller piece of work", j.Timeout))
+	outcome, err := j.follow(ctx, process, &endingParser{Parser: mcpParser{parser, j.mcp}, tools: tools}, func() { stop(errLingered) })
+	done()
 	cause := context.Cause(ctx)
 	tools.close()
-	gate.Close()
-	countTokens(&outcome.Usage, gate)
+	j.result.Answer, j.result.Usage = cmp.Or(outcome.Answer, j.result.Answer), outcome.Usage
+	j.ended = tools.ending.Load() != nil
 	switch {
-	case tools.ending.Load() != nil:
-		outcome.Failure = ""
-		return outcome, nil
-	case errors.Is(cause, errLingered):
-		return outcome, nil
-	case cause != nil:
-		return outcome, cause
-	case err != nil:
-		return agents.Outcome{}, fmt.Errorf("the %s CLI cannot start: %w", a.Runtime.Name, err)
+	case j.ended:
+		return nil
+	case cause != nil && !errors.Is(cause, errLingered):
+		return cause
+	case cause == nil && err != nil:
+		return fmt.Errorf("the %s CLI cannot start: %w", j.Runtime.Name, err)
+	case outcome.Failure != "":
+		return worded(outcome.Failure)
 	}
-	return outcome, nil
+	return nil
 }
 
-// layOut makes the CLI's folders and its environment.
-func (a *attempt) layOut(ctx context.Context, command agents.Command, homeFiles map[string][]byte, space *workspace.Workspace) (sandbox.Process, error) {
+// configure makes the folder of one start's settings and Skills.
+func (a *attempt) configure(ctx context.Context, files map[string][]byte) error {
 	skills, err := a.gatherSkills(ctx)
 	if err != nil {
-		return sandbox.Process{}, err
+		return err
 	}
-	config, errConfig := a.folder.fill("config", command.Files)
-	files, errFiles := a.folder.fill("context", a.Files)
-	home, errHome := a.folder.fill("home", homeFiles)
-	temp, errTemp := a.folder.fill("tmp", nil)
-	if err = errors.Join(errConfig, errFiles, errHome, errTemp); err == nil {
+	config, err := a.folder.fill(configDir, files)
+	if err == nil {
 		err = writeSkills(filepath.Join(config, agents.SkillsDir), skills)
 	}
 	if err != nil {
-		return sandbox.Process{}, fmt.Errorf("the Run's files cannot be written: %w", err)
+		return fmt.Errorf("the Run's files cannot be written: %w", err)
 	}
-
-	command.Env["HOME"], command.Env["PILOTFISH_CONTEXT"] = home, files
-	if space.Beside != "" {
-		command.Env["PILOTFISH_REPOSITORIES"] = space.Beside
-	}
-	return sandbox.Process{
-		Args: command.Args, Dir: space.Dir, Env: a.environment(ctx, command.Env), Temp: temp, Stdin: strings.NewReader(a.Prompt),
-		Writable: []string{space.Worktree, home, config}, ReadOnly: append(space.Readable(), files),
-	}, nil
+	return nil
 }
 
 // follow runs the CLI and turns its output into the Trace.

@@ -95,6 +95,9 @@ func (a *attempt) run(ctx context.Context) {
 func (a *attempt) finish(held context.Context, result protocol.Result) {
 	redactor := a.redactor.Load()
 	result.Failure, result.Answer = clean(redactor, result.Failure, maxField), clean(redactor, result.Answer, maxAnswer)
+	for i, name := range result.Conflicts {
+		result.Conflicts[i] = clean(redactor, name, maxField)
+	}
 	ctx, cancel := context.WithTimeout(held, finishWithin)
 	defer cancel()
 	err := a.retry(ctx, "Finish", func() error { return a.runner.server.Finish(ctx, a.Lease, result) })

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 
@@ -15,14 +16,20 @@ var detour = regexp.MustCompile(`^(ALL_PROXY|all_proxy|ANTHROPIC_UNIX_SOCKET|CLA
 	`CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|GATEWAY|ANTHROPIC_\w+)|CLAUDE_SECURESTORAGE_CONFIG_DIR|CODEX_SQLITE_HOME|CODEX_EXEC_SERVER_URL)$`)
 
 // environment joins the Agent's variables and the fixed ones, which win. The runner's own environment adds nothing.
-func (a *attempt) environment(ctx context.Context, fixed map[string]string) (pairs []string) {
+func (j *job) environment(ctx context.Context, cache string, fixed map[string]string) (pairs []string) {
 	env := map[string]string{"LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1", "GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true"}
-	for _, name := range slices.Sorted(maps.Keys(a.Env)) {
-		if value, taken := fixed[name]; taken && value != a.Env[name] || detour.MatchString(name) {
-			a.record(ctx, agents.Warning(fmt.Sprintf("The Agent's variable %s is ignored: the runner decides it.", name)))
+	for name, folder := range cacheVariables {
+		env[name] = filepath.Join(cache, folder)
+	}
+	for _, name := range slices.Sorted(maps.Keys(j.Env)) {
+		if value, taken := fixed[name]; taken && value != j.Env[name] || detour.MatchString(name) {
+			if !j.ignored[name] {
+				j.record(ctx, agents.Warning(fmt.Sprintf("The Agent's variable %s is ignored: the runner decides it.", name)))
+			}
+			j.ignored[name] = true
 			continue
 		}
-		env[name] = a.Env[name]
+		env[name] = j.Env[name]
 	}
 	maps.Copy(env, fixed)
 	for name, value := range env {

@@ -16,6 +16,7 @@ import (
 // folders is the runner's part of the disk.
 type folders struct {
 	runs    string
+	caches  string
 	mirrors mirror.Set
 }
 
@@ -39,7 +40,9 @@ func openFolders(dir string) (folders, error) {
 	if dir, err = filepath.EvalSymlinks(dir); err != nil {
 		return folders{}, err
 	}
-	return folders{runs: filepath.Join(dir, "runs"), mirrors: mirror.Set{Dir: filepath.Join(dir, "mirrors")}}, nil
+	return folders{
+		runs: filepath.Join(dir, "runs"), caches: filepath.Join(dir, "caches"), mirrors: mirror.Set{Dir: filepath.Join(dir, "mirrors")},
+	}, nil
 }
 
 func (f folders) create(lease protocol.Lease) (*folder, error) {
@@ -82,10 +85,13 @@ func (f *folder) remove() error {
 	return errors.Join(workspace.Remove(f.path), os.Remove(f.path+lockSuffix))
 }
 
-// fill makes a subfolder that holds the files, and returns its path. No name can lead out of it.
+// fill makes a subfolder anew, with only the files in it, and returns its path. No name can lead out of it.
 func (f *folder) fill(name string, files map[string][]byte) (string, error) {
 	dir := filepath.Join(f.path, name)
-	if err := os.Mkdir(dir, 0o700); err != nil {
+	if err := workspace.Remove(dir); err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
 	}
 	for file, content := range files {

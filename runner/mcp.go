@@ -9,22 +9,27 @@ import (
 	"pilotfish/runner/gateway"
 )
 
-// connectMCP opens the Trace with each server's state, and returns the routes to those that answered.
-func (a *attempt) connectMCP(ctx context.Context, gate *gateway.Gateway) (routes []agents.MCPServer, states []trace.MCPServer) {
+// connectMCP opens the Trace with each server's state.
+func (a *attempt) connectMCP(ctx context.Context, gate *gateway.Gateway) []trace.MCPServer {
 	if len(a.MCP) == 0 && len(a.Tools) == 0 {
-		return nil, nil
+		return nil
 	}
-	states = gate.ConnectMCP(ctx, a.MCP)
+	states := gate.ConnectMCP(ctx, a.MCP)
 	if len(a.Tools) > 0 {
 		states = append(states, trace.MCPServer{Name: gateway.ToolServer, Connected: true})
 	}
 	a.record(ctx, []trace.Event{{Kind: trace.KindStart, Start: &trace.Start{Model: a.Runtime.Model, MCP: states}}})
+	return states
+}
+
+// mcpRoutes leads to the servers that answered.
+func mcpRoutes(gate *gateway.Gateway, states []trace.MCPServer) (routes []agents.MCPServer) {
 	for _, state := range states {
 		if state.Connected {
 			routes = append(routes, agents.MCPServer{Name: state.Name, URL: gate.MCPURL(state.Name)})
 		}
 	}
-	return routes, states
+	return routes
 }
 
 // mcpParser completes each Start with what the gateway found. A server counts as connected only if the CLI agrees.

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"pilotfish/agents"
-	"pilotfish/agents/trace"
 	"pilotfish/runner/gateway"
 	"pilotfish/runner/sandbox"
 )
@@ -29,26 +27,4 @@ func (a *attempt) openRoutes(gate *gateway.Gateway, outlet *sandbox.Outlet) (map
 		env["PILOTFISH_FORWARD_"+strings.ToUpper(name)] = address
 	}
 	return env, nil
-}
-
-// countTokens replaces the CLI's figures, which miss the model calls that the agent's commands make.
-func countTokens(usage *trace.Usage, gate *gateway.Gateway) {
-	counted := gate.Usage()
-	usage.InputTokens, usage.CachedTokens, usage.OutputTokens = counted.InputTokens, counted.CachedTokens, counted.OutputTokens
-}
-
-// meteredParser keeps the CLI's usage events in line with the gateway's.
-type meteredParser struct {
-	agents.Parser
-	gate *gateway.Gateway
-}
-
-func (p meteredParser) Stdout(line []byte) []trace.Event {
-	events := p.Parser.Stdout(line)
-	for _, event := range events {
-		if event.Usage != nil {
-			countTokens(event.Usage, p.gate)
-		}
-	}
-	return events
 }

@@ -17,7 +17,7 @@ import (
 // Options describe a Computer.
 type Options struct {
 	Name string
-	// Dir holds the mirrors and the Runs' folders.
+	// Dir holds the mirrors, the dependency caches and the Runs' folders.
 	Dir string
 	// Slots is how many Runs go at once.
 	Slots int

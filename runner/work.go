@@ -18,7 +18,7 @@ import (
 	"pilotfish/runner/workspace"
 )
 
-// The Assignment's Timeout is the agent's alone, so git has bounds of its own.
+// The Assignment's Timeout is for the agent and Verify's commands, so git has bounds of its own.
 const (
 	checkoutWithin = 30 * time.Minute
 	changeWithin   = 10 * time.Minute
@@ -32,42 +32,112 @@ func (a *attempt) work(held, ctx context.Context) protocol.Result {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	a.trace.overflow = func() { stop(errTraceFull) }
-	result := protocol.Result{Outcome: protocol.Failed}
-	program, err := a.preflight(ctx)
+	j := &job{attempt: a, held: held, stop: stop, ignored: map[string]bool{}}
+	err := j.carryOut(ctx)
+	j.close()
+	j.result.Outcome = protocol.Completed
 	if err != nil {
-		result.Failure = sentence(err)
-		return result
+		j.result.Outcome, j.result.Failure = protocol.Failed, sentence(err)
 	}
-	space, err := a.checkOut(ctx)
-	if err != nil {
-		result.Failure = sentence(err)
-		return result
-	}
-	result.StartSHA = space.StartSHA
-	outcome, err := a.runAgent(ctx, program, space)
-	result.Failure, result.Answer, result.Usage = outcome.Failure, outcome.Answer, outcome.Usage
-	if err != nil {
-		result.Failure = sentence(err)
-	}
+	return j.result
+}
 
-	if errors.Is(context.Cause(ctx), errCanceled) {
-		return result
+func (j *job) carryOut(ctx context.Context) (err error) {
+	if j.program, err = j.preflight(ctx); err != nil {
+		return err
 	}
-	if !a.ReadOnly {
-		saving, cancel := context.WithTimeout(held, changeWithin)
-		defer cancel()
-		if result.Change, err = space.Change(saving, a.runner.box); err != nil {
-			result.Failure = strings.TrimSpace(fmt.Sprintf("%s\nThe agent's work could not be saved: %v", result.Failure, err))
+	if j.space, err = j.checkOut(ctx); err != nil {
+		return err
+	}
+	j.result.StartSHA = j.space.StartSHA
+	j.showWarnings(ctx)
+	defer j.showWarnings(ctx)
+	if err := j.open(ctx); err != nil {
+		return err
+	}
+	if !j.SkipAgent {
+		if err := j.converse(ctx); err != nil || j.ReadOnly || j.ended {
+			return err
 		}
 	}
-	if result.Failure == "" {
-		result.Outcome = protocol.Completed
+	if err := j.catchUp(ctx); err != nil {
+		return err
 	}
-	return result
+	if j.SkipAgent {
+		return cmp.Or(j.check(ctx), j.setupFailure())
+	}
+	if j.result.Rebased {
+		return j.check(ctx)
+	}
+	return nil
+}
+
+// showWarnings adds the Workspace's new warnings to the Trace.
+func (j *job) showWarnings(ctx context.Context) {
+	for ; j.warnings < len(j.space.Warnings); j.warnings++ {
+		j.record(ctx, agents.Warning(j.space.Warnings[j.warnings]))
+	}
+}
+
+// save commits what the agent left, also after it failed, and returns its failure with any of its own.
+func (j *job) save(ctx context.Context, failure error) error {
+	if j.ReadOnly || errors.Is(context.Cause(ctx), errCanceled) {
+		return failure
+	}
+	saving, cancel := context.WithTimeout(j.held, changeWithin)
+	defer cancel()
+	_, err := j.space.Commit(saving, j.runner.box)
+	unfinished := errors.Is(err, workspace.ErrUnfinished)
+	if err == nil || unfinished {
+		if change, failed := j.space.Change(saving, j.runner.box); failed != nil {
+			err, unfinished = failed, false
+		} else {
+			j.result.Change = change
+		}
+	}
+	if unfinished && j.ended {
+		// The question has been asked, and its answer starts the next Run.
+		j.record(ctx, agents.Warning("Only the earlier commits are kept: "+err.Error()+"."))
+		return nil
+	}
+	if err == nil {
+		return failure
+	}
+	text := fmt.Sprintf("The agent's work could not be saved: %v", err)
+	if failure != nil {
+		text = sentence(failure) + "\n" + text
+	}
+	return worded(text)
+}
+
+// catchUp moves the work onto what was pushed meanwhile. After an error, the Result still has the work as it was.
+func (j *job) catchUp(ctx context.Context) error {
+	if j.result.Change == nil && j.Checkout.Unpushed == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, checkoutWithin)
+	defer cancel()
+	token, err := j.gitToken(ctx)
+	if err != nil {
+		return fmt.Errorf("there is no token to read %s with: %w", j.Checkout.Repository.Name, err)
+	}
+	rebased, conflicts, err := j.space.CatchUp(ctx, j.runner.box, token)
+	change := j.result.Change
+	if err == nil && rebased {
+		change, err = j.space.Change(ctx, j.runner.box)
+	}
+	if err != nil {
+		return fmt.Errorf("the work could not be brought up to date with %s: %w", j.Checkout.StartRef, err)
+	}
+	j.result.Change, j.result.Rebased, j.result.Conflicts, j.result.StartSHA = change, rebased, conflicts, j.space.StartSHA
+	return nil
 }
 
 // preflight finds what would fail the Run before any time goes into it, and returns the CLI's path.
 func (a *attempt) preflight(ctx context.Context) (string, error) {
+	if a.SkipAgent {
+		return "", a.runner.probe(ctx)
+	}
 	name := a.Runtime.Name
 	if runtimes[name] == nil {
 		return "", fmt.Errorf("this runner has no Runtime %q: upgrade it", name)
@@ -115,8 +185,16 @@ func (a *attempt) checkOut(ctx context.Context) (*workspace.Workspace, error) {
 	return space, nil
 }
 
+// worded is an error that is already written for a person.
+type worded string
+
+func (w worded) Error() string { return string(w) }
+
 // sentence words an error for a person.
 func sentence(err error) string {
+	if text, ok := errors.AsType[worded](err); ok {
+		return string(text)
+	}
 	text := strings.TrimSuffix(err.Error(), ".") + "."
 	if first := text[0]; 'a' <= first && first <= 'z' {
 		return strings.ToUpper(text[:1]) + text[1:]

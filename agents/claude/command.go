@@ -68,7 +68,7 @@ func (Runtime) Command(launch agents.Launch) (agents.Command, error) {
 		args = append(args, "--model="+launch.Model)
 	}
 	if launch.MaxCostUSD > 0 {
-		args = append(args, "--max-budget-usd="+strconv.FormatFloat(launch.MaxCostUSD, 'f', -1, 64))
+		args = append(args, "--max-budget-usd="+strconv.FormatFloat(launch.MaxCostUSD-launch.SpentUSD, 'f', -1, 64))
 	}
 	return agents.Command{
 		Args: append(args, launch.Args...),

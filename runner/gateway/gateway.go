@@ -2,9 +2,13 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
+	"crypto/hmac"
 	"crypto/rand"
+	"crypto/sha256"
 	"crypto/subtle"
+	"encoding/base32"
 	"encoding/json"
 	"log/slog"
 	"net"
@@ -35,10 +39,14 @@ const (
 
 // Options describe one Run's Gateway.
 type Options struct {
+	// Runtime is left out for a Gateway with no way to a model.
 	Runtime protocol.Runtime
 	Network protocol.Network
 	// URL is the Gateway's address as the agent sees it.
 	URL string
+	// Seed gives the routes and their links the same addresses as in other Runs with that Seed. It is a secret,
+	// and only for a listener that no other Run can reach. Without it, the addresses are new.
+	Seed string
 	// MaxTokens bounds input and output tokens together. 0 is no bound.
 	MaxTokens int64
 	// Fail is told when the Run cannot go on, perhaps more than once. The error is for a person, and is not redacted.
@@ -74,13 +82,16 @@ type Gateway struct {
 
 // Start serves on listener until Close.
 func Start(listener net.Listener, options Options) (*Gateway, error) {
+	options.Seed = cmp.Or(options.Seed, rand.Text())
 	g := &Gateway{
-		Placeholder: "pilotfish-placeholder-" + rand.Text(), secret: rand.Text(),
+		Placeholder: "pilotfish-placeholder-" + rand.Text(), secret: derive(options.Seed, "secret"),
 		options: options, out: newEgress(options), warned: map[string]bool{},
 	}
 	var err error
-	if g.model, err = newModelRoute(g); err != nil {
-		return nil, err
+	if options.Runtime != (protocol.Runtime{}) {
+		if g.model, err = newModelRoute(g); err != nil {
+			return nil, err
+		}
 	}
 	if g.registries, err = newRegistries(g); err != nil {
 		return nil, err
@@ -98,6 +109,13 @@ func Start(listener net.Listener, options Options) (*Gateway, error) {
 	return g, nil
 }
 
+// derive makes a secret for one purpose, which tells nothing of the seed or of the others.
+func derive(seed, purpose string) string {
+	mac := hmac.New(sha256.New, []byte(seed))
+	mac.Write([]byte(purpose))
+	return base32.StdEncoding.EncodeToString(mac.Sum(nil)[:20])
+}
+
 // silent drops net/http's own notes, which would quote the agent's bytes unredacted.
 var silent = slog.NewLogLogger(slog.DiscardHandler, slog.LevelError)
 
@@ -107,7 +125,7 @@ func (g *Gateway) route(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case r.Method == http.MethodConnect || r.URL.IsAbs():
 			g.serveProxy(w, r)
-		case strings.HasPrefix(path, ModelPath+"/"):
+		case strings.HasPrefix(path, ModelPath+"/") && g.model != nil:
 			g.model.serve(w, r, strings.TrimPrefix(path, ModelPath))
 		case strings.HasPrefix(path, mcpPath+"/"):
 			g.serveMCP(w, r, strings.TrimPrefix(path, mcpPath+"/"))

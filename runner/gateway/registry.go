@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -69,7 +68,7 @@ func newRegistries(g *Gateway) (map[string]*registry, error) {
 		if !ok {
 			return nil, fmt.Errorf("the setting registries.%s.url must be an http or https address", name)
 		}
-		r := &registry{Gateway: g, name: name, base: base, linkKey: rand.Text()}
+		r := &registry{Gateway: g, name: name, base: base, linkKey: derive(g.options.Seed, name+" "+given.URL)}
 		switch {
 		case given.Username != "":
 			r.authorization = basic(given.Username, given.Password)

@@ -42,6 +42,8 @@ func (g *Gateway) HomeFiles() map[string][]byte {
 		".m2/settings.xml": fmt.Appendf(nil,
 			"<settings><mirrors><mirror><id>pilotfish</id><mirrorOf>central</mirrorOf><url>%s</url></mirror></mirrors></settings>\n",
 			g.registryURL("maven")),
+		// Over plain HTTP, pip caches only what comes from a host that it is told to trust.
+		".config/pip/pip.conf": fmt.Appendf(nil, "[global]\ntrusted-host = %s\n", strings.TrimPrefix(g.options.URL, "http://")),
 		// Java takes its home from the user database, not from HOME.
 		".mavenrc":       []byte("MAVEN_OPTS=\"$MAVEN_OPTS -Duser.home=$HOME\"\n"),
 		".gemrc":         fmt.Appendf(nil, ":sources:\n- %s/\n", g.registryURL("rubygems")),

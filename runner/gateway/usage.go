@@ -72,6 +72,9 @@ func (m *meter) count(reply *tokens, data []byte) {
 
 // Usage has the tokens that the provider has reported so far.
 func (g *Gateway) Usage() trace.Usage {
+	if g.model == nil {
+		return trace.Usage{}
+	}
 	g.model.meter.mu.Lock()
 	defer g.model.meter.mu.Unlock()
 	return g.model.meter.total

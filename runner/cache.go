@@ -1,0 +1,96 @@
+package runner
+
+import (
+	"crypto/rand"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"pilotfish/runner/filelock"
+)
+
+// cacheVariables and cacheLinks lead each tool to its folder in a cache. The links are in HOME, for
+// the tools that keep their cache beside settings which hold the Run's secret.
+var (
+	cacheVariables = map[string]string{"GOMODCACHE": "go-mod", "GOCACHE": "go-build", "npm_config_cache": "npm", "PIP_CACHE_DIR": "pip"}
+	cacheLinks     = map[string]string{".cargo/registry": "cargo", ".m2/repository": "maven"}
+)
+
+// cache holds downloaded dependencies for one Run at a time, since not every tool can share its own.
+type cache struct {
+	path string
+	// seed keeps the gateway's addresses the same from Run to Run: pip and Cargo file their downloads by address.
+	seed string
+	// lock is nil for a cache that goes with its Run.
+	lock *filelock.Lock
+}
+
+// takeCache locks the first of a repository's caches that is free, and starts another if none is.
+func (f folders) takeCache(repository int64) (*cache, error) {
+	dir := filepath.Join(f.caches, strconv.FormatInt(repository, 10))
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	for n := 0; ; n++ {
+		path := filepath.Join(dir, strconv.Itoa(n))
+		lock, err := filelock.Try(path + lockSuffix)
+		if errors.Is(err, filelock.ErrHeld) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		seed, err := keepSeed(lock.File)
+		now := time.Now()
+		if err = errors.Join(err, os.MkdirAll(path, 0o700), os.Chtimes(path, now, now), os.Chtimes(dir, now, now)); err != nil {
+			lock.Release()
+			return nil, err
+		}
+		return &cache{path: path, seed: seed, lock: lock}, nil
+	}
+}
+
+// keepSeed reads the seed in a cache's lock file, which no agent sees, or writes the first.
+func keepSeed(file *os.File) (string, error) {
+	kept, err := io.ReadAll(file)
+	if err != nil || len(kept) > 0 {
+		return string(kept), err
+	}
+	seed := rand.Text()
+	_, err = file.WriteString(seed)
+	return seed, err
+}
+
+func (c *cache) release() {
+	if c.lock != nil {
+		c.lock.Release()
+	}
+}
+
+// link makes one part of the cache, points a new HOME at it, and returns its path.
+func (c *cache) link(part, home string) (string, error) {
+	dir := filepath.Join(c.path, part)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	// An earlier Run may have left anything in dir, so no link there is followed.
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	for name, folder := range cacheLinks {
+		if root.MkdirAll(folder, 0o700) != nil {
+			// The tool does without.
+			continue
+		}
+		path := filepath.Join(home, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.Symlink(filepath.Join(dir, folder), path)); err != nil {
+			return "", err
+		}
+	}
+	return dir, nil
+}

@@ -1,0 +1,73 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"pilotfish/agents"
+	"pilotfish/agents/trace"
+	"pilotfish/runner/protocol"
+)
+
+const (
+	shell   = "/bin/sh"
+	maxTail = 4000
+)
+
+// runCommand runs one of Verify's commands, and shows it in the Trace. The error says why it has no exit code of its own.
+func (j *job) runCommand(ctx context.Context, at site, command string, setup bool) (protocol.Check, error) {
+	name, redactor := "check", j.redactor.Load()
+	if setup {
+		name = "setup"
+	}
+	check := protocol.Check{Command: clean(redactor, command, maxField), Setup: setup}
+	process := j.process(ctx, at, nil)
+	j.commands++
+	id := fmt.Sprint("pilotfish-", j.commands)
+	arguments, _ := json.Marshal(map[string]string{"command": check.Command})
+	var calls agents.Calls
+	j.record(ctx, calls.Start("", trace.Tool{ID: id, Name: name, Summary: agents.FirstLine(check.Command), Arguments: string(arguments)}))
+
+	// The output is masked before it is cut, so that a cut never leaves half a secret.
+	var output tailBuffer
+	masked := redactor.Writer(&output)
+	process.Program, process.Args, process.Stdout, process.Stderr = shell, []string{"-c", command}, masked, masked
+	started := time.Now()
+	done := j.timed(fmt.Errorf("the %s command `%s` was stopped at the Run's timeout of %s. Raise the Agent's timeout, or use a quicker command",
+		name, check.Command, j.Timeout))
+	code, err := j.runner.box.Run(ctx, process)
+	done()
+	if err = errors.Join(err, masked.Close()); ctx.Err() != nil {
+		err = context.Cause(ctx)
+	} else if err != nil {
+		err = fmt.Errorf("the %s command `%s` cannot start: %w", name, check.Command, err)
+	}
+	text := clean(redactor, string(output), math.MaxInt)
+	check.ExitCode, check.Duration, check.Tail = code, time.Since(started), tail(text, maxTail)
+	if code != 0 {
+		text += fmt.Sprintf("\nExit code %d", code)
+	}
+	j.record(ctx, calls.End(id, code != 0, tail(text, maxField)))
+	return check, err
+}
+
+// tailBuffer keeps at least the last maxField bytes.
+type tailBuffer []byte
+
+func (b *tailBuffer) Write(p []byte) (int, error) {
+	if *b = append(*b, p...); len(*b) > 4*maxField {
+		*b = append((*b)[:0], (*b)[len(*b)-2*maxField:]...)
+	}
+	return len(p), nil
+}
+
+// tail is at most the last limit bytes of text, cut between characters.
+func tail(text string, limit int) string {
+	text = strings.Trim(text, "\r\n")
+	return strings.ToValidUTF8(text[max(0, len(text)-limit):], "")
+}

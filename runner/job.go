@@ -1,0 +1,106 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"pilotfish/agents/trace"
+	"pilotfish/runner/gateway"
+	"pilotfish/runner/protocol"
+	"pilotfish/runner/sandbox"
+	"pilotfish/runner/workspace"
+)
+
+// job is what lasts from an attempt's first command to its last. One gateway serves them all, so its counts and caps do too.
+type job struct {
+	*attempt
+	// held lasts as long as the lease. stop ends the work, with the reason.
+	held    context.Context
+	stop    context.CancelCauseFunc
+	program string
+	space   *workspace.Workspace
+	result  protocol.Result
+
+	outlet  *sandbox.Outlet
+	gate    *gateway.Gateway
+	routes  map[string]string
+	cache   *cache
+	context string
+	// mcp is each server's state, as the gateway found it.
+	mcp []trace.MCPServer
+	// ignored holds the variables that the Trace has warned of.
+	ignored map[string]bool
+	// warnings counts those of the Workspace that the Trace has.
+	warnings int
+
+	// spent is the part of the Timeout that is gone.
+	spent time.Duration
+	// starts and commands count the starts of the CLI and of Verify's commands.
+	starts, commands int
+	// ended means that a tool ended the work.
+	ended bool
+}
+
+// open takes a cache and starts the gateway. close follows, also after an error.
+func (j *job) open(ctx context.Context) (err error) {
+	if j.context, err = j.folder.fill("context", j.Files); err != nil {
+		return fmt.Errorf("the Run's files cannot be written: %w", err)
+	}
+	j.cache = &cache{path: filepath.Join(j.folder.path, "cache")}
+	if j.Verify.KeepCache {
+		if j.cache, err = j.runner.folders.takeCache(j.Checkout.Repository.ID); err != nil {
+			return fmt.Errorf("the dependency cache cannot be opened; check the runner's disk: %w", err)
+		}
+	}
+	if j.outlet, err = j.runner.box.Listen(j.folder.path); err != nil {
+		return fmt.Errorf("the gateway cannot listen: %w", err)
+	}
+	options := gateway.Options{
+		Network: j.Network, URL: j.outlet.URL, MaxTokens: j.MaxTokens, Fail: j.stop,
+		Record: func(event trace.Event) { j.record(ctx, []trace.Event{event}) },
+	}
+	if !j.SkipAgent {
+		options.Runtime = j.Runtime
+	}
+	if j.outlet.Confined() {
+		options.Seed = j.cache.seed
+	}
+	if j.gate, err = gateway.Start(j.outlet, options); err != nil {
+		return err
+	}
+	if j.routes, err = j.openRoutes(j.gate, j.outlet); err != nil {
+		return fmt.Errorf("the gateway cannot listen: %w", err)
+	}
+	return nil
+}
+
+func (j *job) close() {
+	if j.gate != nil {
+		j.gate.Close()
+		countTokens(&j.result.Usage, j.gate)
+	}
+	if j.outlet != nil {
+		_ = j.outlet.Close()
+	}
+	if j.cache != nil {
+		j.cache.release()
+	}
+}
+
+// timed counts against the Timeout until the returned function is called, and stops the work for the reason if that runs out.
+func (j *job) timed(reason error) (done func()) {
+	started, timer := time.Now(), time.AfterFunc(j.Timeout-j.spent, func() { j.stop(reason) })
+	return func() {
+		timer.Stop()
+		j.spent += time.Since(started)
+	}
+}
+
+// capped reports whether the agent has nothing left to spend on another start.
+func (j *job) capped() bool {
+	used := j.gate.Usage()
+	return j.MaxTokens > 0 && used.InputTokens+used.OutputTokens >= j.MaxTokens ||
+		j.MaxCostUSD > 0 && j.result.Usage.CostUSD >= j.MaxCostUSD
+}

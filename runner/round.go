@@ -1,0 +1,51 @@
+package runner
+
+import (
+	"fmt"
+
+	"pilotfish/agents"
+	"pilotfish/agents/trace"
+	"pilotfish/runner/gateway"
+)
+
+// countTokens replaces the CLI's figures, which miss the model calls that the agent's commands make.
+func countTokens(usage *trace.Usage, gate *gateway.Gateway) {
+	counted := gate.Usage()
+	usage.InputTokens, usage.CachedTokens, usage.OutputTokens = counted.InputTokens, counted.CachedTokens, counted.OutputTokens
+}
+
+// roundParser fits one start of the CLI into the attempt: usage is the total so far, and no call has an earlier start's ID.
+type roundParser struct {
+	agents.Parser
+	gate    *gateway.Gateway
+	start   int
+	earlier trace.Usage
+}
+
+func (p roundParser) Stdout(line []byte) []trace.Event { return p.fit(p.Parser.Stdout(line)) }
+
+func (p roundParser) Outcome(exitCode int) agents.Outcome {
+	outcome := p.Parser.Outcome(exitCode)
+	p.total(&outcome.Usage)
+	p.fit(outcome.Closing)
+	return outcome
+}
+
+func (p roundParser) fit(events []trace.Event) []trace.Event {
+	for _, event := range events {
+		if event.Usage != nil {
+			p.total(event.Usage)
+		}
+		if event.Tool != nil && p.start > 1 {
+			event.Tool.ID = fmt.Sprintf("%d-%s", p.start, event.Tool.ID)
+		}
+	}
+	return events
+}
+
+func (p roundParser) total(usage *trace.Usage) {
+	countTokens(usage, p.gate)
+	usage.Turns += p.earlier.Turns
+	usage.Duration += p.earlier.Duration
+	usage.CostUSD += p.earlier.CostUSD
+}

@@ -1,0 +1,78 @@
+package runner
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"strings"
+
+	"pilotfish/agents"
+	"pilotfish/runner/git"
+)
+
+//go:embed tidy.sh
+var tidyScript string
+
+// runSetup runs the setup commands up to the first that fails, and starts a new round of Checks with them.
+func (j *job) runSetup(ctx context.Context, at site) error {
+	j.result.Checks = nil
+	for _, command := range j.Verify.Setup {
+		check, err := j.runCommand(ctx, at, command, true)
+		j.result.Checks = append(j.result.Checks, check)
+		if err != nil || check.ExitCode != 0 {
+			return err
+		}
+	}
+	return nil
+}
+
+// setupFailure is nil unless the last round ended at a setup command.
+func (j *job) setupFailure() error {
+	for _, check := range j.failedChecks() {
+		if check.Setup {
+			return fmt.Errorf("the setup command `%s` failed with exit code %d. Its output is in the Trace: correct the command, or what it needs",
+				check.Command, check.ExitCode)
+		}
+	}
+	return nil
+}
+
+// setUp readies the agent's worktree, and keeps what that leaves there out of the Change.
+// It returns the new paths that git now ignores.
+func (j *job) setUp(ctx context.Context, at site) (left []string, err error) {
+	if len(j.Verify.Setup) == 0 {
+		return nil, nil
+	}
+	// Nothing of the repository's has run yet, so its git directory can still be trusted.
+	head, err := git.Repo{Dir: at.space.Worktree}.Run(ctx, "rev-parse", "HEAD")
+	if err != nil {
+		return nil, err
+	}
+	if err := j.runSetup(ctx, at); err != nil {
+		return nil, err
+	}
+	if err := j.setupFailure(); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, changeWithin)
+	defer cancel()
+	var listed strings.Builder
+	var stderr tailBuffer
+	process := j.process(ctx, at, nil)
+	// The Agent's own variables may hold a PATH without git.
+	process.Env, process.Dir, process.Outlet = git.Environ(), at.space.Worktree, nil
+	process.Program, process.Args = shell, []string{"-c", tidyScript, "tidy", head}
+	masked := j.redactor.Load().Writer(&stderr)
+	process.Stdout, process.Stderr = &listed, masked
+	code, err := j.runner.box.Run(ctx, process)
+	if err != nil {
+		return nil, fmt.Errorf("the files that setup left cannot be kept out of the Change: %w", err)
+	}
+	if _ = masked.Close(); code != 0 {
+		return nil, fmt.Errorf("the files that setup left cannot be kept out of the Change; does it alter .git? %s", tail(string(stderr), maxTail))
+	}
+	if left = strings.FieldsFunc(listed.String(), func(r rune) bool { return r == '\n' }); len(left) > 0 {
+		j.record(ctx, agents.Warning("Setup made files that the repository does not ignore. They stay out of the Change: "+strings.Join(left, ", ")))
+	}
+	return left, nil
+}

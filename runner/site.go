@@ -1,0 +1,55 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+
+	"pilotfish/runner/sandbox"
+	"pilotfish/runner/workspace"
+)
+
+// The agent and the checks each have a site of that name. They share no folder that either can write to.
+const (
+	agentSite  = "agent"
+	checksSite = "checks"
+)
+
+// site is a checkout, with the HOME and the cache of the processes that work in it.
+type site struct {
+	space             *workspace.Workspace
+	home, temp, cache string
+}
+
+func (j *job) openSite(name string, space *workspace.Workspace) (site, error) {
+	home, errHome := j.folder.fill(filepath.Join(name, "home"), j.gate.HomeFiles())
+	temp, errTemp := j.folder.fill(filepath.Join(name, "tmp"), nil)
+	if err := errors.Join(errHome, errTemp); err != nil {
+		return site{}, fmt.Errorf("the Run's files cannot be written: %w", err)
+	}
+	cache, err := j.cache.link(name, home)
+	if err != nil {
+		return site{}, fmt.Errorf("the dependency cache cannot be written; check the runner's disk: %w", err)
+	}
+	return site{space: space, home: home, temp: temp, cache: cache}, nil
+}
+
+// process is what every process at a site has in common. own holds the variables that only this one gets.
+func (j *job) process(ctx context.Context, at site, own map[string]string) sandbox.Process {
+	fixed := map[string]string{"HOME": at.home, "PILOTFISH_CONTEXT": j.context}
+	maps.Copy(fixed, own)
+	maps.Copy(fixed, j.routes)
+	if j.space.Beside != "" {
+		fixed["PILOTFISH_REPOSITORIES"] = j.space.Beside
+	}
+	readable := append(j.space.Readable(), j.context)
+	if at.space != j.space {
+		readable = append(readable, at.space.Readable()...)
+	}
+	return sandbox.Process{
+		Dir: at.space.Dir, Env: j.environment(ctx, at.cache, fixed), Temp: at.temp, Outlet: j.outlet,
+		Writable: []string{at.space.Worktree, at.home, at.cache}, ReadOnly: readable,
+	}
+}
