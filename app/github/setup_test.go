@@ -73,7 +73,7 @@ func equal[T comparable](t *testing.T, got, want T) {
 
 func notFound(t *testing.T, err error) {
 	t.Helper()
-	if !errors.Is(err, github.ErrNotFound) || github.Permanent(err) == (status == 401) {
+	if !errors.Is(err, github.ErrNotFound) || !github.Permanent(err) {
 		t.Errorf("got %v, want ErrNotFound", err)
 	}
 }
@@ -81,7 +81,7 @@ func notFound(t *testing.T, err error) {
 func refused(t *testing.T, err error, status int, words string) {
 	t.Helper()
 	var r *github.Refused
-	if !errors.As(err, &r) || r.Status != status || !strings.Contains(err.Error(), words) || !github.Permanent(err) {
+	if !errors.As(err, &r) || r.Status != status || !strings.Contains(err.Error(), words) || github.Permanent(err) == (status == 401) {
 		t.Errorf("got %v, want a refusal with %d and %q", err, status, words)
 	}
 }

@@ -4,15 +4,22 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"strconv"
+	"strings"
 )
 
-// draftMutation is all the GraphQL that the stand-in knows.
+// draftMutation and threadsQuery are all the GraphQL that the stand-in knows.
 var draftMutation = regexp.MustCompile(`^mutation\s*\w*\s*\(\$(\w+):\s*ID!\)\s*\{\s*(markPullRequestReadyForReview|convertPullRequestToDraft)` +
 	`\(input:\s*\{\s*pullRequestId:\s*\$(\w+)\s*\}\)\s*\{\s*pullRequest\s*\{\s*isDraft\s*\}\s*\}\s*\}$`)
 
 type graphqlRequest struct {
-	Query     string            `json:"query"`
-	Variables map[string]string `json:"variables"`
+	Query     string           `json:"query"`
+	Variables graphqlVariables `json:"variables"`
+}
+
+type graphqlVariables struct {
+	ID, Owner, Name, After string
+	Number                 int
 }
 
 type graphqlReply struct {
@@ -36,16 +43,23 @@ func graphqlFailure(kind, message string) *response {
 	return answer(http.StatusOK, graphqlReply{Errors: []graphqlError{{Type: kind, Message: message}}})
 }
 
-func mutate(c *call) *response {
+func serveGraphQL(c *call) *response {
 	var in graphqlRequest
 	if bad := c.decode(&in); bad != nil {
 		return bad
 	}
-	parts := draftMutation.FindStringSubmatch(in.Query)
-	if parts == nil || parts[1] != parts[3] {
-		return graphqlFailure("", "The stand-in knows only markPullRequestReadyForReview and convertPullRequestToDraft")
+	if parts := threadsQuery.FindStringSubmatch(strings.Join(strings.Fields(in.Query), "")); parts != nil {
+		size, _ := strconv.Atoi(parts[1])
+		return listThreads(c, in.Variables, size)
 	}
-	id, name := in.Variables[parts[1]], parts[2]
+	parts := draftMutation.FindStringSubmatch(in.Query)
+	if parts == nil || parts[1] != "id" || parts[3] != "id" {
+		return graphqlFailure("", "The stand-in knows only reviewThreads, markPullRequestReadyForReview and convertPullRequestToDraft")
+	}
+	return mutateDraft(c, parts[2], in.Variables.ID)
+}
+
+func mutateDraft(c *call, name, id string) *response {
 	draft := name == "convertPullRequestToDraft"
 	r, t := c.s.findPullNode(id)
 	switch {

@@ -8,7 +8,17 @@ import (
 	gh "github.com/google/go-github/v66/github"
 )
 
-func getIssue(c *call) *response { return answer(http.StatusOK, c.repo.wireIssue(c.thread)) }
+func getIssue(c *call) *response {
+	w := c.repo.wireIssue(c.thread)
+	w.BodyHTML = c.bodyHTML(c.thread.Body)
+	return answer(http.StatusOK, w)
+}
+
+func getComment(c *call) *response {
+	w := c.repo.wireComment(c.thread, c.comment)
+	w.BodyHTML = c.bodyHTML(c.comment.Body)
+	return answer(http.StatusOK, w)
+}
 
 func listComments(c *call) *response {
 	return page(c, c.thread.comments, func(comment *Comment) *wireComment { return c.repo.wireComment(c.thread, comment) })

@@ -21,13 +21,18 @@ func listPulls(c *call) *response {
 			(base != "" && base != t.pull.baseRef) ||
 			(byHead && (head != t.pull.headRef || !strings.EqualFold(owner, t.pull.from.owner)))
 	})
+	return page(c, c.sorted(found), c.repo.wireListedPull)
+}
+
+// sorted orders threads, given oldest first, as the query asks.
+func (c *call) sorted(found []*thread) []*thread {
 	if c.Query.Get("sort") == "updated" {
 		slices.SortStableFunc(found, func(a, b *thread) int { return a.UpdatedAt.Compare(b.UpdatedAt) })
 	}
 	if c.Query.Get("direction") != "asc" {
 		slices.Reverse(found)
 	}
-	return page(c, found, c.repo.wireListedPull)
+	return found
 }
 
 func createPull(c *call) *response {
@@ -58,7 +63,7 @@ type pullUpdate struct {
 func updatePull(c *call) *response {
 	r, t := c.repo, c.thread
 	in := pullUpdate{Title: t.Title, Body: t.Body, State: t.state(), Base: t.pull.baseRef}
-	if bad := cmp.Or(c.decode(&in), checkPullText(in.Title, in.Body)); bad != nil {
+	if bad := cmp.Or(c.decode(&in), checkText("PullRequest", in.Title, in.Body)); bad != nil {
 		return bad
 	}
 	reopening := in.State == "open" && !t.Open
@@ -103,4 +108,18 @@ func requestReviewers(c *call) *response {
 		}
 	}
 	return answer(http.StatusCreated, c.repo.wireListedPull(c.thread))
+}
+
+func mergePull(c *call) *response {
+	in := struct {
+		SHA    string `json:"sha"`
+		Method string `json:"merge_method"`
+	}{Method: "merge"}
+	if bad := c.decode(&in); bad != nil {
+		return bad
+	}
+	if bad := c.repo.merge(c.thread, BotLogin, in.Method, in.SHA); bad != nil {
+		return bad
+	}
+	return answer(http.StatusOK, gh.PullRequestMergeResult{SHA: &c.thread.pull.mergeSHA, Merged: new(true), Message: new("Pull Request successfully merged")})
 }

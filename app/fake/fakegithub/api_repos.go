@@ -41,7 +41,14 @@ func getUser(c *call) *response {
 	return answer(http.StatusOK, c.s.wireProfile(u.Login))
 }
 
-func getRepo(c *call) *response { return answer(http.StatusOK, c.repo.wireRepo()) }
+// getRepo shows the merge settings only to a token that may write contents, as GitHub does.
+func getRepo(c *call) *response {
+	r, w := c.repo, c.repo.wireRepo()
+	if c.token.can(r, "contents=write") {
+		w.AllowMergeCommit, w.AllowSquashMerge, w.AllowRebaseMerge = new(r.allows("merge")), new(r.allows("squash")), new(r.allows("rebase"))
+	}
+	return answer(http.StatusOK, w)
+}
 
 type wirePermission struct {
 	Permission Permission `json:"permission"`

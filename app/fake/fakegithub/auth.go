@@ -19,7 +19,7 @@ import (
 type permissions map[string]string
 
 func defaultPermissions() permissions {
-	return permissions{"metadata": "read", "contents": "write", "issues": "write", "pull_requests": "write"}
+	return permissions{"metadata": "read", "contents": "write", "issues": "write", "pull_requests": "write", "checks": "write", "actions": "read"}
 }
 
 func (p permissions) has(name, level string) bool {
@@ -39,6 +39,8 @@ type installation struct {
 	account     string
 	permissions permissions
 	usage       usage
+	suspendedBy string
+	suspendedAt time.Time
 }
 
 type token struct {
@@ -55,7 +57,7 @@ func (t *token) can(r *Repo, needs string) bool {
 }
 
 func (t *token) covers(r *Repo) bool {
-	return t != nil && r.in == t.in && (t.repos == nil || slices.Contains(t.repos, r))
+	return t != nil && r.in == t.in && t.in.suspendedBy == "" && (t.repos == nil || slices.Contains(t.repos, r))
 }
 
 // ExpireTokens ends every installation token made so far.
@@ -96,6 +98,9 @@ func (c *call) authenticate(r *route) *response {
 	if c.token = c.s.liveToken(secret); c.token == nil || (!bearer && scheme != "token") {
 		return refuse(http.StatusUnauthorized, "Bad credentials")
 	}
+	if c.token.in.suspendedBy != "" {
+		return refuse(http.StatusForbidden, suspended)
+	}
 	return nil
 }
 
@@ -128,6 +133,9 @@ func (c *call) authorize(r *route) *response {
 	if c.repo = c.s.findRepo(c.Params["owner"] + "/" + c.Params["repo"]); c.repo == nil {
 		return notFound()
 	}
+	if !strings.EqualFold(c.repo.Name, c.Params["owner"]+"/"+c.Params["repo"]) && (r.needs == byApp || !c.repo.private || c.token.covers(c.repo)) {
+		return c.moved(fmt.Sprint("/repositories/", c.repo.ID), 3)
+	}
 	if r.needs == byApp {
 		return nil
 	}
@@ -136,7 +144,7 @@ func (c *call) authorize(r *route) *response {
 	switch {
 	case c.repo.private && !c.token.covers(c.repo):
 		return notFound()
-	case reading && !c.repo.private && !strings.Contains(r.path, "/collaborators/"):
+	case reading && !c.repo.private && !strings.Contains(r.path, "/collaborators/") && !strings.HasSuffix(r.path, "/logs"):
 		return nil
 	case !c.token.can(c.repo, r.needs):
 		return refuse(http.StatusForbidden, notAccessible)
@@ -162,6 +170,9 @@ func createToken(c *call) *response {
 	in := c.s.findInstallation(c.number("installation_id"))
 	if in == nil {
 		return notFound()
+	}
+	if in.suspendedBy != "" {
+		return refuse(http.StatusForbidden, suspended)
 	}
 	var want tokenRequest
 	if bad := c.decode(&want); bad != nil {

@@ -58,9 +58,11 @@ func (r *Repo) Comment(by string, number int, body string) Comment {
 	return r.addComment(r.mustFind(number), by, body).snapshot()
 }
 
+func (t *thread) commentURL(id int64) string { return fmt.Sprintf("%s#issuecomment-%d", t.URL, id) }
+
 func (r *Repo) addComment(t *thread, by, body string) *Comment {
 	id, now := r.s.nextID(), r.s.Now()
-	c := &Comment{ID: id, Author: r.s.user(by).Login, Body: body, URL: fmt.Sprintf("%s#issuecomment-%d", t.URL, id), CreatedAt: now, UpdatedAt: now}
+	c := &Comment{ID: id, Author: r.s.user(by).Login, Body: body, URL: t.commentURL(id), CreatedAt: now, UpdatedAt: now}
 	t.comments = append(t.comments, c)
 	r.announceComment(t, c, by, event{Action: "created"})
 	return c

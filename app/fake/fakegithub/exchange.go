@@ -23,6 +23,7 @@ const (
 	REST    Kind = "rest"
 	GraphQL Kind = "graphql"
 	Git     Kind = "git"
+	Web     Kind = "web" // pages, attachments, logs and LFS
 )
 
 const (
@@ -39,10 +40,10 @@ type Request struct {
 	Header http.Header
 	Route  string            // the path as GitHub's OpenAPI description writes it; empty if unknown
 	Params map[string]string // the values of Route's placeholders
-	Body   []byte            // not kept for git
+	Body   []byte            // kept for REST and GraphQL
 
 	Status  int    // 0 if the reply was lost
-	Reply   []byte // not kept for git
+	Reply   []byte // kept for REST and GraphQL
 	Faulted bool   // a Fault replaced the reply
 }
 
@@ -177,7 +178,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		reply, req.Faulted = fault.response(), true
 	}
 	req.Status = reply.status
-	if req.Kind != Git {
+	if req.Kind == REST || req.Kind == GraphQL {
 		req.Reply = reply.body.Bytes()
 	}
 	for _, see := range s.record(req) {
@@ -206,10 +207,14 @@ func (s *Server) dispatch(r *http.Request, body []byte) (Request, func() *respon
 		req.Kind, req.Body = GraphQL, body
 		return req, func() *response { return s.serveAPI(&graphqlRoute, req) }
 	case strings.HasPrefix(r.URL.Path, restPrefix+"/"):
-		req.Kind, req.Body, req.Path = REST, body, strings.TrimPrefix(r.URL.Path, restPrefix)
+		req.Kind, req.Body, req.Path = REST, body, s.named(strings.TrimPrefix(r.URL.Path, restPrefix))
 		matched := match(&req)
 		return req, func() *response { return s.serveAPI(matched, req) }
 	default:
+		if handle := s.matchWeb(r, body); handle != nil {
+			req.Kind = Web
+			return req, handle
+		}
 		req.Kind = Git
 		return req, func() *response { return s.serveGit(r, body) }
 	}

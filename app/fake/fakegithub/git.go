@@ -62,7 +62,22 @@ func (s *Server) email(login string) string {
 // A new branch starts from the default branch.
 func (r *Repo) Push(by, branch string, files map[string]string) (sha string, err error) {
 	defer r.s.change()()
-	if err := r.commit(by, branch, "Update "+branch, files); err != nil {
+	return r.push(by, branch, files, nil)
+}
+
+// PushSubmodule commits a submodule at path, with its entry in .gitmodules, and returns the commit.
+// url is written as given: another Repo's CloneURL, or a relative one.
+func (r *Repo) PushSubmodule(by, branch, path, url, commit string) (sha string, err error) {
+	defer r.s.change()()
+	modules, _ := r.File(cmp.Or(r.heads[branch], r.DefaultBranch), ".gitmodules") // there may be none yet
+	if entry := fmt.Sprintf("[submodule %q]\n\tpath = %s\n\turl = %s\n", path, path, url); !strings.Contains(modules, entry) {
+		modules += entry
+	}
+	return r.push(by, branch, map[string]string{".gitmodules": modules}, map[string]string{path: commit})
+}
+
+func (r *Repo) push(by, branch string, files, gitlinks map[string]string) (sha string, err error) {
+	if err := r.commit(by, branch, "Update "+branch, files, gitlinks); err != nil {
 		return "", err
 	}
 	err = r.sync(by)
@@ -78,7 +93,7 @@ func (r *Repo) DeleteBranch(by, branch string) error {
 	return r.sync(by)
 }
 
-func (r *Repo) commit(by, branch, message string, files map[string]string) error {
+func (r *Repo) commit(by, branch, message string, files, gitlinks map[string]string) error {
 	var script strings.Builder
 	fmt.Fprintf(&script, "commit refs/heads/%s\ncommitter %s <%s> %d +0000\ndata %d\n%s\n", branch, by, r.s.email(by), r.s.Now().Unix(), len(message), message)
 	if parent := cmp.Or(r.heads[branch], r.heads[r.DefaultBranch]); parent != "" {
@@ -87,6 +102,9 @@ func (r *Repo) commit(by, branch, message string, files map[string]string) error
 	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 	for path, content := range files {
 		fmt.Fprintf(&script, "M 100644 inline \"%s\"\ndata %d\n%s\n", quote.Replace(path), len(content), content)
+	}
+	for path, commit := range gitlinks {
+		fmt.Fprintf(&script, "M 160000 %s \"%s\"\n", commit, quote.Replace(path))
 	}
 	_, err := r.s.git(r.Dir, script.String(), "fast-import", "--quiet")
 	return err

@@ -38,7 +38,9 @@ func (s *Server) serveGit(r *http.Request, body []byte) *response {
 		return plain(http.StatusNotFound, "Not Found")
 	}
 	name, endpoint := parts[1], parts[2]
+	unlock := s.view()
 	repo, rules, refusal := s.authorizeGit(r, name, endpoint == receivePack || r.URL.Query().Get("service") == receivePack)
+	unlock()
 	if refusal != nil {
 		return refusal
 	}
@@ -71,7 +73,6 @@ func (s *Server) serveGit(r *http.Request, body []byte) *response {
 
 // authorizeGit returns the repository and the variables for its hook, or a refusal.
 func (s *Server) authorizeGit(r *http.Request, name string, pushing bool) (*Repo, []string, *response) {
-	defer s.view()()
 	repo := s.findRepo(name)
 	public := repo != nil && !repo.private
 	user, secret, _ := r.BasicAuth()

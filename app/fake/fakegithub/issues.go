@@ -11,6 +11,7 @@ import (
 type Issue struct {
 	ID                       int64
 	Number                   int
+	ParentID                 int64 // set on a sub-issue
 	Title, Body, Author, URL string
 	Open                     bool
 	StateReason              string
@@ -43,6 +44,7 @@ type thread struct {
 	Issue
 	closedAt time.Time
 	deleted  bool
+	movedTo  string // the API path of the issue that a transfer made of it
 	comments []*Comment
 	pull     *pull // nil for an issue
 }
@@ -111,6 +113,10 @@ func (r *Repo) Issues() []Issue {
 // As on GitHub, each of those payloads already shows all of them.
 func (r *Repo) OpenIssue(by string, n NewIssue) Issue {
 	defer r.s.change()()
+	return r.openIssue(by, n).snapshot()
+}
+
+func (r *Repo) openIssue(by string, n NewIssue) *thread {
 	t := r.newThread(by, n.Title, n.Body, "issues")
 	t.Labels, t.Assignees = slices.Clone(n.Labels), slices.Clone(n.Assignees)
 	r.threads = append(r.threads, t)
@@ -121,7 +127,7 @@ func (r *Repo) OpenIssue(by string, n NewIssue) Issue {
 	for _, login := range n.Assignees {
 		r.announce(t, by, event{Action: "assigned", Assignee: r.s.wireUser(login)})
 	}
-	return t.snapshot()
+	return t
 }
 
 // EditIssue replaces the body of an issue or a pull request.

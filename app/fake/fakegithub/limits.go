@@ -1,6 +1,7 @@
 package fakegithub
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"net/http"
@@ -45,7 +46,7 @@ func (c *call) countRequest(*route) *response {
 
 // countContent applies the secondary limits. Every write counts, edits and reactions too.
 func (c *call) countContent(*route) *response {
-	if c.token == nil || c.Method == http.MethodGet || (c.Kind == REST && c.repo == nil) {
+	if c.token == nil || c.Method == http.MethodGet || (c.Kind == REST && c.repo == nil) || (c.Kind == GraphQL && !bytes.Contains(c.Body, []byte(`"mutation`))) {
 		return nil
 	}
 	u, now := &c.token.in.usage, c.s.Now()

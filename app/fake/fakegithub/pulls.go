@@ -34,6 +34,8 @@ type pull struct {
 	baseRef, baseSHA          string
 	draft                     bool
 	reviewers                 []string
+	reviews                   []*Review
+	inline                    []*ReviewComment
 	autoMergeBy               string
 	mergedBy, mergeSHA        string
 	commits, files, add, drop int
@@ -90,9 +92,9 @@ func badPull(message string) *response {
 	return invalid(detail{Resource: "PullRequest", Code: "custom", Message: message})
 }
 
-func checkPullText(title, body string) *response {
+func checkText(resource, title, body string) *response {
 	if strings.TrimSpace(title) == "" {
-		return invalid(detail{Resource: "PullRequest", Code: "missing_field", Field: "title"})
+		return invalid(detail{Resource: resource, Code: "missing_field", Field: "title"})
 	}
 	return cmp.Or(tooLong("Issue", "title", title, maxTitle), tooLong("Issue", "body", body, maxBody))
 }
@@ -115,7 +117,7 @@ func (r *Repo) checkBranches(p *pull) *response {
 
 func (r *Repo) openPull(by string, n NewPull) (*thread, *response) {
 	p := &pull{id: r.s.nextID(), from: cmp.Or(n.From, r), headRef: n.Head, baseRef: n.Base, draft: n.Draft}
-	if refusal := cmp.Or(checkPullText(n.Title, n.Body), r.checkBranches(p)); refusal != nil {
+	if refusal := cmp.Or(checkText("PullRequest", n.Title, n.Body), r.checkBranches(p)); refusal != nil {
 		return nil, refusal
 	}
 	if n.Draft && r.noDrafts {
@@ -142,6 +144,11 @@ func (r *Repo) measure(p *pull) error {
 	p.headSHA, p.baseSHA = p.from.heads[p.headRef], r.heads[p.baseRef]
 	if p.from != r {
 		if _, err := r.git("fetch", "--quiet", "--no-tags", p.from.Dir, p.headSHA); err != nil {
+			return err
+		}
+	}
+	for _, c := range p.inline {
+		if err := r.track(c, p.headSHA); err != nil {
 			return err
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -29,9 +30,11 @@ type RepoOptions struct {
 	Files         map[string]string // the first commit; a README if nil; no commit at all if empty
 	Installation  int64             // the id of the App's installation; by default one for each owner
 	NoDrafts      bool              // as on a plan without draft pull requests
+	NoSubIssues   bool              // as on Enterprise Server
+	MergeMethods  []string          // of merge, squash and rebase; all if nil
 }
 
-// Repo is a repository. Its fields never change.
+// Repo is a repository. Only Rename and Transfer change its fields.
 type Repo struct {
 	ID             int64
 	InstallationID int64  // 0 for a fork, where the App is not installed
@@ -40,13 +43,15 @@ type Repo struct {
 	URL, CloneURL  string
 	Dir            string // the bare repository, for reading
 
-	s        *Server
-	in       *installation
-	owner    string
-	parent   *Repo
-	created  time.Time
-	private  bool
-	noDrafts bool
+	s            *Server
+	in           *installation
+	owner        string
+	parent       *Repo
+	created      time.Time
+	private      bool
+	noDrafts     bool
+	noSubIssues  bool
+	mergeMethods []string
 
 	archived  bool
 	roles     map[int64]Permission // by user id
@@ -55,10 +60,13 @@ type Repo struct {
 	refusal   string
 	threads   []*thread // number 1 first
 	labelIDs  map[string]int64
+	rules     map[string]*branchRules // by branch
+	checks    []*Check
+	lfs       map[string][]byte // by oid; shared with forks
 }
 
 // AddRepo creates a repository with the App installed on it. The App may write contents,
-// issues and pull requests, but not workflows.
+// issues, pull requests and checks, and read Actions, but not change workflows.
 func (s *Server) AddRepo(o RepoOptions) (*Repo, error) {
 	defer s.change()()
 	r, err := s.newRepo(o)
@@ -73,7 +81,7 @@ func (s *Server) AddRepo(o RepoOptions) (*Repo, error) {
 		o.Files = map[string]string{"README.md": "# " + o.Name + "\n"}
 	}
 	if len(o.Files) > 0 {
-		if err := r.commit(r.owner, r.DefaultBranch, "Initial commit", o.Files); err != nil {
+		if err := r.commit(r.owner, r.DefaultBranch, "Initial commit", o.Files, nil); err != nil {
 			return nil, err
 		}
 	}
@@ -85,15 +93,15 @@ func (s *Server) AddRepo(o RepoOptions) (*Repo, error) {
 
 func (s *Server) newRepo(o RepoOptions) (*Repo, error) {
 	owner, name, _ := strings.Cut(o.Name, "/")
-	if owner == "" || name == "" || s.findRepo(o.Name) != nil {
+	if owner == "" || name == "" || s.repoNamed(o.Name) != nil {
 		return nil, fmt.Errorf("a repository needs an unused name of the form owner/name, not %q", o.Name)
 	}
 	id, url := s.nextID(), s.WebURL+"/"+o.Name
 	return &Repo{
 		ID: id, Name: o.Name, DefaultBranch: cmp.Or(o.DefaultBranch, "main"), URL: url, CloneURL: url + ".git",
 		Dir: filepath.Join(s.dir, fmt.Sprintf("%d.git", id)),
-		s:   s, owner: owner, created: s.Now(), private: o.Private, noDrafts: o.NoDrafts,
-		roles: map[int64]Permission{}, labelIDs: map[string]int64{},
+		s:   s, owner: owner, created: s.Now(), private: o.Private, noDrafts: o.NoDrafts, noSubIssues: o.NoSubIssues, mergeMethods: slices.Clone(o.MergeMethods),
+		roles: map[int64]Permission{}, labelIDs: map[string]int64{}, rules: map[string]*branchRules{}, lfs: map[string][]byte{},
 	}, nil
 }
 
@@ -108,7 +116,12 @@ func (s *Server) install(id int64, owner string) *installation {
 	return in
 }
 
+// findRepo also knows former names.
 func (s *Server) findRepo(name string) *Repo {
+	return cmp.Or(s.repoNamed(name), s.formerNames[strings.ToLower(name)])
+}
+
+func (s *Server) repoNamed(name string) *Repo {
 	return s.repoWhere(func(r *Repo) bool { return strings.EqualFold(r.Name, name) })
 }
 
@@ -133,7 +146,7 @@ func (r *Repo) Fork(by string) (*Repo, error) {
 	if _, err := r.git("clone", "--quiet", "--bare", "--template=", r.Dir, fork.Dir); err != nil {
 		return nil, err
 	}
-	fork.parent, fork.roles[r.s.user(by).ID] = r, Admin
+	fork.parent, fork.lfs, fork.roles[r.s.user(by).ID] = r, r.lfs, Admin
 	r.s.repos = append(r.s.repos, fork)
 	return fork, fork.sync(by)
 }

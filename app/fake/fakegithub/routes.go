@@ -37,20 +37,36 @@ var routes = []route{
 	{"GET", repoPath + "/installation", byApp, getRepoInstallation},
 	{"GET", repoPath + "/collaborators/{username}/permission", "metadata=read", getPermission},
 	{"GET", repoPath + "/branches/{branch}", "contents=read", getBranch},
+	{"GET", repoPath + "/commits/{ref}/check-runs", "checks=read", listChecks},
+	{"POST", repoPath + "/check-runs", "checks=write", createCheck},
+	{"PATCH", repoPath + "/check-runs/{check_run_id}", "checks=write", updateCheck},
+	{"GET", repoPath + "/actions/jobs/{job_id}/logs", "actions=read", getJobLog},
+	{"GET", repoPath + "/issues", "issues=read", listIssues},
+	{"POST", repoPath + "/issues", "issues=write", createIssue},
+	{"GET", repoPath + "/issues/comments/{comment_id}", "issues=read; pull_requests=read", getComment},
 	{"PATCH", repoPath + "/issues/comments/{comment_id}", "issues=write; pull_requests=write", updateComment},
 	{"POST", repoPath + "/issues/comments/{comment_id}/reactions", "issues=write", reactToComment},
 	{"GET", repoPath + "/issues/{issue_number}", "issues=read", getIssue},
 	{"GET", repoPath + "/issues/{issue_number}/comments", "issues=read; pull_requests=read", listComments},
 	{"POST", repoPath + "/issues/{issue_number}/comments", "issues=write; pull_requests=write", createComment},
 	{"POST", repoPath + "/issues/{issue_number}/reactions", "issues=write", reactToIssue},
+	{"GET", repoPath + "/issues/{issue_number}/sub_issues", "issues=read", listSubIssues},
+	{"POST", repoPath + "/issues/{issue_number}/sub_issues", "issues=write", addSubIssue},
+	{"GET", repoPath + "/pulls/comments/{comment_id}", "pull_requests=read", getReviewComment},
+	{"POST", repoPath + "/pulls/comments/{comment_id}/reactions", "pull_requests=write", reactToReviewComment},
 	{"GET", repoPath + "/pulls", "pull_requests=read", listPulls},
 	{"POST", repoPath + "/pulls", "pull_requests=write", createPull},
 	{"GET", repoPath + "/pulls/{pull_number}", "pull_requests=read; contents=read", getPull},
 	{"PATCH", repoPath + "/pulls/{pull_number}", "pull_requests=write", updatePull},
 	{"POST", repoPath + "/pulls/{pull_number}/requested_reviewers", "pull_requests=write", requestReviewers},
+	{"PUT", repoPath + "/pulls/{pull_number}/merge", "contents=write", mergePull},
+	{"GET", repoPath + "/pulls/{pull_number}/reviews", "pull_requests=read", listReviews},
+	{"POST", repoPath + "/pulls/{pull_number}/reviews", "pull_requests=write", createReview},
+	{"GET", repoPath + "/pulls/{pull_number}/comments", "pull_requests=read", listReviewComments},
+	{"POST", repoPath + "/pulls/{pull_number}/comments/{comment_id}/replies", "pull_requests=write", createReply},
 }
 
-var graphqlRoute = route{"POST", graphqlPath, byToken, mutate}
+var graphqlRoute = route{"POST", graphqlPath, byToken, serveGraphQL}
 
 var routePatterns = func() []*regexp.Regexp {
 	placeholder := regexp.MustCompile(`\{(\w+)\}`)
@@ -96,6 +112,7 @@ type call struct {
 	repo    *Repo
 	thread  *thread
 	comment *Comment
+	inline  *ReviewComment
 }
 
 func (s *Server) serveAPI(r *route, req Request) *response {
@@ -124,8 +141,16 @@ func (c *call) resolve(*route) *response {
 		if c.thread = c.repo.find(int(c.number("issue_number"))); c.thread == nil {
 			return notFound()
 		}
+		if c.thread.movedTo != "" {
+			return c.moved(c.thread.movedTo, 5)
+		}
 		if c.thread.deleted {
 			return refuse(http.StatusGone, "This issue was deleted")
+		}
+	case c.Params["comment_id"] != "" && strings.Contains(c.Route, "/pulls/"):
+		c.thread, c.inline = c.repo.findReviewComment(c.number("comment_id"))
+		if c.inline == nil || (c.Params["pull_number"] != "" && c.number("pull_number") != int64(c.thread.Number)) {
+			return notFound()
 		}
 	case c.Params["pull_number"] != "":
 		if c.thread = c.repo.find(int(c.number("pull_number"))); c.thread == nil || c.thread.pull == nil {
@@ -159,13 +184,21 @@ func (c *call) decode(into any) *response {
 	return nil
 }
 
-// page answers with the requested page of items, and links to the others.
+// page answers with the requested page of items.
 func page[T, W any](c *call, items []T, render func(T) W) *response {
-	size, _ := strconv.Atoi(c.Query.Get("per_page"))
-	if size < 1 {
-		size = 30
+	return answer(http.StatusOK, renderAll(onPage(c, items), render))
+}
+
+func (c *call) pageSize() int {
+	if size, _ := strconv.Atoi(c.Query.Get("per_page")); size > 0 {
+		return min(size, 100)
 	}
-	size = min(size, 100)
+	return 30
+}
+
+// onPage picks the requested page of items, and links to the others.
+func onPage[T any](c *call, items []T) []T {
+	size := c.pageSize()
 	last := max(1, (len(items)+size-1)/size)
 	current, _ := strconv.Atoi(c.Query.Get("page"))
 	current = min(max(current, 1), last+1)
@@ -187,7 +220,7 @@ func page[T, W any](c *call, items []T, render func(T) W) *response {
 	if links != nil {
 		c.header.Set("Link", strings.Join(links, ", "))
 	}
-	return answer(http.StatusOK, renderAll(items[min((current-1)*size, len(items)):min(current*size, len(items))], render))
+	return items[min((current-1)*size, len(items)):min(current*size, len(items))]
 }
 
 // renderAll never returns nil, which JSON would show as null.

@@ -1,5 +1,5 @@
 // Package fakegithub is a stateful stand-in for GitHub, served over HTTP on loopback:
-// REST, the GraphQL draft mutations, git, App authentication, limits and webhooks.
+// REST, a little GraphQL, git, LFS, attachments, App authentication, limits and webhooks.
 // Its URLs are laid out like Enterprise Server's.
 //
 // The App reaches it over HTTP. People act through the methods of Repo, which check no
@@ -51,6 +51,9 @@ type Server struct {
 	repos         []*Repo
 	installations []*installation
 	tokens        map[string]*token
+	formerNames   map[string]*Repo      // by lower-case name
+	attachments   map[string]attachment // by URL
+	links         map[string]signedLink // by path and query
 	webhookURL    string
 	deliveries    []Delivery
 	delivered     int // how many deliveries have been attempted
@@ -93,6 +96,7 @@ func New(dir string) (*Server, error) {
 		dir:        dir, key: &key.PublicKey, started: time.Now(), stop: stop, changed: make(chan struct{}),
 		lastID: 5_000_000_000, // GitHub's ids have outgrown 32 bits
 		users:  map[string]User{}, tokens: map[string]*token{},
+		formerNames: map[string]*Repo{}, attachments: map[string]attachment{}, links: map[string]signedLink{},
 	}
 	s.user(BotLogin)
 	s.http = &http.Server{Handler: http.HandlerFunc(s.serve), ReadHeaderTimeout: time.Minute}

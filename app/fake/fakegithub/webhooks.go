@@ -32,20 +32,27 @@ type Delivery struct {
 
 // event is the payload of any webhook.
 type event struct {
-	Action            string              `json:"action"`
-	Number            int                 `json:"number,omitempty"`
-	Changes           *changes            `json:"changes,omitempty"`
-	Before            string              `json:"before,omitempty"`
-	After             string              `json:"after,omitempty"`
-	Issue             *wireIssue          `json:"issue,omitempty"`
-	Comment           *wireComment        `json:"comment,omitempty"`
-	Pull              *wirePull           `json:"pull_request,omitempty"`
-	Label             *wireLabel          `json:"label,omitempty"`
-	Assignee          *gh.User            `json:"assignee,omitempty"`
-	RequestedReviewer *gh.User            `json:"requested_reviewer,omitempty"`
-	Repository        *wireRepo           `json:"repository"`
-	Sender            *gh.User            `json:"sender"`
-	Installation      wireInstallationRef `json:"installation"`
+	Action            string           `json:"action"`
+	Number            int              `json:"number,omitempty"`
+	Changes           *changes         `json:"changes,omitempty"`
+	Before            string           `json:"before,omitempty"`
+	After             string           `json:"after,omitempty"`
+	Issue             *wireIssue       `json:"issue,omitempty"`
+	Comment           any              `json:"comment,omitempty"`      // in the conversation or on the diff
+	Pull              any              `json:"pull_request,omitempty"` // in full or as listed
+	Review            *wireReview      `json:"review,omitempty"`
+	CheckRun          *wireCheck       `json:"check_run,omitempty"`
+	CheckSuite        *wireSuite       `json:"check_suite,omitempty"`
+	Label             *wireLabel       `json:"label,omitempty"`
+	Assignee          *gh.User         `json:"assignee,omitempty"`
+	RequestedReviewer *gh.User         `json:"requested_reviewer,omitempty"`
+	Repository        *wireRepo        `json:"repository,omitempty"`
+	Repositories      []*gh.Repository `json:"repositories,omitzero"`
+	Added             []*gh.Repository `json:"repositories_added,omitzero"`
+	Removed           []*gh.Repository `json:"repositories_removed,omitzero"`
+	Selection         string           `json:"repository_selection,omitempty"`
+	Sender            *gh.User         `json:"sender"`
+	Installation      any              `json:"installation"` // in full only in its own events
 }
 
 type wireInstallationRef struct {
@@ -54,8 +61,14 @@ type wireInstallationRef struct {
 }
 
 type changes struct {
-	Title *change `json:"title,omitempty"`
-	Body  *change `json:"body,omitempty"`
+	Title         *change      `json:"title,omitempty"`
+	Body          *change      `json:"body,omitempty"`
+	Repository    *repoChange  `json:"repository,omitempty"`
+	Owner         *ownerChange `json:"owner,omitempty"`
+	NewIssue      *wireIssue   `json:"new_issue,omitempty"`
+	NewRepository *wireRepo    `json:"new_repository,omitempty"`
+	OldIssue      *wireIssue   `json:"old_issue,omitempty"`
+	OldRepository *wireRepo    `json:"old_repository,omitempty"`
 }
 
 type change struct {
@@ -101,15 +114,22 @@ func (s *Server) Flush(ctx context.Context) error {
 }
 
 func (r *Repo) emit(name, by string, e event) {
-	if r.in == nil {
+	if r.in == nil || r.in.suspendedBy != "" {
 		return
 	}
-	e.Repository, e.Sender = r.wireRepo(), r.s.wireUser(by)
-	e.Installation = wireInstallationRef{ID: r.in.id, NodeID: nodeID("II", r.in.id)}
+	e.Repository, e.Installation = r.wireRepo(), wireInstallationRef{ID: r.in.id, NodeID: nodeID("II", r.in.id)}
+	r.s.send(name, by, e)
+}
+
+func (s *Server) send(name, by string, e event) {
+	e.Sender = s.wireUser(by)
+	s.enqueue(Delivery{GUID: newGUID(), Event: name, Action: e.Action, Payload: encode(e)})
+}
+
+func newGUID() string {
 	var id [16]byte
 	_, _ = rand.Read(id[:])
-	guid := fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
-	r.s.enqueue(Delivery{GUID: guid, Event: name, Action: e.Action, Payload: encode(e)})
+	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
 }
 
 func (s *Server) enqueue(d Delivery) {

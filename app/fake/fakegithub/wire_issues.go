@@ -90,6 +90,7 @@ func (r *Repo) wireThread(t *thread) wireThread {
 
 type wireIssue struct {
 	wireThread
+	BodyHTML      *string              `json:"body_html,omitempty"`
 	RepositoryURL string               `json:"repository_url"`
 	LabelsURL     string               `json:"labels_url"`
 	EventsURL     string               `json:"events_url"`
@@ -147,7 +148,8 @@ func (s *Server) wireReaction(r Reaction) wireReaction {
 
 type wireComment struct {
 	gh.IssueComment
-	App *wireApp `json:"performed_via_github_app"`
+	BodyHTML *string  `json:"body_html,omitempty"`
+	App      *wireApp `json:"performed_via_github_app"`
 }
 
 func (r *Repo) wireComment(t *thread, c *Comment) *wireComment {

@@ -77,6 +77,6 @@ func (r *Repo) wirePull(t *thread) *wirePull {
 	p := t.pull
 	return &wirePull{
 		wireListedPull: r.wireListedPull(t), Merged: p.mergeSHA != "", MergedBy: r.s.wireUser(p.mergedBy), MergeableState: "unknown",
-		Comments: len(t.comments), Commits: p.commits, Additions: p.add, Deletions: p.drop, ChangedFiles: p.files,
+		Comments: len(t.comments), ReviewComments: len(p.inline), Commits: p.commits, Additions: p.add, Deletions: p.drop, ChangedFiles: p.files,
 	}
 }

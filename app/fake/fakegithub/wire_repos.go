@@ -71,7 +71,7 @@ func (s *Server) wireProfile(login string) wireProfile {
 	return wireProfile{User: u, ViewType: "public"}
 }
 
-var subscribed = []string{"issues", "issue_comment", "pull_request", "repository"}
+var subscribed = []string{"issues", "issue_comment", "pull_request", "pull_request_review", "pull_request_review_comment", "check_run", "check_suite", "repository"}
 
 type wireApp struct {
 	gh.App
@@ -89,15 +89,15 @@ func (s *Server) wireApp() *wireApp {
 
 type wireInstallation struct {
 	gh.Installation
-	Permissions    permissions `json:"permissions"`
-	SingleFileName null        `json:"single_file_name"`
-	SuspendedBy    null        `json:"suspended_by"`
-	SuspendedAt    null        `json:"suspended_at"`
+	Permissions    permissions   `json:"permissions"`
+	SingleFileName null          `json:"single_file_name"`
+	SuspendedBy    *gh.User      `json:"suspended_by"`
+	SuspendedAt    *gh.Timestamp `json:"suspended_at"`
 }
 
 func (s *Server) wireInstallation(in *installation) wireInstallation {
 	account := s.wireUser(in.account)
-	return wireInstallation{Permissions: maps.Clone(in.permissions), Installation: gh.Installation{
+	return wireInstallation{Permissions: maps.Clone(in.permissions), SuspendedBy: s.wireUser(in.suspendedBy), SuspendedAt: stamp(in.suspendedAt), Installation: gh.Installation{
 		ID: &in.id, AppID: &s.AppID, AppSlug: new(Slug), Account: account, TargetID: account.ID, TargetType: account.Type,
 		RepositorySelection: new("selected"), Events: subscribed, CreatedAt: stamp(s.started), UpdatedAt: stamp(s.started),
 		AccessTokensURL: new(fmt.Sprintf("%s/app/installations/%d/access_tokens", s.APIURL, in.id)),

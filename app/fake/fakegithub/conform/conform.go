@@ -97,7 +97,7 @@ func validate(api *openapi3.T, r fakegithub.Request) error {
 		Options:    options,
 	}
 	ctx := context.Background()
-	if err := openapi3filter.ValidateRequest(ctx, in); err != nil || r.Faulted {
+	if err := openapi3filter.ValidateRequest(ctx, in); err != nil || r.Faulted || moved(r.Status) {
 		return err
 	}
 	// The description leaves out failures that any operation can have, such as 401, so only listed ones are checked.
@@ -105,4 +105,9 @@ func validate(api *openapi3.T, r fakegithub.Request) error {
 		RequestValidationInput: in, Status: r.Status, Options: options,
 		Header: http.Header{"Content-Type": {"application/json"}}, Body: io.NopCloser(bytes.NewReader(r.Reply)),
 	})
+}
+
+// moved reports a redirect after a rename. Any operation can answer so, and few list it.
+func moved(status int) bool {
+	return status == http.StatusMovedPermanently || status == http.StatusTemporaryRedirect
 }

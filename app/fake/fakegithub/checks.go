@@ -1,0 +1,125 @@
+package fakegithub
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+const (
+	actionsAppID = 15368
+	actionsSlug  = "github-actions"
+	completed    = "completed"
+	inProgress   = "in_progress"
+)
+
+// Check is a snapshot of a check run.
+type Check struct {
+	ID                  int64
+	Name, SHA           string
+	Conclusion          string // empty until it is done
+	Title, Summary, URL string // URL is the link to the details
+	Ours                bool   // the App made it; the others are jobs of GitHub Actions
+
+	suite             int64
+	queued            bool
+	log               string
+	started, finished time.Time
+}
+
+func (c *Check) status() string {
+	switch {
+	case c.Conclusion != "":
+		return completed
+	case c.queued:
+		return "queued"
+	default:
+		return inProgress
+	}
+}
+
+// Checks lists the latest run of each check on a commit, oldest first.
+func (r *Repo) Checks(sha string) []Check {
+	defer r.s.view()()
+	return renderAll(r.checksOn(sha, true), func(c *Check) Check { return *c })
+}
+
+func (r *Repo) checksOn(sha string, latestOnly bool) []*Check {
+	var found []*Check
+	for _, c := range r.checks {
+		if c.SHA == sha {
+			found = slices.DeleteFunc(found, func(old *Check) bool { return latestOnly && old.suite == c.suite && old.Name == c.Name })
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+func (r *Repo) findCheck(id int64) *Check {
+	if at := slices.IndexFunc(r.checks, func(c *Check) bool { return c.ID == id }); at >= 0 {
+		return r.checks[at]
+	}
+	return nil
+}
+
+// StartCheck starts a job of GitHub Actions. A second one of the same name is a re-run.
+func (r *Repo) StartCheck(sha, name string) Check {
+	defer r.s.change()()
+	return *r.startJob(sha, name)
+}
+
+func (r *Repo) startJob(sha, name string) *Check {
+	if !r.hasCommit(sha) {
+		panic(fmt.Sprintf("fakegithub: %s has no commit %q", r.Name, sha))
+	}
+	c := &Check{Name: name, SHA: sha}
+	r.addCheck(c)
+	return c
+}
+
+// FinishCheck ends a job with a conclusion such as "success" or "failure", starting it first if it is not running.
+// A check_suite event follows once none of the commit's jobs is left running.
+func (r *Repo) FinishCheck(sha, name, conclusion, log string) Check {
+	defer r.s.change()()
+	latest := r.checksOn(sha, true)
+	at := slices.IndexFunc(latest, func(c *Check) bool { return !c.Ours && c.Name == name && c.Conclusion == "" })
+	if at < 0 {
+		at, latest = 0, []*Check{r.startJob(sha, name)}
+	}
+	c := latest[at]
+	c.Conclusion, c.log = conclusion, log
+	r.finishCheck(c)
+	return *c
+}
+
+// addCheck puts a run into its App's suite for the commit.
+func (r *Repo) addCheck(c *Check) {
+	c.suite = r.s.nextID()
+	c.ID, c.started = r.s.nextID(), r.s.Now()
+	for _, other := range r.checksOn(c.SHA, false) {
+		if other.Ours == c.Ours {
+			c.suite = other.suite
+		}
+	}
+	r.checks = append(r.checks, c)
+	r.emit("check_run", c.sender(), event{Action: "created", CheckRun: r.wireCheck(c)})
+}
+
+func (r *Repo) finishCheck(c *Check) {
+	c.finished = r.s.Now()
+	r.emit("check_run", c.sender(), event{Action: completed, CheckRun: r.wireCheck(c)})
+	if suite := r.wireSuite(c); suite.GetStatus() == completed {
+		r.emit("check_suite", c.sender(), event{Action: completed, CheckSuite: suite})
+	}
+}
+
+func (c *Check) sender() string {
+	if c.Ours {
+		return BotLogin
+	}
+	return actionsSlug + "[bot]"
+}
+
+func (c *Check) passed() bool {
+	return slices.Contains([]string{"success", "neutral", "skipped"}, c.Conclusion)
+}
