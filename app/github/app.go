@@ -18,6 +18,8 @@ import (
 	gh "github.com/google/go-github/v66/github"
 )
 
+const defaultAPI = "https://api.github.com"
+
 // Options configures an App. The URLs default to github.com's.
 type Options struct {
 	AppID      int64
@@ -54,7 +56,7 @@ type Identity struct {
 
 // New checks the options. It sends no request.
 func New(o Options) (*App, error) {
-	api, err := parseURL("github.api_url", cmp.Or(o.APIURL, "https://api.github.com"))
+	api, err := parseURL("github.api_url", cmp.Or(o.APIURL, defaultAPI))
 	if err != nil {
 		return nil, err
 	}
@@ -116,30 +118,24 @@ func (a *App) appSlug(ctx context.Context) (string, error) {
 	if known := a.slug.Load(); known != nil {
 		return *known, nil
 	}
-	app, err := send(ctx, a.own, a.asApp(), func(c *gh.Client) (*gh.App, *gh.Response, error) {
-		return c.Apps.Get(ctx, "")
-	})
-	if err != nil {
-		return "", fmt.Errorf("look up the App (check github.app_id and github.private_key): %w", err)
+	app, err := a.Describe(ctx)
+	if err == nil {
+		a.slug.Store(&app.Slug)
 	}
-	slug := app.GetSlug()
-	a.slug.Store(&slug)
-	return slug, nil
+	return app.Slug, err
 }
 
 // user prefers any installation's token: a JWT cannot read users, and anonymous requests
 // share 60 an hour per address and fail on a private Enterprise Server.
 func (a *App) user(ctx context.Context, login string) (*gh.User, error) {
-	all, err := send(ctx, a.own, a.asApp(), func(c *gh.Client) ([]*gh.Installation, *gh.Response, error) {
-		return c.Apps.ListInstallations(ctx, nil)
-	})
+	all, err := a.Installations(ctx)
 	if err != nil {
 		return nil, err
 	}
 	get := func(c *gh.Client) (*gh.User, *gh.Response, error) { return c.Users.Get(ctx, url.PathEscape(login)) }
 	for _, found := range all {
-		if found.SuspendedAt == nil {
-			return call(ctx, a.installation(found.GetID()), metadataScope, get)
+		if !found.Suspended {
+			return call(ctx, a.installation(found.ID), metadataScope, get)
 		}
 	}
 	return send(ctx, a.own, a.client(a.plain), get)
@@ -154,13 +150,20 @@ func (a *App) Repo(installationID, repoID int64, fullName string) *Repo {
 
 var repoName = regexp.MustCompile(`^([\w-]+)/([\w.-]+)$`)
 
-// FindRepo looks up owner/name. It returns ErrNotFound if the App is not installed there.
-func (a *App) FindRepo(ctx context.Context, fullName string) (installationID int64, repo Repository, err error) {
+func splitName(fullName string) (owner, name string, err error) {
 	parts := repoName.FindStringSubmatch(fullName)
 	if parts == nil || parts[2] == "." || parts[2] == ".." {
-		return 0, Repository{}, fmt.Errorf("%q is not of the form owner/name: %w", fullName, ErrNotFound)
+		return "", "", fmt.Errorf("%q is not of the form owner/name: %w", fullName, ErrNotFound)
 	}
-	owner, name := parts[1], parts[2]
+	return parts[1], parts[2], nil
+}
+
+// FindRepo looks up owner/name. It returns ErrNotFound if the App is not installed there.
+func (a *App) FindRepo(ctx context.Context, fullName string) (installationID int64, repo Repository, err error) {
+	owner, name, err := splitName(fullName)
+	if err != nil {
+		return 0, Repository{}, err
+	}
 	installed, err := send(ctx, a.own, a.asApp(), func(c *gh.Client) (*gh.Installation, *gh.Response, error) {
 		return c.Apps.FindRepositoryInstallation(ctx, owner, name)
 	})

@@ -84,6 +84,19 @@ func (g *gate) spend(p Priority) error {
 	return nil
 }
 
+// left is the room in the hour's budget.
+func (g *gate) left() int {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	left, start := writesPerHour, g.now().Add(-time.Hour)
+	for _, at := range g.writes {
+		if at.After(start) {
+			left--
+		}
+	}
+	return left
+}
+
 // pause closes the gate for as long as the headers of a rate-limit reply ask.
 func (g *gate) pause(h http.Header) error {
 	g.mu.Lock()

@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -66,9 +65,7 @@ func (r *Repo) AddSubIssue(ctx context.Context, parent int, childID int64) error
 		return err
 	}
 	// A repeat and a child of another parent are refused in much the same words.
-	children, listErr := collect(ctx, r, func(c *gh.Client, page gh.ListOptions) ([]*gh.Issue, *gh.Response, error) {
-		return direct[[]*gh.Issue](ctx, http.MethodGet, fmt.Sprintf("%s?page=%d&per_page=%d", path, page.Page, page.PerPage), nil)(c)
-	}, (*gh.Issue).GetID)
+	children, listErr := collect(ctx, r, listAt[*gh.Issue](ctx, path), (*gh.Issue).GetID)
 	if listErr != nil || slices.Contains(children, childID) {
 		return listErr
 	}

@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -108,6 +109,13 @@ func write[T any](ctx context.Context, r *Repo, do request[T]) (T, error) {
 // listing is the request for one page.
 type listing[T any] func(*gh.Client, gh.ListOptions) ([]T, *gh.Response, error)
 
+// listAt is a listing that go-github has no fitting method for.
+func listAt[T any](ctx context.Context, path string) listing[T] {
+	return func(c *gh.Client, page gh.ListOptions) ([]T, *gh.Response, error) {
+		return direct[[]T](ctx, http.MethodGet, fmt.Sprintf("%s?page=%d&per_page=%d", path, page.Page, page.PerPage), nil)(c)
+	}
+}
+
 // walk visits a listing, page by page, until visit returns false. via makes each request.
 func walk[T any](via func(request[[]T]) ([]T, error), list listing[T], visit func(T) bool) error {
 	for page := 1; page != 0; {
@@ -138,8 +146,13 @@ func each[T any](ctx context.Context, r *Repo, list listing[T], visit func(T) bo
 
 // collect converts the whole of one of a repository's listings.
 func collect[T, U any](ctx context.Context, r *Repo, list listing[T], convert func(T) U) ([]U, error) {
+	return gather(func(do request[[]T]) ([]T, error) { return read(ctx, r, do) }, list, convert)
+}
+
+// gather converts the whole of a listing.
+func gather[T, U any](via func(request[[]T]) ([]T, error), list listing[T], convert func(T) U) ([]U, error) {
 	var all []U
-	err := each(ctx, r, list, func(item T) bool {
+	err := walk(via, list, func(item T) bool {
 		all = append(all, convert(item))
 		return true
 	})

@@ -78,9 +78,7 @@ func (r *Repo) Reviews(ctx context.Context, pull int) ([]Review, error) {
 // ReviewComments returns every comment on the diff, oldest first.
 func (r *Repo) ReviewComments(ctx context.Context, pull int) ([]ReviewComment, error) {
 	// go-github's ListComments would list the whole repository's for the number 0.
-	return collect(ctx, r, func(c *gh.Client, page gh.ListOptions) ([]*gh.PullRequestComment, *gh.Response, error) {
-		return direct[[]*gh.PullRequestComment](ctx, http.MethodGet, r.path("pulls/%d/comments?page=%d&per_page=%d", pull, page.Page, page.PerPage), nil)(c)
-	}, toReviewComment)
+	return collect(ctx, r, listAt[*gh.PullRequestComment](ctx, r.path("pulls/%d/comments", pull)), toReviewComment)
 }
 
 // The ids have outgrown databaseId, which has 32 bits.

@@ -1,0 +1,104 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+
+	gh "github.com/google/go-github/v66/github"
+)
+
+// AppInfo is the App as its settings have it.
+type AppInfo struct {
+	Slug, URL   string
+	Permissions map[string]string
+	Events      []string
+}
+
+// Installation is the App on one account. Its permissions lag the App's until the owner accepts a change.
+type Installation struct {
+	ID          int64
+	Account     string
+	Suspended   bool
+	Permissions map[string]string
+}
+
+// The replies are read with maps for permissions, because go-github drops the names it does not know.
+type (
+	appReply struct {
+		gh.App
+		Permissions map[string]string `json:"permissions"`
+	}
+	installationReply struct {
+		gh.Installation
+		Permissions map[string]string `json:"permissions"`
+	}
+)
+
+// Describe asks GitHub every time.
+func (a *App) Describe(ctx context.Context) (AppInfo, error) {
+	app, err := send(ctx, a.own, a.asApp(), direct[appReply](ctx, http.MethodGet, "app", nil))
+	if err != nil {
+		return AppInfo{}, fmt.Errorf("look up the App (check github.app_id and github.private_key): %w", err)
+	}
+	return AppInfo{Slug: app.GetSlug(), URL: app.GetHTMLURL(), Permissions: app.Permissions, Events: app.Events}, nil
+}
+
+// Installations lists them all, suspended ones too.
+func (a *App) Installations(ctx context.Context) ([]Installation, error) {
+	via := func(do request[[]installationReply]) ([]installationReply, error) {
+		return send(ctx, a.own, a.asApp(), do)
+	}
+	return gather(via, listAt[installationReply](ctx, "app/installations"), func(in installationReply) Installation {
+		return Installation{ID: in.GetID(), Account: in.GetAccount().GetLogin(), Suspended: in.SuspendedAt != nil, Permissions: in.Permissions}
+	})
+}
+
+// Repositories lists those that an installation covers.
+func (a *App) Repositories(ctx context.Context, installationID int64) ([]Repository, error) {
+	via := func(do request[[]*gh.Repository]) ([]*gh.Repository, error) {
+		return call(ctx, a.installation(installationID), metadataScope, do)
+	}
+	return gather(via, func(c *gh.Client, page gh.ListOptions) ([]*gh.Repository, *gh.Response, error) {
+		found, reply, err := c.Apps.ListRepos(ctx, &page)
+		if err != nil {
+			return nil, reply, err
+		}
+		return found.Repositories, reply, nil
+	}, toRepository)
+}
+
+var loginName = regexp.MustCompile(`^[\w-]+(\[bot\])?$`)
+
+// Account looks up a person, a bot or an organization. It returns ErrNotFound if the login is free.
+func (a *App) Account(ctx context.Context, login string) (User, error) {
+	if !loginName.MatchString(login) {
+		return User{}, fmt.Errorf("%q is not a login: %w", login, ErrNotFound)
+	}
+	found, err := a.user(ctx, login)
+	return toUser(found), err
+}
+
+// Assignable reports whether an issue in this repository can be assigned to the login.
+func (r *Repo) Assignable(ctx context.Context, login string) (bool, error) {
+	if !loginName.MatchString(login) {
+		return false, nil
+	}
+	return read(ctx, r, func(c *gh.Client) (bool, *gh.Response, error) {
+		return c.Issues.IsAssignee(ctx, r.owner, r.name, url.PathEscape(login))
+	})
+}
+
+// BudgetLeft is how many content writes each installation may still make this hour. It counts
+// this process's writes only, and lists only the installations that this process has used.
+func (a *App) BudgetLeft() map[int64]int {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	left := map[int64]int{}
+	for id, in := range a.installations {
+		left[id] = in.gate.left()
+	}
+	return left
+}
