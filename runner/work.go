@@ -50,6 +50,7 @@ func (j *job) carryOut(ctx context.Context) (err error) {
 		return err
 	}
 	j.result.StartSHA = j.space.StartSHA
+	j.addDiff(ctx)
 	j.showWarnings(ctx)
 	defer j.showWarnings(ctx)
 	if err := j.open(ctx); err != nil {

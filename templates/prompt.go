@@ -20,6 +20,9 @@ type Prompt struct {
 	Earlier []*task.Run
 	// Instructions and Saved are the Agent's own texts, expanded.
 	Instructions, Saved string
+	// BuiltOn is the unpushed work in the worktree, and Question what the request answers. Either may be absent.
+	BuiltOn  *task.Change
+	Question string
 	// Assignment says what the Run has at hand, and may be nil.
 	Assignment *protocol.Assignment
 
@@ -39,7 +42,7 @@ func (p Prompt) Quote(text string) string {
 func (p Prompt) Write() (prompt string, files map[string][]byte, err error) {
 	whole, err := Render("prompt", p)
 	if len(whole) <= PromptLimit || err != nil {
-		return whole, nil, err
+		return whole, map[string][]byte{}, err
 	}
 	p.Brief.Threads = slices.Clone(p.Brief.Threads)
 	for keep := 64; ; keep /= 2 {
@@ -47,6 +50,7 @@ func (p Prompt) Write() (prompt string, files map[string][]byte, err error) {
 		p.Earlier = last(p.Earlier, keep)
 		for i := range p.Brief.Threads {
 			p.Brief.Threads[i].Comments = last(p.Brief.Threads[i].Comments, keep)
+			p.Brief.Threads[i].Discussions = last(p.Brief.Threads[i].Discussions, keep)
 		}
 		if prompt, err = Render("prompt", p); len(prompt) <= PromptLimit || keep == 0 || err != nil {
 			return prompt, map[string][]byte{"task.md": []byte(whole)}, err

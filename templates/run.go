@@ -2,6 +2,7 @@ package templates
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf16"
@@ -46,6 +47,8 @@ func (v Run) Stage() string {
 		return "queued"
 	case v.Run.State != task.Completed:
 		return string(v.Run.State)
+	case v.Item != nil && v.Item.Kind == task.Question && (v.Change == nil || v.Change.State != task.Published):
+		return "asking"
 	case v.Change == nil || v.Change.RunID != v.Run.ID:
 		return "answered"
 	default:
@@ -84,7 +87,7 @@ func (v Run) paragraphs(names ...string) (string, error) {
 			return "", err
 		}
 		// Blank lines in the Agent's own text are its own.
-		if name != "answer" && name != "diff" {
+		if !slices.Contains([]string{"answer", "diff", "checks", "question"}, name) {
 			part = blankLines.ReplaceAllString(part, "\n\n")
 		}
 		if part != "" {
@@ -96,7 +99,7 @@ func (v Run) paragraphs(names ...string) (string, error) {
 
 // Comment is the status comment. What Pilotfish vouches for comes before the Agent's own account.
 func (v Run) Comment() (string, error) {
-	text, err := v.paragraphs("headline", "problems", "progress", "changed", "diff", "answer", "next", "calls", "notes", "usage")
+	text, err := v.paragraphs("headline", "problems", "progress", "changed", "checks", "diff", "answer", "question", "next", "calls", "notes", "usage")
 	if len(utf16.Encode([]rune(text))) <= commentLimit || err != nil {
 		return text, err
 	}
@@ -121,7 +124,7 @@ func (v Run) PullBody() (string, error) {
 
 // RenewPullBody rewrites the figures in a body, and leaves what people wrote around them.
 func (v Run) RenewPullBody(body string) (string, error) {
-	// GitHub's editor saves CRLF. The last marker is ours, since the Agent's code may quote one.
+	// GitHub's editor saves CRLF. The last marker is ours, since the Agent's code may quote one above it.
 	clean := strings.ReplaceAll(body, "\r\n", "\n")
 	start := strings.LastIndex(clean, stateStart)
 	if start < 0 {
@@ -131,6 +134,7 @@ func (v Run) RenewPullBody(body string) (string, error) {
 	if !ok {
 		return body, nil
 	}
-	state, err := v.paragraphs("pull.state")
+	state, err := v.paragraphs("pull.state", "checks")
+	state = strings.ReplaceAll(state, "pilotfish:state", "pilotfish:\u200bstate")
 	return clean[:start] + stateStart + state + stateEnd + after, err
 }

@@ -25,7 +25,7 @@ func init() {
 	template.Must(set.Funcs(blockFuncs).Funcs(template.FuncMap{
 		"include": Render, "prose": prose, "escape": markdown.Escape, "code": markdown.Code, "block_of": markdown.Block,
 		"shorten": task.Shorten, "short": Short, "count": Count, "figure": figure, "span": span, "link": link, "settled": Settled,
-		"approval": Approval,
+		"approval": Approval, "tail": Tail,
 	}).ParseFS(files, "*.tmpl"))
 }
 
@@ -85,3 +85,11 @@ var unsafeInURL = regexp.MustCompile(`[\s()<>|\\]`)
 func link(label, url string) string {
 	return "[" + label + "](" + unsafeInURL.ReplaceAllStringFunc(url, func(s string) string { return fmt.Sprintf("%%%02X", s[0]) }) + ")"
 }
+
+// Tail is the last lines of a command's output, without its colours.
+func Tail(lines int, output string) string {
+	all := strings.Split(strings.TrimSpace(colours.ReplaceAllString(output, "")), "\n")
+	return markdown.Reveal(strings.Join(last(all, lines), "\n"))
+}
+
+var colours = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]|\r`)

@@ -44,6 +44,13 @@ type Agent struct {
 	MaxParallel int    `yaml:"max_parallel"`
 	Limits      Limits `yaml:"limits"`
 
+	// Setup and Checks are shell commands that the runner runs before and after the CLI.
+	Setup        []string `yaml:"setup"`
+	Checks       []string `yaml:"checks"`
+	CheckRetries int      `yaml:"check_retries"`
+	// CIFixes is how many Runs in a row may try to fix failed CI.
+	CIFixes int `yaml:"ci_fixes"`
+
 	Access  string `yaml:"access"`
 	Publish string `yaml:"publish"`
 	// SecretsWhenTainted gives the secret variables also to Runs that read an outsider's text.

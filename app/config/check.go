@@ -41,6 +41,7 @@ func (l *loader) check(c *Config) {
 	for name, group := range c.VariableGroups {
 		l.checkGroup(childKey("variable_groups", name), group)
 	}
+	l.checkCommands(c)
 	l.checkPeople(c.People)
 	l.checkSpaces(c)
 	l.readSkills(c)
@@ -56,6 +57,7 @@ func (l *loader) checkServer(s *Server) {
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
 		l.fail("server.listen", fmt.Sprintf("%q is not a host and port", s.Listen), "write it like 127.0.0.1:8080")
 	}
+	l.count("server.hop_limit", &s.HopLimit, 3)
 	s.PublicURL = l.baseURL("server.public_url", s.PublicURL)
 	s.DataDir = l.absolute(cmp.Or(s.DataDir, "data"))
 	s.KeyFile = l.absolute(cmp.Or(s.KeyFile, "pilotfish.key"))
@@ -72,6 +74,7 @@ func (l *loader) checkGitHub(g *GitHub) {
 		l.fail("github.private_key", "not an RSA key in PEM form", keyFix)
 	}
 	l.requireSecret("github.webhook_secret", g.WebhookSecret, "give the webhook secret from the App's settings page")
+	l.checkSigning(g.Signing)
 	g.APIURL = l.baseURL("github.api_url", cmp.Or(g.APIURL, publicAPI))
 	g.WebURL = l.baseURL("github.web_url", cmp.Or(g.WebURL, publicWeb))
 	// With only one of them changed, one host would be sent the other's tokens.

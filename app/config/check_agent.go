@@ -131,6 +131,8 @@ func (l *loader) checkRunSettings(key string, agent *Agent) {
 	if l.given(key+".max_parallel") && agent.MaxParallel < 1 {
 		l.fail(key+".max_parallel", "less than 1", "give a number of Runs, or remove the key for half of the Computer's slots")
 	}
+	l.count(key+".check_retries", &agent.CheckRetries, 2)
+	l.count(key+".ci_fixes", &agent.CIFixes, 2)
 	for i, arg := range agent.Args {
 		if len(expr.Refs(arg)) > 0 {
 			l.fail(itemKey(key+".args", i), "expressions are not expanded in args", "write the value, or use the expression in instructions")

@@ -43,6 +43,7 @@ type Config struct {
 	Agents         []Agent                  `yaml:"agents"`
 	Registries     map[string]Registry      `yaml:"registries"`
 
+	Repositories   []Repository           `yaml:"repositories"`
 	MCPInventories map[string][]MCPServer `yaml:"mcp_inventories"`
 
 	// Path is the file that the configuration came from.
@@ -64,6 +65,8 @@ type Server struct {
 	Listen    string `yaml:"listen"`
 	PublicURL string `yaml:"public_url"`
 	DataDir   string `yaml:"data_dir"`
+	// HopLimit is how often a Task may be handed from Agent to Agent before a person asks again.
+	HopLimit int `yaml:"hop_limit"`
 	// KeyFile holds the key of the stored secrets.
 	KeyFile string `yaml:"key_file"`
 }
@@ -80,6 +83,8 @@ type GitHub struct {
 	WebhookSecret Secret `yaml:"webhook_secret"`
 	APIURL        string `yaml:"api_url"`
 	WebURL        string `yaml:"web_url"`
+	// Signing is nil when commits are not signed.
+	Signing *Signing `yaml:"signing"`
 }
 
 // Slack is the Slack app. APIURL ends with a slash, and Channel may be empty.

@@ -33,7 +33,7 @@ type schema struct {
 var requiredKeys = map[string][]string{
 	"Config": {"github", "spaces"}, "GitHub": {"app_id", "private_key", "webhook_secret"}, "Slack": {"bot_token", "signing_secret"},
 	"Person": {"github", "slack"}, "Space": {"name", "repositories"}, "Agent": {"name", "space", "runtime"},
-	"Input": {"name"}, "MCPServer": {"name", "url"}, "Registry": {"url"},
+	"Input": {"name"}, "MCPServer": {"name", "url"}, "Registry": {"url"}, "Signing": {"key", "name", "email"},
 }
 
 // knownNames lists the values of a field, or the keys of one that is a map.

@@ -20,15 +20,15 @@ func suggest(name string, known []string) string {
 func nearest(name string, known []string) string {
 	meant, best := "", max(2, len(name)/3)+1
 	for _, candidate := range known {
-		if d := distance(strings.ToLower(name), strings.ToLower(candidate)); d < best && d < len(candidate) {
+		if d := Distance(strings.ToLower(name), strings.ToLower(candidate)); d < best && d < len(candidate) {
 			meant, best = candidate, d
 		}
 	}
 	return meant
 }
 
-// distance counts the bytes to insert, delete or replace to turn a into b.
-func distance(a, b string) int {
+// Distance counts the bytes to insert, delete or replace to turn a into b.
+func Distance(a, b string) int {
 	row := make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j

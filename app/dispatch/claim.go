@@ -100,6 +100,10 @@ func (d *Dispatcher) hand(ctx context.Context, t *task.Task, run *task.Run) (*pr
 		if refusal, ok := errors.AsType[task.Refusal](cause); ok {
 			return end(tx, run, task.Failed, string(refusal))
 		}
+		if reason, ok := errors.AsType[obsolete](cause); ok {
+			run.Stop = string(reason)
+			return end(tx, run, task.Canceled, "")
+		}
 		if github.Permanent(cause) {
 			return end(tx, run, task.Failed, templates.Say("cannot_start", d.Mask(cause.Error())))
 		}

@@ -35,6 +35,12 @@ func (d *Dispatcher) prepare(ctx context.Context, t *task.Task, run *task.Run) (
 	if err := errors.Join(d.budget(q, a, agent), d.checkOut(ctx, a, agent, t, run, s.revealed)); err != nil {
 		return nil, err
 	}
+	if err := stillWanted(a, cfg, agent, t, run); err != nil {
+		return nil, err
+	}
+	a.Verify = protocol.Verify{Retries: agent.CheckRetries, KeepCache: t.TaintedBy == ""}
+	a.Verify.Setup, a.Verify.Checks = cfg.Commands(agent, t.RepoName)
+	a.SkipAgent, a.Tools = run.Trigger == task.ByRebase, toolsFor(run)
 	if err := brief(q, view); err != nil {
 		return nil, err
 	}
@@ -46,7 +52,7 @@ func (d *Dispatcher) prepare(ctx context.Context, t *task.Task, run *task.Run) (
 		if run.Target.Pull == 0 && !locked.Status.Closed() {
 			locked.Branch = run.Target.Branch
 		}
-		locked.Private = t.Private
+		locked.Private, locked.RepoName = t.Private, t.RepoName
 		tx.Stir(locked.ID)
 		stored.Target, stored.AgentConfig, stored.Notes = run.Target, string(snapshot), run.Notes
 		stored.LeaseUntil = store.Now().Add(d.LeaseFor)
@@ -99,7 +105,27 @@ func (d *Dispatcher) checkOut(ctx context.Context, a *protocol.Assignment, agent
 		return err
 	}
 	a.Checkout.Unpushed, err = buildOn(d.Store.Read(ctx), run)
+	a.Checkout.Since, a.Checkout.Continues = run.Target.Since, run.Target.Pull != 0 && !run.Target.Fork
 	return err
+}
+
+// obsolete cancels a Run for which there is no longer any need. It is Markdown.
+type obsolete string
+
+func (o obsolete) Error() string { return string(o) }
+
+// stillWanted checks what may have changed while the Run waited.
+func stillWanted(a *protocol.Assignment, cfg *config.Config, agent *config.Agent, t *task.Task, run *task.Run) error {
+	space, inSpace := cfg.SpaceOf(t.RepoName)
+	switch {
+	case !inSpace || space.Name != agent.Space || !agent.WorksIn(t.RepoName):
+		return templates.Refuse("agent_out_of_scope", agent.Name)
+	case run.Trigger == task.ByCI && run.AboutSHA != run.Target.StartSHA:
+		return obsolete(templates.Say("ci_outdated"))
+	case run.Trigger == task.ByRebase && a.Checkout.Unpushed == nil:
+		return obsolete(templates.Say("rebase_needless"))
+	}
+	return nil
 }
 
 // target continues the Task's open pull request, or else starts a branch from the default one.
@@ -109,7 +135,7 @@ func (d *Dispatcher) target(ctx context.Context, t *task.Task) (task.Target, err
 	if err != nil {
 		return task.Target{}, err
 	}
-	t.Private = repo.Private
+	t.Private, t.RepoName = repo.Private, repo.Name
 	pulls, err := d.Store.Read(ctx).Pulls(t.ID)
 	if err != nil {
 		return task.Target{}, err
@@ -120,7 +146,9 @@ func (d *Dispatcher) target(ctx context.Context, t *task.Task) (task.Target, err
 			return task.Target{}, err
 		}
 		if live.Open {
-			return task.OnPull(repo.CloneURL, live.Number, live.HeadRef, live.BaseRef, live.Fork), nil
+			target := task.OnPull(repo.CloneURL, live.Number, live.HeadRef, live.BaseRef, live.Fork)
+			target.StartSHA = live.HeadSHA
+			return target, nil
 		}
 	}
 	target := task.Target{CloneURL: repo.CloneURL, StartRef: "refs/heads/" + repo.DefaultBranch, Base: repo.DefaultBranch}
@@ -177,6 +205,22 @@ func brief(q store.Queries, view templates.Prompt) (err error) {
 	if a.Instructions, err = templates.Render("instructions", view); err != nil {
 		return err
 	}
-	a.Prompt, a.Files, err = view.Write()
-	return err
+	if run.Target.BuiltOn != 0 {
+		if view.BuiltOn, err = q.Change(run.Target.BuiltOn); err != nil {
+			return err
+		}
+	}
+	if view.Question, err = q.LastQuestion(run); err != nil {
+		return err
+	}
+	if a.Prompt, a.Files, err = view.Write(); err != nil {
+		return err
+	}
+	a.DiffHeading = templates.Say("prompt_diff", "git diff origin/"+run.Target.Base+"...HEAD")
+	for _, attachment := range view.Brief.Attachments {
+		if a.Files[attachment.Name], err = q.Blob(attachment.Digest); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync/atomic"
+	"time"
 
 	"pilotfish/app/config"
 	"pilotfish/app/github"
@@ -109,3 +110,8 @@ func (p *Parts) SecretInputs(run *task.Run) (answers map[string]string, err erro
 	err = json.Unmarshal(plain, &answers)
 	return answers, err
 }
+
+// NotYet, returned from a job, has it run again after that long. It is no fault.
+type NotYet time.Duration
+
+func (NotYet) Error() string { return "not yet" }

@@ -7,6 +7,7 @@ import (
 
 	"pilotfish/app/config"
 	"pilotfish/app/markdown"
+	"pilotfish/app/task"
 )
 
 // LabelPrefix, with an Agent's name, is the label that hands it an issue.
@@ -59,31 +60,24 @@ func (d Directory) resolve(m markdown.Mention) (name, rest string, ok bool) {
 	return "", rest, true
 }
 
-// Command is a comment that steers an Agent and asks for no new work.
-type Command struct {
-	Agent string
-	Verb  string
-	SHA   string
-}
-
-var commandWords = regexp.MustCompile("(?i)^[\\s,:]*(?:please\\s+)?(?:(stop|retry|approve|approve\\s+push)|(approve|approve\\s+push)\\s+`?([0-9a-f]{4,64})`?)(?:[\\s,.]+(?:please|thanks))?[\\s.!]*$")
-
-// Command reads a comment that is one mention and one command, and nothing else.
-func (d Directory) Command(text string) (Command, bool) {
-	text = strings.TrimSpace(strings.ReplaceAll(text, "\u00a0", " "))
-	if len(text) > 300 || !strings.HasPrefix(text, "@") || strings.Contains(text, "\n") {
-		return Command{}, false
+// NearMiss finds a word after the App's name that is almost an Agent's name, and that name.
+func (d Directory) NearMiss(text string) (typed, meant string) {
+	for _, mention := range markdown.Mentions(text) {
+		found := firstWord.FindStringSubmatch(mention.Rest)
+		if !strings.EqualFold(mention.Name, d.Slug) || found == nil {
+			continue
+		}
+		if _, known := d.Config.Agent(found[1]); known {
+			continue
+		}
+		for _, agent := range d.Config.AgentsIn(d.Space) {
+			// A short name is too close to too many words.
+			if config.Distance(task.Shorten(strings.ToLower(found[1]), 50), agent.Name) <= min(2, len(agent.Name)/5) {
+				return found[1], agent.Name
+			}
+		}
 	}
-	mentions := markdown.Mentions(text)
-	if len(mentions) == 0 || !strings.HasPrefix(strings.ToLower(text), "@"+mentions[0].Name) {
-		return Command{}, false
-	}
-	agent, rest, ok := d.resolve(mentions[0])
-	words := commandWords.FindStringSubmatch(rest)
-	if !ok || words == nil {
-		return Command{}, false
-	}
-	return Command{Agent: agent, Verb: strings.Join(strings.Fields(strings.ToLower(words[1]+words[2])), " "), SHA: strings.ToLower(words[3])}, true
+	return "", ""
 }
 
 // handedTo is the Agent that an event's label or assignee stands for, or nil.

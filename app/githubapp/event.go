@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"pilotfish/app/task"
@@ -22,6 +23,9 @@ type Event struct {
 	Issue      *subject   `json:"issue,omitempty"`
 	Pull       *subject   `json:"pull_request,omitempty"`
 	Comment    *comment   `json:"comment,omitempty"`
+	Review     *review    `json:"review,omitempty"`
+	CheckRun   *check     `json:"check_run,omitempty"`
+	CheckSuite *check     `json:"check_suite,omitempty"`
 	Assignee   user       `json:"assignee,omitzero"`
 	Label      label      `json:"label,omitzero"`
 	Changes    changes    `json:"changes,omitzero"`
@@ -56,6 +60,9 @@ type subject struct {
 	Assignees []user    `json:"assignees,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 	UpdatedAt time.Time `json:"updated_at"`
+	Head      struct {
+		Ref string `json:"ref"`
+	} `json:"head,omitzero"`
 	// Pull is set on an issue that is a pull request.
 	Pull *struct{} `json:"pull_request,omitempty"`
 }
@@ -65,19 +72,48 @@ type comment struct {
 	Body      string    `json:"body"`
 	User      user      `json:"user"`
 	UpdatedAt time.Time `json:"updated_at"`
+	// ReviewID is set for a comment on a line.
+	ReviewID int64 `json:"pull_request_review_id,omitempty"`
+}
+
+type review struct {
+	ID          int64     `json:"id"`
+	State       string    `json:"state"`
+	Body        string    `json:"body"`
+	CommitID    string    `json:"commit_id"`
+	SubmittedAt time.Time `json:"submitted_at"`
+}
+
+// check is a check run or a check suite.
+type check struct {
+	HeadSHA string `json:"head_sha"`
+	Branch  string `json:"head_branch,omitempty"`
+	Suite   *check `json:"check_suite,omitempty"`
+	App     struct {
+		ID int64 `json:"id"`
+	} `json:"app"`
 }
 
 type changes struct {
-	Body *struct {
+	NewIssue      *subject   `json:"new_issue,omitempty"`
+	NewRepository repository `json:"new_repository,omitzero"`
+	Body          *struct {
 		From string `json:"from"`
 	} `json:"body,omitempty"`
 }
 
 // Actions lists, by event, what Pilotfish acts on.
 var Actions = map[string][]string{
-	"issues":        {"opened", "edited", "assigned", "unassigned", "labeled", "unlabeled", "closed", "reopened"},
-	"issue_comment": {"created", "edited"},
-	"pull_request":  {"opened", "edited", "assigned", "unassigned", "labeled", "unlabeled", "closed", "reopened"},
+	"issues":                      {"opened", "edited", "assigned", "unassigned", "labeled", "unlabeled", "closed", "reopened", "deleted", "transferred"},
+	"issue_comment":               {"created", "edited"},
+	"pull_request":                {"opened", "edited", "assigned", "unassigned", "labeled", "unlabeled", "closed", "reopened", "synchronize"},
+	"pull_request_review":         {"submitted"},
+	"pull_request_review_comment": {"created", "edited"},
+	"check_run":                   {"completed"},
+	"check_suite":                 {"completed"},
+	"repository":                  {"renamed", "transferred", "privatized", "publicized", "archived", "deleted"},
+	"installation":                {"deleted", "suspend"},
+	"installation_repositories":   {"removed"},
 }
 
 // Parse reads a payload. That of an event which Pilotfish never acts on is not looked at.
@@ -89,10 +125,33 @@ func Parse(name string, payload []byte) (Event, error) {
 	if err := json.Unmarshal(payload, &e); err != nil {
 		return e, fmt.Errorf("the payload is not GitHub's %s event: %w", name, err)
 	}
-	if e.about() == nil || name == "issue_comment" && e.Comment == nil {
-		return e, fmt.Errorf("the payload is not GitHub's %s event: it lacks the issue, pull request or comment", name)
+	if !e.whole() {
+		return e, fmt.Errorf("the payload is not GitHub's %s event: it lacks what the event is about", name)
 	}
 	return e, nil
+}
+
+func (e Event) whole() bool {
+	switch e.Name {
+	case "repository", "installation", "installation_repositories":
+		return true
+	case "check_run", "check_suite":
+		return e.check() != nil
+	case "pull_request_review":
+		return e.Pull != nil && e.Review != nil
+	}
+	return e.about() != nil && e.Review == nil && strings.HasSuffix(e.Name, "comment") == (e.Comment != nil)
+}
+
+// check is the event's check, with its branch, or nil.
+func (e Event) check() *check {
+	if e.CheckRun == nil {
+		return e.CheckSuite
+	}
+	if e.CheckRun.Suite != nil {
+		e.CheckRun.Branch = e.CheckRun.Suite.Branch
+	}
+	return e.CheckRun
 }
 
 func (e Event) wanted() bool { return slices.Contains(Actions[e.Name], e.Action) }
@@ -123,12 +182,18 @@ func (e Event) text() string {
 	if e.Comment != nil {
 		return e.Comment.Body
 	}
+	if e.Review != nil {
+		return e.Review.Body
+	}
 	return e.about().Body
 }
 
 func (e Event) at() time.Time {
 	if e.Comment != nil {
 		return e.Comment.UpdatedAt
+	}
+	if e.Review != nil {
+		return e.Review.SubmittedAt
 	}
 	return e.about().UpdatedAt
 }

@@ -3,10 +3,12 @@ package githubapp
 import (
 	"context"
 	"encoding/json"
+	"strings"
 	"sync/atomic"
 
 	"pilotfish/app/flow"
 	"pilotfish/app/store"
+	"pilotfish/app/task"
 )
 
 // Source marks GitHub's Deliveries.
@@ -50,14 +52,31 @@ func (s *Surface) ignore(e Event) string {
 	}
 	d, inSpace := s.directory(e)
 	switch {
-	case !inSpace:
-		return "the repository is in no Space"
 	case e.Installation.ID == 0:
 		return "not sent through the App's own webhook"
+	case e.check() == nil && e.about() == nil:
+		// A rename may be just what takes a repository out of its Space.
+		return ""
+	case !inSpace:
+		return "the repository is in no Space"
+	case e.check() != nil:
+		if !strings.HasPrefix(e.check().Branch, task.BranchPrefix) || e.check().App.ID == d.Config.GitHub.AppID {
+			return "concerns no Agent"
+		}
+		return ""
 	}
 	switch e.Action {
-	case "closed", "reopened":
+	case "closed", "reopened", "deleted", "transferred":
 		return ""
+	case "synchronize":
+		if !strings.HasPrefix(e.about().Head.Ref, task.BranchPrefix) {
+			return "concerns no Agent"
+		}
+		return ""
+	case "submitted":
+		if strings.EqualFold(e.Review.State, "commented") && !d.mayMention(e.text()) {
+			return "concerns no Agent"
+		}
 	case "assigned", "unassigned", "labeled", "unlabeled":
 		if d.handedTo(e) == nil && (e.Action != "unlabeled" || !d.isBacklog(e.Label)) {
 			return "concerns no Agent"

@@ -1,6 +1,7 @@
 package githubapp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"pilotfish/app/config"
 	"pilotfish/app/flow"
 	"pilotfish/app/github"
 	"pilotfish/app/inbox"
@@ -46,6 +46,11 @@ func (s *Surface) Take(ctx context.Context, delivery *store.Delivery, try store.
 	}
 	t := taking{Surface: s, e: e, last: try.Last}
 	t.Directory, _ = s.directory(e)
+	if e.check() != nil {
+		return t.checked(ctx, delivery.CreatedAt)
+	} else if e.about() == nil {
+		return t.moved(ctx)
+	}
 	var outcome string
 	// One issue's events go one at a time, so that a command finds the Task that the comment before it made.
 	err = s.Store.Exclusive(ctx, t.place(), func() (err error) {
@@ -63,27 +68,30 @@ func (t taking) intake() intake.Intake { return intake.Intake{Parts: t.Parts} }
 
 func (t taking) take(ctx context.Context) (string, error) {
 	switch t.e.Action {
-	case "closed", "reopened":
+	case "transferred":
+		return t.transferred(ctx)
+	case "synchronize":
+		return "updated", inbox.Inbox{Parts: t.Parts}.Pushed(ctx, t.e.repo(), t.e.about().Number)
+	case "closed", "reopened", "deleted":
 		followed, err := t.intake().Follow(ctx, t.e.repo(), t.e.subject(), t.e.Sender.Login, t.e.at())
 		if followed == nil {
 			return "ignored: belongs to no Task", err
 		}
 		return fmt.Sprintf("updated Task %d", followed.ID), err
-	case "assigned":
-		return t.start(ctx, t.handedTo(t.e).Name, task.ByAssignment)
-	case "labeled":
-		return t.start(ctx, t.handedTo(t.e).Name, task.ByLabel)
-	case "unassigned", "unlabeled":
-		if t.isBacklog(t.e.Label) {
-			return t.leaveBacklog(ctx)
-		}
-		return "released", t.Store.Write(ctx, func(tx *store.Tx) error { return tx.Forget(t.key(t.handedTo(t.e).Name)) })
+	case "assigned", "labeled", "unassigned", "unlabeled":
+		return t.handed(ctx)
 	}
 	if command, ok := t.Command(t.e.text()); ok && t.e.Comment != nil {
 		if t.e.Action == "edited" && t.e.Comment.User.ID != t.e.Sender.ID {
 			return "ignored: a command in somebody else's comment", nil
 		}
 		return t.answer(ctx, command.Agent, command.Verb, t.obey(ctx, command))
+	}
+	if typed, meant := t.NearMiss(t.e.text()); meant != "" && t.e.Action != "edited" {
+		return t.answer(ctx, meant, "", cmp.Or(t.Authorize(ctx, t.e.repo(), t.e.Sender.Login), error(templates.Refuse("near_miss", typed, "@"+meant))))
+	}
+	if t.e.Name == "pull_request_review" || t.e.Name == "pull_request_review_comment" {
+		return t.reviewed(ctx)
 	}
 	return t.mentions(ctx)
 }
@@ -95,26 +103,6 @@ func (t taking) mentions(ctx context.Context) (string, error) {
 		agents = slices.DeleteFunc(agents, func(name string) bool { return slices.Contains(before, name) })
 	}
 	return t.startEach(ctx, agents, task.ByMention)
-}
-
-// leaveBacklog starts every Agent that the issue was handed to.
-func (t taking) leaveBacklog(ctx context.Context) (string, error) {
-	var agents []string
-	add := func(agent *config.Agent) {
-		if agent != nil && !slices.Contains(agents, agent.Name) {
-			agents = append(agents, agent.Name)
-		}
-	}
-	for _, assignee := range t.e.about().Assignees {
-		add(t.behind(label{}, assignee))
-	}
-	for _, l := range t.e.about().Labels {
-		add(t.behind(l, user{}))
-	}
-	if !t.e.subject().Open {
-		agents = nil
-	}
-	return t.startEach(ctx, agents, task.ByAssignment)
 }
 
 func (t taking) startEach(ctx context.Context, agents []string, trigger task.Trigger) (string, error) {
@@ -136,6 +124,12 @@ func (t taking) startEach(ctx context.Context, agents []string, trigger task.Tri
 func (t taking) key(agent string) string {
 	s := t.e.about()
 	switch {
+	case t.e.Review != nil:
+		return fmt.Sprintf("review:%d:%s", t.e.Review.ID, agent)
+	case t.e.Comment != nil && t.e.Comment.ReviewID != 0 && t.e.Action == "created":
+		return fmt.Sprintf("review:%d:%s", t.e.Comment.ReviewID, agent)
+	case t.e.Comment != nil && t.e.Comment.ReviewID != 0:
+		return fmt.Sprintf("inline:%d:%s", t.e.Comment.ID, agent)
 	case t.e.Comment != nil:
 		return fmt.Sprintf("comment:%d:%s", t.e.Comment.ID, agent)
 	case s.UpdatedAt.Sub(s.CreatedAt) <= together || t.e.Action == "opened" || t.e.Action == "edited":
@@ -174,40 +168,6 @@ func (t taking) start(ctx context.Context, agent string, trigger task.Trigger) (
 		return t.answer(ctx, agent, "", err)
 	}
 	return fmt.Sprintf("queued Run %d", run.ID), nil
-}
-
-func (t taking) obey(ctx context.Context, c Command) error {
-	if err := t.intake().Fresh(ctx, t.key(c.Agent)); err != nil {
-		return err
-	}
-	if err := t.Authorize(ctx, t.e.repo(), t.e.Sender.Login); err != nil {
-		return err
-	}
-	found, err := t.Store.Read(ctx).TaskFor(t.e.Repository.ID, t.e.subject())
-	if err != nil {
-		return err
-	} else if found == nil {
-		return templates.Refuse("no_task")
-	}
-	order := intake.Order{Key: t.key(c.Agent), TaskID: found.ID, Agent: c.Agent, By: t.e.person(), On: task.OnGitHub}
-	switch {
-	case c.Verb == "stop":
-		return t.intake().Stop(ctx, order)
-	case c.Verb == "retry":
-		return t.intake().Retry(ctx, order)
-	case len(c.SHA) < 7:
-		return templates.Refuse("approve_needs_sha")
-	}
-	decider := inbox.Inbox{Parts: t.Parts}
-	item, err := decider.Named(ctx, found.ID, c.Agent, c.SHA)
-	if err != nil {
-		return err
-	}
-	verdict := task.Approve
-	if item.Kind == task.HeldChange || c.Verb == "approve push" {
-		verdict = task.ApprovePush
-	}
-	return decider.Decide(ctx, task.Decision{ItemID: item.ID, Verdict: verdict, By: order.By, On: order.On, Key: order.Key})
 }
 
 // answer turns how an act went into the delivery's outcome, and into a reply where the person needs one.

@@ -40,8 +40,8 @@ func (in Inbox) Decide(ctx context.Context, d task.Decision) error {
 	switch d.Verdict {
 	case task.Retry:
 		return intake.Intake(in).Retry(ctx, intake.Order{Key: d.Key, TaskID: t.ID, ItemID: item.ID, Agent: item.Agent, By: d.By, On: d.On})
-	case task.RequestChanges:
-		return in.requestChanges(ctx, t, item, d)
+	case task.RequestChanges, task.Reply:
+		return in.followUp(ctx, t, item, d)
 	}
 	return in.InTurn(ctx, t.ID, func() error {
 		if err := in.checkHead(ctx, t, item); err != nil {
@@ -166,13 +166,18 @@ func discard(tx *store.Tx, t *task.Task, reason string) error {
 	return errors.Join(err, tx.Discard(t.ID, reason))
 }
 
-func (in Inbox) requestChanges(ctx context.Context, t *task.Task, item *task.Item, d task.Decision) error {
+// followUp starts the Run that a request for changes, or an answer, calls for.
+func (in Inbox) followUp(ctx context.Context, t *task.Task, item *task.Item, d task.Decision) error {
 	if strings.TrimSpace(d.Text) == "" {
 		return templates.Refuse("changes_unsaid")
 	}
 	run, err := in.Store.Read(ctx).Run(item.RunID)
 	if err != nil {
 		return err
+	}
+	trigger := task.ByChanges
+	if d.Verdict == task.Reply {
+		trigger = task.ByAnswer
 	}
 	starter := intake.Intake(in)
 	subject, err := starter.SubjectOf(ctx, t.Repo, run.Thread)
@@ -181,7 +186,7 @@ func (in Inbox) requestChanges(ctx context.Context, t *task.Task, item *task.Ite
 	}
 	_, err = starter.Start(ctx, task.Request{
 		Key: d.Key, Repo: t.Repo, Subject: subject, Agent: item.Agent,
-		Trigger: task.ByChanges, By: d.By, Text: d.Text, At: store.Now(), Unseen: true,
+		Trigger: trigger, By: d.By, Text: d.Text, At: store.Now(), Unseen: true,
 	}, func(tx *store.Tx, _ *task.Task) error { return settle(tx, d) })
 	return err
 }
@@ -194,7 +199,7 @@ func (in Inbox) Named(ctx context.Context, taskID int64, agent, sha string) (*ta
 	}
 	var named, waiting *task.Item
 	for _, item := range items {
-		if item.Agent != agent || item.Kind == task.Failure {
+		if item.Agent != agent || item.Kind == task.Failure || item.Kind == task.Question {
 			continue
 		}
 		if waiting == nil && item.Open() {

@@ -77,6 +77,9 @@ func (in Intake) freeze(ctx context.Context, req task.Request) (brief task.Brief
 		if err := s.addComments(ctx, &brief.Threads[i]); err != nil {
 			return brief, err
 		}
+		if err := s.addReviews(ctx, &brief.Threads[i]); err != nil {
+			return brief, err
+		}
 	}
 	return brief, nil
 }
@@ -125,6 +128,7 @@ func (s sieve) addComments(ctx context.Context, thread *task.Thread) error {
 		}
 		if remark != nil {
 			room -= len(remark.Body)
+			remark.CommentID = c.ID
 			thread.Comments = append(thread.Comments, *remark)
 		}
 	}
@@ -218,5 +222,5 @@ func notes(brief task.Brief) (notes []string) {
 	if late > 0 {
 		notes = append(notes, templates.Say("comments_late", templates.Count(late, "comment")))
 	}
-	return notes
+	return append(notes, brief.Missing...)
 }

@@ -86,6 +86,9 @@ func (in Intake) Retry(ctx context.Context, o Order) error {
 		if change.State != task.Stuck {
 			return templates.Refuse("nothing_to_retry", o.Agent)
 		}
+		if len(change.Conflicts) > 0 {
+			return in.repeat(tx, t, o)
+		}
 		change.Problem = ""
 		return tx.MoveChange(change, task.Publishing)
 	})
@@ -115,7 +118,7 @@ func (in Intake) repeat(tx *store.Tx, t *task.Task, o Order) error {
 			return err
 		}
 	}
-	if !last.State.Ended() || last.State == task.Completed && (change == nil || change.State != task.Discarded) {
+	if !last.State.Ended() || last.State == task.Completed && (change == nil || change.State != task.Discarded && change.State != task.Stuck) {
 		return templates.Refuse("nothing_to_retry", o.Agent)
 	}
 	agent, err := in.AgentFor(t.Repo, o.Agent, o.By.Login)

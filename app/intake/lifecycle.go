@@ -2,6 +2,7 @@ package intake
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -11,7 +12,7 @@ import (
 	"pilotfish/templates"
 )
 
-// Follow brings a Task in line with an issue or pull request that was closed or reopened at the given time.
+// Follow brings a Task in line with an issue or pull request that was closed, reopened or deleted at the given time.
 // Events come late and out of order, so it asks GitHub how things stand now.
 func (in Intake) Follow(ctx context.Context, repo task.Repo, s task.Subject, by string, at time.Time) (*task.Task, error) {
 	t, err := in.Store.Read(ctx).TaskFor(repo.RepoID, s)
@@ -28,6 +29,9 @@ func (in Intake) Follow(ctx context.Context, repo task.Repo, s task.Subject, by 
 
 func (in Intake) followIssue(ctx context.Context, repo task.Repo, taskID int64, number int, by string, at time.Time) error {
 	live, err := in.Repo(repo).Issue(ctx, number)
+	if errors.Is(err, github.ErrNotFound) {
+		live.StateReason, at, err = "deleted", store.Now().Add(time.Hour), nil
+	}
 	if err != nil {
 		return err
 	}
@@ -39,6 +43,9 @@ func (in Intake) followIssue(ctx context.Context, repo task.Repo, taskID int64, 
 			return err
 		}
 		closing := store.Closing{Status: task.Dropped, Reason: templates.Say("issue_closed"), Verdict: task.Closed, By: by, On: task.OnGitHub}
+		if live.StateReason == "deleted" {
+			closing.Reason = templates.Say("issue_deleted")
+		}
 		if live.StateReason == "" || live.StateReason == "completed" {
 			closing.Status = task.Done
 		}
@@ -106,4 +113,60 @@ func EndPull(tx *store.Tx, t *task.Task, pull *task.Pull, live github.Pull, by s
 		return tx.SettleItems(t.ID, func(i *task.Item) bool { return i.Kind == task.ReviewChange }, closing.Verdict, by, task.OnGitHub)
 	}
 	return tx.CloseTask(t, closing)
+}
+
+// Cancel cancels those Runs of a Task that match, for a reason that GitHub itself has vouched for.
+func (in Intake) Cancel(ctx context.Context, taskID int64, reason string, match func(*task.Run) bool) error {
+	return in.Store.WithTask(ctx, taskID, func(tx *store.Tx, t *task.Task) error {
+		runs, err := tx.UnendedRuns(t.ID)
+		for _, run := range runs {
+			if match(run) {
+				err = errors.Join(err, tx.CancelRun(run, reason))
+			}
+		}
+		return err
+	})
+}
+
+// Transfer has a Task follow its issue to another repository. Work under way was for the old one, and ends.
+func (in Intake) Transfer(ctx context.Context, taskID int64, to task.Repo, issue task.Subject) error {
+	return in.InTurn(ctx, taskID, func() error {
+		return in.Store.WithTask(ctx, taskID, func(tx *store.Tx, t *task.Task) error {
+			// A request at the new place may have come first, and has a Task of its own then.
+			if taken, err := tx.TaskFor(to.RepoID, issue); taken != nil || err != nil {
+				return err
+			}
+			closed := t.Status.Closed()
+			if err := tx.CloseTask(t, store.Closing{Status: task.Dropped, Reason: templates.Say("issue_transferred"), Verdict: task.Closed}); err != nil {
+				return err
+			}
+			if err := leavePulls(tx, t); err != nil {
+				return err
+			}
+			t.Repo, t.IssueID, t.Number, t.URL = to, issue.IssueID, issue.Number, issue.URL
+			if err := tx.MoveRuns(t); err != nil || closed {
+				return err
+			}
+			return reopen(t)
+		})
+	})
+}
+
+// leavePulls gives each pull request, which stays in the old repository, a Task of its own.
+func leavePulls(tx *store.Tx, t *task.Task) error {
+	pulls, err := tx.Pulls(t.ID)
+	if err != nil {
+		return err
+	}
+	for _, pull := range pulls {
+		own := &task.Task{Kind: task.KindPull, Status: task.Dropped, Repo: t.Repo, Number: pull.Number, URL: pull.URL, Title: t.Title, TaintedBy: t.TaintedBy}
+		if err := tx.CreateTask(own); err != nil {
+			return err
+		}
+		pull.TaskID = own.ID
+		if err := tx.SavePull(pull); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -4,15 +4,10 @@ package intake
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
-	"pilotfish/app/config"
 	"pilotfish/app/flow"
 	"pilotfish/app/github"
 	"pilotfish/app/markdown"
@@ -62,6 +57,7 @@ func (in Intake) Start(ctx context.Context, req task.Request, along func(*store.
 	if err != nil {
 		return nil, err
 	}
+	found.brief.Logs = req.Logs
 	if req.By.UserID == 0 {
 		// GitHub credits a commit by the account's number.
 		if req.By.UserID, err = in.Repo(req.Repo).UserID(ctx, req.By.Login); err != nil {
@@ -70,6 +66,7 @@ func (in Intake) Start(ctx context.Context, req task.Request, along func(*store.
 	}
 	run := &task.Run{
 		Trigger: req.Trigger, Requester: req.By, Request: markdown.Visible(req.Text), Thread: req.Subject.Number, RequestedAt: req.At.UTC(),
+		AboutSHA: req.AboutSHA,
 	}
 	err = in.Store.Write(ctx, func(tx *store.Tx) error {
 		t, err := taskFor(tx, req, found.pull)
@@ -91,11 +88,14 @@ func (in Intake) Start(ctx context.Context, req task.Request, along func(*store.
 			return err
 		}
 		t.TaintedBy = cmp.Or(t.TaintedBy, found.outsider(req))
-		if err := queue(tx, t, agent, run, found.brief); err != nil {
+		if err := answerQuestion(tx, t, run, req); err != nil {
 			return err
 		}
-		if req.Trigger != task.ByChanges {
-			tx.Enqueue(store.Acknowledge{RunID: run.ID, CommentID: req.CommentID})
+		if run, err = mergeOrQueue(tx, t, agent, run, found.brief); err != nil {
+			return err
+		}
+		if !req.Unseen && (req.ReviewID == 0 || req.InlineID != 0) {
+			tx.Enqueue(store.Acknowledge{RunID: run.ID, CommentID: cmp.Or(req.InlineID, req.CommentID), Inline: req.InlineID != 0})
 		}
 		return nil
 	})
@@ -125,8 +125,10 @@ func (in Intake) gather(ctx context.Context, req task.Request) (found gathered, 
 	repo := in.Repo(req.Repo)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		found.brief, err = in.freeze(ctx, req)
-		return err
+		if found.brief, err = in.freeze(ctx, req); err != nil {
+			return err
+		}
+		return in.attach(ctx, req, &found.brief)
 	})
 	group.Go(func() error {
 		var open bool
@@ -150,106 +152,6 @@ func (in Intake) gather(ctx context.Context, req task.Request) (found gathered, 
 	})
 	err = group.Wait()
 	return found, err
-}
-
-// taskFor finds or makes the request's Task, and locks it.
-func taskFor(tx *store.Tx, req task.Request, pull *github.Pull) (*task.Task, error) {
-	s := req.Subject
-	if err := tx.Serialize(fmt.Sprintf("subject:%d:%d", req.Repo.RepoID, s.Number)); err != nil {
-		return nil, err
-	}
-	t, err := tx.TaskFor(req.Repo.RepoID, s)
-	if t == nil && err == nil && pull != nil && !pull.Fork {
-		// The pull request may be newer than our record of opening it.
-		t, err = tx.TaskOnBranch(req.Repo.RepoID, pull.HeadRef)
-	}
-	switch {
-	case err != nil:
-		return nil, err
-	case t != nil:
-		t, err = tx.LockTask(t.ID)
-	case pull != nil:
-		t = &task.Task{Kind: task.KindPull, Status: task.Todo, Number: s.Number}
-		err = tx.CreateTask(t)
-	default:
-		t = &task.Task{Kind: task.KindIssue, Status: task.Todo, Number: s.Number, IssueID: s.IssueID}
-		err = tx.CreateTask(t)
-	}
-	if err != nil {
-		return nil, err
-	}
-	t.Repo = req.Repo
-	if t.Number == s.Number {
-		t.Title, t.URL = markdown.VisiblePlain(s.Title), s.URL
-	}
-	if pull != nil {
-		_, err = RecordPull(tx, t, *pull)
-	}
-	return t, err
-}
-
-// RecordPull ties a pull request to a locked Task, unless it is tied already.
-func RecordPull(tx *store.Tx, t *task.Task, live github.Pull) (*task.Pull, error) {
-	pull, err := tx.PullByNumber(t.RepoID, live.Number)
-	if pull != nil || err != nil {
-		return pull, err
-	}
-	pull = &task.Pull{
-		TaskID: t.ID, RepoID: t.RepoID, Number: live.Number, URL: live.URL, Branch: live.HeadRef,
-		Own: Own(live), State: PullState(live),
-	}
-	return pull, tx.SavePull(pull)
-}
-
-// Own reports whether Pilotfish opened the pull request.
-func Own(live github.Pull) bool {
-	return live.Author.Bot && !live.Fork && strings.HasPrefix(live.HeadRef, task.BranchPrefix)
-}
-
-// PullState is GitHub's state in our words.
-func PullState(live github.Pull) task.PullState {
-	switch {
-	case live.Open:
-		return task.PullOpen
-	case live.Merged:
-		return task.PullMerged
-	default:
-		return task.PullClosed
-	}
-}
-
-// refuseSecondTake keeps a label and an assignment from both setting one Agent to the same issue.
-func refuseSecondTake(tx *store.Tx, t *task.Task, req task.Request) error {
-	if req.Text != "" {
-		return nil
-	}
-	runs, err := tx.UnendedRuns(t.ID)
-	if slices.ContainsFunc(runs, func(r *task.Run) bool { return r.Agent == req.Agent && r.Request == "" && r.Stop == "" }) {
-		return ErrRepeat
-	}
-	return err
-}
-
-// queue adds a Run to a locked Task, and reopens the Task if need be.
-func queue(tx *store.Tx, t *task.Task, agent *config.Agent, run *task.Run, brief task.Brief) error {
-	snapshot, err := json.Marshal(agent)
-	if err != nil {
-		return err
-	}
-	run.TaskID, run.RepoID, run.State = t.ID, t.RepoID, task.Queued
-	run.Agent, run.AgentConfig = agent.Name, string(snapshot)
-	run.Notes = notes(brief)
-	if err := reopen(t); err != nil {
-		return err
-	}
-	failed := func(i *task.Item) bool { return i.Kind == task.Failure && i.ChangeID == 0 && i.Agent == run.Agent }
-	if err := tx.SettleItems(t.ID, failed, task.Replaced, "", ""); err != nil {
-		return err
-	}
-	if err := tx.SaveRun(run); err != nil {
-		return err
-	}
-	return tx.SaveBrief(run.ID, brief)
 }
 
 // SubjectOf reads an issue or pull request as it is now, for a request that was not made on GitHub.

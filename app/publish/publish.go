@@ -61,7 +61,10 @@ func (p *Publisher) Publish(ctx context.Context, job store.PublishChange, try st
 			return err
 		}
 		w.repo = p.Repo(w.task.Repo)
-		if err := w.publish(ctx); err != nil {
+		if err = w.publish(ctx); errors.Is(err, errBehind) {
+			err = w.rebase(ctx)
+		}
+		if err != nil {
 			return w.failed(ctx, err, try)
 		}
 		return nil
@@ -78,6 +81,11 @@ func (w *work) publish(ctx context.Context) error {
 		return err
 	}
 	defer desk.close()
+	if pull == nil || pull.Open {
+		if err := w.upToDate(ctx, desk); err != nil {
+			return err
+		}
+	}
 	if !w.change.Verified {
 		if err := w.verify(ctx, desk); err != nil {
 			return err

@@ -17,6 +17,9 @@ func (w *work) push(ctx context.Context, d *desk) error {
 	if err != nil {
 		return err
 	}
+	if err := w.upload(ctx, d, token); err != nil {
+		return err
+	}
 	target := w.change.Target
 	ref := "refs/heads/" + target.Branch
 	out, err := d.WithToken(target.CloneURL, token).Run(ctx, "push", "--porcelain", "--", target.CloneURL, w.change.HeadSHA+":"+ref)
@@ -34,6 +37,9 @@ func (w *work) push(ctx context.Context, d *desk) error {
 	}
 	switch {
 	case strings.Contains(out, "[rejected]") || strings.Contains(failed.Stderr, "cannot lock ref") && strings.Contains(failed.Stderr, "but expected"):
+		if target.Pull != 0 {
+			return errBehind
+		}
 		return templates.Refuse("branch_moved", target.Branch)
 	case strings.Contains(out, "[remote rejected]") || strings.Contains(failed.Stderr, "error: 403"):
 		words := remoteWords(out, failed.Stderr)

@@ -27,12 +27,6 @@ const (
 
 // verify makes the runner's commits the server's own, and stores them with figures that the server counted.
 func (w *work) verify(ctx context.Context, d *desk) error {
-	// Commits that were pushed away meanwhile would pass for the Agent's, and come back.
-	if intact, err := d.contains(ctx, d.start, cmp.Or(w.change.Target.Since, w.change.Target.StartSHA)); err != nil {
-		return err
-	} else if !intact {
-		return templates.Refuse("history_rewritten", strings.TrimPrefix(w.change.Target.StartRef, "refs/heads/"))
-	}
 	if descends, err := d.contains(ctx, w.change.HeadSHA, cmp.Or(w.change.Target.Since, w.change.Target.StartSHA)); err != nil {
 		return err
 	} else if !descends {
@@ -104,16 +98,18 @@ func (w *work) restate(ctx context.Context, d *desk) (head, subject string, err 
 			return "", "", err
 		}
 		message := w.message(written)
-		args := []string{"commit-tree", shas[0] + "^{tree}"}
+		tree, err := w.pointed(ctx, d, shas[0])
+		if err != nil {
+			return "", "", err
+		}
+		args := []string{"commit-tree", tree}
 		for _, parent := range shas[1:] {
 			if sha, ok := restated[parent]; ok {
 				parent = sha
 			}
 			args = append(args, "-p", parent)
 		}
-		cmd := author.Command(ctx, args...)
-		cmd.Stdin = strings.NewReader(message)
-		if restated[shas[0]], err = git.Output(ctx, cmd); err != nil {
+		if restated[shas[0]], err = w.write(ctx, d, author, message, args); err != nil {
 			return "", "", err
 		}
 		if len(commits) == 1 && w.change.Target.Shown == "" {
@@ -178,9 +174,13 @@ func (d *desk) bundle(ctx context.Context, head string) ([]byte, error) {
 	if _, err := d.Run(ctx, "update-ref", protocol.ChangeRef, head); err != nil {
 		return nil, err
 	}
+	content, err := d.stow(ctx)
+	if err != nil {
+		return nil, err
+	}
 	// Only the start is left out, so that a branch that merely caught up with its base still makes a bundle.
 	path := filepath.Join(d.Dir, "change.bundle")
-	if _, err := d.Run(ctx, "bundle", "create", "--quiet", path, protocol.ChangeRef, "^"+d.start); err != nil {
+	if _, err := d.Run(ctx, append([]string{"bundle", "create", "--quiet", path, protocol.ChangeRef, "^" + d.start}, content...)...); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(path)

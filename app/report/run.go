@@ -116,7 +116,9 @@ func (r Reporter) Acknowledge(ctx context.Context, job store.Acknowledge, _ stor
 		return err
 	}
 	ctx = github.WithPriority(ctx, github.Progress)
-	if job.CommentID != 0 {
+	if job.Inline {
+		err = r.Repo(t.Repo).ReactToReviewComment(ctx, job.CommentID)
+	} else if job.CommentID != 0 {
 		err = r.Repo(t.Repo).ReactToComment(ctx, job.CommentID)
 	} else {
 		err = r.Repo(t.Repo).ReactToIssue(ctx, run.Thread)

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"time"
 
+	"pilotfish/app/flow"
 	"pilotfish/app/github"
 	"pilotfish/app/githubapp"
 	"pilotfish/app/inbox"
@@ -29,6 +31,7 @@ func (s *Server) addJobs(dataDir string) {
 	add(s, reporter.Item)
 	add(s, reporter.Acknowledge)
 	add(s, reporter.Reply)
+	add(s, reporter.Review)
 }
 
 // add gives every job the same manners: wait out a rate limit, drop what was refused for good, retry the rest.
@@ -37,6 +40,9 @@ func add[J store.Job](s *Server, work func(context.Context, J, store.Try) error)
 		err := work(ctx, job, try)
 		if err == nil {
 			return nil
+		}
+		if wait, ok := errors.AsType[flow.NotYet](err); ok {
+			return store.Later(time.Now().Add(time.Duration(wait)))
 		}
 		if limited, ok := errors.AsType[*github.RateLimited](err); ok {
 			return store.Later(limited.Until)

@@ -31,7 +31,7 @@ func (s Surface) Receive(ctx context.Context, in slack.Interaction) error {
 	if in.Kind == slack.Other {
 		return nil
 	}
-	if in.Kind == slack.Click && in.Action == string(task.RequestChanges) {
+	if opensForm(in) {
 		if _, err := s.person(ctx, in); err == nil {
 			// A submission names no channel, so the form carries it for the reply.
 			view, err := templates.Modal(in.Action, in.Value+" "+in.ChannelID, nil)
@@ -107,7 +107,7 @@ func (s Surface) decide(ctx context.Context, in slack.Interaction) error {
 	if err != nil {
 		return err
 	}
-	if in.Kind == slack.Click && in.Action == string(task.RequestChanges) {
+	if opensForm(in) {
 		return templates.Refuse("slack_modal_failed")
 	}
 	itemID, err := strconv.ParseInt(in.Value, 10, 64)
@@ -118,4 +118,8 @@ func (s Surface) decide(ctx context.Context, in slack.Interaction) error {
 		ItemID: itemID, Verdict: task.Verdict(in.Action), By: by, On: task.OnSlack,
 		Text: in.Inputs["text"], Key: fmt.Sprintf("slack:%s", in.ID),
 	})
+}
+
+func opensForm(in slack.Interaction) bool {
+	return in.Kind == slack.Click && (in.Action == string(task.RequestChanges) || in.Action == string(task.Reply))
 }

@@ -31,19 +31,27 @@ func (tx *Tx) SaveItem(i *task.Item) error {
 	return nil
 }
 
-// Ask opens an Item about a Run, in place of the open ones that it outdates.
+// Ask opens an Item about a Run, and about its Change if that is not nil.
 func (tx *Tx) Ask(kind task.ItemKind, run *task.Run, change *task.Change) error {
-	item := &task.Item{
-		TaskID: run.TaskID, RunID: run.ID, Kind: kind, Agent: run.Agent,
-		Responsible: run.Requester.Login, SHA: run.Target.StartSHA,
-	}
+	item := &task.Item{Kind: kind, SHA: run.Target.StartSHA}
 	if change != nil {
 		item.ChangeID, item.SHA = change.ID, change.HeadSHA
 	}
+	return tx.Open(item, run)
+}
+
+// Open stores a new Item about a Run, in place of the open ones that it outdates.
+func (tx *Tx) Open(item *task.Item, run *task.Run) error {
+	item.TaskID, item.RunID, item.Agent, item.Responsible = run.TaskID, run.ID, run.Agent, run.Requester.Login
 	if err := tx.SettleItems(run.TaskID, item.Outdates, task.Replaced, "", ""); err != nil {
 		return err
 	}
 	return tx.SaveItem(item)
+}
+
+// LastReview is the newest Item about a Task's pushed work, or nil.
+func (q Queries) LastReview(taskID int64) (*task.Item, error) {
+	return first[task.Item](q.db.Where("task_id = ? AND kind = ?", taskID, task.ReviewChange).Order("id DESC"))
 }
 
 // AskAgain follows a Run that was to make requested changes and ended without any.
@@ -61,7 +69,7 @@ func (tx *Tx) AskAgain(run *task.Run) (bool, error) {
 	if err != nil || item.Kind == task.HeldChange && change.State != task.Held {
 		return false, err
 	}
-	return true, tx.Ask(item.Kind, run, change)
+	return true, tx.Open(&task.Item{Kind: item.Kind, ChangeID: item.ChangeID, SHA: item.SHA}, run)
 }
 
 // SettleItems settles those open Items of a locked Task that match.
@@ -78,4 +86,16 @@ func (tx *Tx) SettleItems(taskID int64, match func(*task.Item) bool, verdict tas
 		}
 	}
 	return nil
+}
+
+// LastQuestion is the question that a Run's request answers, or "".
+func (q Queries) LastQuestion(run *task.Run) (string, error) {
+	if run.Trigger != task.ByAnswer {
+		return "", nil
+	}
+	item, err := first[task.Item](q.db.Where("task_id = ? AND agent = ? AND verdict = ?", run.TaskID, run.Agent, task.Reply).Order("id DESC"))
+	if item == nil {
+		return "", err
+	}
+	return item.Question, nil
 }

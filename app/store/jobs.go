@@ -83,6 +83,14 @@ type Acknowledge struct {
 	onReport
 	RunID     int64 `json:"run_id"`
 	CommentID int64 `json:"comment_id,omitempty"`
+	// Inline means that the comment is on a line of a pull request.
+	Inline bool `json:"inline,omitempty"`
+}
+
+// ReportReview posts a completed Run's review, and its answers in review threads.
+type ReportReview struct {
+	onReport
+	RunID int64 `json:"run_id"`
 }
 
 // Reply posts one comment, once per Key.
@@ -103,6 +111,7 @@ func (ReportRun) Kind() string      { return "report_run" }
 func (ReportProgress) Kind() string { return "report_progress" }
 func (ReportItem) Kind() string     { return "report_item" }
 func (Acknowledge) Kind() string    { return "acknowledge" }
+func (ReportReview) Kind() string   { return "report_review" }
 func (Reply) Kind() string          { return "reply" }
 
 // retryPolicy lets the wait grow by half, from a fifth of a second to ten minutes.

@@ -3,6 +3,8 @@ package store
 import (
 	"time"
 
+	"gorm.io/gorm/clause"
+
 	"pilotfish/agents/trace"
 	"pilotfish/app/task"
 )
@@ -90,7 +92,7 @@ func (briefRow) TableName() string { return "briefs" }
 
 // SaveBrief stores a Run's frozen context.
 func (tx *Tx) SaveBrief(runID int64, b task.Brief) error {
-	return tx.db.Create(&briefRow{RunID: runID, Brief: b}).Error
+	return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&briefRow{RunID: runID, Brief: b}).Error
 }
 
 // Brief reads a Run's frozen context.

@@ -86,6 +86,11 @@ func (tx *Tx) advance(taskID int64) error {
 		}
 	}
 	if !standing.Working && !standing.Queued {
+		items, err := tx.OpenItems(taskID)
+		if err != nil {
+			return err
+		}
+		standing.Asked = slices.ContainsFunc(items, func(i *task.Item) bool { return i.Kind == task.Question })
 		if standing.Reviewing, err = tx.reviewing(taskID); err != nil {
 			return err
 		}
@@ -138,7 +143,7 @@ func (tx *Tx) CloseTask(t *task.Task, c Closing) error {
 		return err
 	}
 	tx.Stir(t.ID)
-	t.Branch = ""
+	t.Branch, t.Wish = "", ""
 	if t.Status == task.Done {
 		return nil
 	}

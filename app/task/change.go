@@ -19,7 +19,7 @@ const (
 	Held ChangeState = "held"
 	// Stuck means that publishing failed. It can be tried again.
 	Stuck ChangeState = "stuck"
-	// Kept is the work of an attempt that did not finish. The next Run starts from it.
+	// Kept is the work of an attempt that did not finish, or that has to be rebased. The next Run starts from it.
 	Kept ChangeState = "kept"
 	// Superseded means that a later Change contains this one.
 	Superseded ChangeState = "superseded"
@@ -28,7 +28,7 @@ const (
 )
 
 var changeMoves = map[ChangeState][]ChangeState{
-	Publishing: {Published, Held, Stuck, Discarded},
+	Publishing: {Published, Held, Stuck, Kept, Discarded},
 	Held:       {Publishing, Superseded, Discarded},
 	Stuck:      {Publishing, Superseded, Discarded},
 	Kept:       {Superseded, Discarded},
@@ -58,6 +58,8 @@ type Change struct {
 	Protected []string `gorm:"serializer:json"`
 	// Preview is every commit's patch, whole, for a held Change that is small enough.
 	Preview string
+	// Conflicts names the files in which it clashes with what somebody pushed meanwhile.
+	Conflicts []string `gorm:"serializer:json"`
 	// Released means that a person approved pushing it.
 	Released bool
 	// Problem tells people, in Markdown, why it is held or was not published.

@@ -15,6 +15,7 @@ const (
 	ReviewChange ItemKind = "review"
 	ReviewAnswer ItemKind = "answer"
 	Failure      ItemKind = "failure"
+	Question     ItemKind = "question"
 )
 
 // Verdict is how an Item was settled.
@@ -27,6 +28,7 @@ const (
 	RequestChanges Verdict = "request_changes"
 	Reject         Verdict = "reject"
 	Retry          Verdict = "retry"
+	Reply          Verdict = "reply"
 )
 
 // The verdicts that events give.
@@ -41,6 +43,7 @@ var choices = map[ItemKind][]Verdict{
 	ReviewChange: {Approve, RequestChanges, Reject},
 	ReviewAnswer: {Approve, RequestChanges, Reject},
 	Failure:      {Retry},
+	Question:     {Reply},
 }
 
 // Surface is where a person acted.
@@ -62,6 +65,8 @@ type Item struct {
 	Agent    string
 	// SHA is the head of the Change, or the commit that an answer is about.
 	SHA string
+	// Question is Markdown, from the Agent or from Pilotfish.
+	Question string
 	// Responsible is the login of the person who is asked.
 	Responsible string
 
@@ -107,7 +112,7 @@ type Decision struct {
 	Verdict Verdict
 	By      Person
 	On      Surface
-	// Text says which changes are wanted.
+	// Text says which changes are wanted, or answers the question.
 	Text string
 	// Key names the act, so that it counts once however often it is delivered.
 	Key string
@@ -123,7 +128,7 @@ func (i *Item) Outdates(old *Item) bool {
 	if old.ChangeID != 0 {
 		// A Task has one line of commits, so only a newer Change replaces a Change. One that is held or
 		// stuck leaves the pull request as it was.
-		return i.ChangeID != 0 && (i.Kind == ReviewChange || old.Kind != ReviewChange)
+		return i.ChangeID >= old.ChangeID && (i.Kind == ReviewChange || old.Kind != ReviewChange)
 	}
-	return i.Agent == old.Agent && (i.Kind != Failure || old.Kind == Failure)
+	return i.Agent == old.Agent && (old.Kind != Question || i.Kind == Question || i.ChangeID != 0) && (i.Kind != Failure || old.Kind == Failure)
 }

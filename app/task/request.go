@@ -1,9 +1,6 @@
 package task
 
-import (
-	"cmp"
-	"time"
-)
+import "time"
 
 // Request asks an Agent for a Run, from any surface.
 type Request struct {
@@ -17,9 +14,14 @@ type Request struct {
 	Text    string
 	// CommentID is the GitHub comment that holds Text, if any.
 	CommentID int64
+	// ReviewID is the submitted review that is the request, and InlineID one of its comments on a line.
+	ReviewID, InlineID int64
 	// Author wrote that comment, if somebody else edited it into a request.
 	Author string
 	Launch Launch
+	// AboutSHA and Logs tell of failed CI.
+	AboutSHA string
+	Logs     []Log
 	// Unseen means that the request was made away from its Subject.
 	Unseen bool
 	// Confidential means that only the requester saw the request, so it may carry secrets.
@@ -49,51 +51,4 @@ type Subject struct {
 	Author  string
 	// ByBot means that Author is a bot.
 	ByBot bool
-}
-
-// Brief is the context of a Run, frozen when it was requested.
-type Brief struct {
-	Threads []Thread `json:"threads"`
-	// Untrusted marks a request whose words are an outsider's.
-	Untrusted bool `json:"untrusted,omitempty"`
-}
-
-// Outsider is the author of the first untrusted text, or "".
-func (b Brief) Outsider() string {
-	for _, thread := range b.Threads {
-		for _, remark := range append([]Remark{thread.Opening}, thread.Comments...) {
-			if remark.Untrusted {
-				return cmp.Or(remark.Author, "ghost")
-			}
-		}
-	}
-	return ""
-}
-
-// Thread is an issue or a pull request, with its conversation.
-type Thread struct {
-	Number   int      `json:"number"`
-	IsPull   bool     `json:"is_pull,omitempty"`
-	Title    string   `json:"title"`
-	Opening  Remark   `json:"opening"`
-	Comments []Remark `json:"comments,omitempty"`
-	// LeftOut counts the comments that are not given, by reason.
-	LeftOut LeftOut `json:"left_out,omitzero"`
-}
-
-// LeftOut counts comments that the Agent does not get.
-type LeftOut struct {
-	Bots      int `json:"bots,omitempty"`
-	Outsiders int `json:"outsiders,omitempty"`
-	// Edited were changed after the request, and Oldest did not fit.
-	Edited int `json:"edited,omitempty"`
-	Oldest int `json:"oldest,omitempty"`
-}
-
-// Remark is one person's text.
-type Remark struct {
-	Author string `json:"author"`
-	Body   string `json:"body"`
-	// Untrusted means that its author has no write access.
-	Untrusted bool `json:"untrusted,omitempty"`
 }

@@ -45,7 +45,36 @@ const (
 	ByLabel      Trigger = "label"
 	ByChanges    Trigger = "changes_requested"
 	ByRetry      Trigger = "retry"
+	ByAnswer     Trigger = "answer"
+	ByHandOver   Trigger = "hand_over"
+	ByCI         Trigger = "ci"
+	// ByRebase starts no CLI. It moves unpushed work onto what somebody pushed meanwhile.
+	ByRebase Trigger = "rebase"
 )
+
+// Spoken reports whether the request is a person's own words.
+func (t Trigger) Spoken() bool { return t == ByMention || t == ByChanges || t == ByAnswer }
+
+// Resumes reports whether the Run is there to finish earlier work.
+func (t Trigger) Resumes() bool { return t == ByRetry || t == ByAnswer || t == ByRebase }
+
+// Check is a command that the runner ran itself.
+type Check struct {
+	Command  string `json:"command"`
+	Setup    bool   `json:"setup,omitempty"`
+	ExitCode int    `json:"exit_code"`
+	Tail     string `json:"tail,omitempty"`
+}
+
+// FailedChecks counts the Run's checks that did not exit with 0.
+func (r *Run) FailedChecks() (n int) {
+	for _, check := range r.Checks {
+		if check.ExitCode != 0 {
+			n++
+		}
+	}
+	return n
+}
 
 // Person is a GitHub account.
 type Person struct {
@@ -72,6 +101,10 @@ type Run struct {
 	// Thread is the number of the issue or pull request that gets the status comment.
 	Thread      int
 	RequestedAt time.Time
+	// Hops counts the hand-overs since a person asked.
+	Hops int
+	// AboutSHA is the commit whose failed CI the Run is to fix.
+	AboutSHA string
 	// Notes tell people, in Markdown, what the Agent was not given.
 	Notes []string `gorm:"serializer:json"`
 
@@ -97,6 +130,7 @@ type Run struct {
 
 	Answer  string
 	Failure string
+	Checks  []Check     `gorm:"serializer:json"`
 	Usage   trace.Usage `gorm:"embedded"`
 
 	CreatedAt time.Time

@@ -73,6 +73,8 @@ type Task struct {
 	Title  string
 	// Branch is the name that Pilotfish last chose for a branch of its own.
 	Branch string
+	// Wish is the status that an Agent asked for. It holds until the next Run.
+	Wish Status
 	// TaintedBy is the first outsider whose text reached the Task. It is never cleared.
 	TaintedBy string
 	CreatedAt time.Time
@@ -87,6 +89,8 @@ type Standing struct {
 	// Working means that a Run is under way or its Change is being published.
 	Working bool
 	Queued  bool
+	// Asked means that a question awaits its answer.
+	Asked bool
 	// Reviewing means that work awaits a decision or a merge.
 	Reviewing bool
 }
@@ -98,6 +102,10 @@ func (t *Task) Settle(s Standing) error {
 		return nil
 	case s.Working:
 		return t.Move(InProgress)
+	case s.Asked && !s.Queued:
+		return t.Move(WaitingReply)
+	case t.Wish != "" && !s.Queued:
+		return t.Move(t.Wish)
 	case s.Reviewing && !s.Queued:
 		return t.Move(InReview)
 	case t.Status == Backlog && !s.Queued:
@@ -128,7 +136,20 @@ type Pull struct {
 	// Own means that Pilotfish opened it. It never closes or readies anybody else's.
 	Own   bool
 	State PullState
+	// CI is how the checks of the commit CISHA stood when they were last looked at.
+	CISHA string `gorm:"column:ci_sha"`
+	CI    CI     `gorm:"column:ci"`
 }
+
+// CI is the state of a commit's checks on GitHub.
+type CI string
+
+// The states of CI.
+const (
+	CIRunning CI = "running"
+	CIPassed  CI = "passed"
+	CIFailed  CI = "failed"
+)
 
 // IsOpen is false for a nil Pull.
 func (p *Pull) IsOpen() bool { return p != nil && p.State == PullOpen }

@@ -81,6 +81,8 @@ type Assignment struct {
 	// Instructions are added to the CLI's system prompt. Prompt goes to its stdin.
 	Instructions string `json:"instructions"`
 	Prompt       string `json:"prompt"`
+	// DiffHeading goes above the branch's diff, which the runner adds to the prompt if there is one.
+	DiffHeading string `json:"diff_heading,omitempty"`
 	// Files are put, by name, in the folder that $PILOTFISH_CONTEXT names, outside the worktree.
 	Files map[string][]byte `json:"files,omitempty"`
 	// Env holds the Agent's own variables. It never holds the model key.

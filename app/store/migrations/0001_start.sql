@@ -28,6 +28,7 @@ CREATE TABLE tasks (
     title           TEXT NOT NULL,
     branch          TEXT NOT NULL,
     tainted_by      TEXT NOT NULL,
+    wish            TEXT NOT NULL,
     created_at      TIMESTAMPTZ NOT NULL,
     updated_at      TIMESTAMPTZ NOT NULL
 );
@@ -43,8 +44,11 @@ CREATE TABLE pulls (
     branch  TEXT NOT NULL,
     own     BOOLEAN NOT NULL,
     state   TEXT NOT NULL,
+    ci_sha  TEXT NOT NULL,
+    ci      TEXT NOT NULL,
     UNIQUE (repo_id, number)
 );
+CREATE INDEX pulls_by_branch ON pulls (repo_id, branch);
 CREATE INDEX pulls_by_task ON pulls (task_id, id);
 
 CREATE TABLE runs (
@@ -62,6 +66,9 @@ CREATE TABLE runs (
     thread            BIGINT NOT NULL,
     requested_at      TIMESTAMPTZ NOT NULL,
     notes             TEXT,
+    hops              BIGINT NOT NULL,
+    about_sha         TEXT NOT NULL,
+    checks            TEXT,
     ready             BOOLEAN NOT NULL,
     waiting           TEXT NOT NULL,
     not_before        TIMESTAMPTZ NOT NULL,
@@ -117,6 +124,7 @@ CREATE TABLE changes (
     total      TEXT NOT NULL,
     protected  TEXT,
     preview    TEXT NOT NULL,
+    conflicts  TEXT,
     released   BOOLEAN NOT NULL,
     problem    TEXT NOT NULL,
     pull_id    BIGINT NOT NULL,
@@ -138,6 +146,7 @@ CREATE TABLE items (
     kind        TEXT NOT NULL,
     agent       TEXT NOT NULL,
     sha         TEXT NOT NULL,
+    question    TEXT NOT NULL,
     responsible TEXT NOT NULL,
     verdict     TEXT NOT NULL,
     decided_by  TEXT NOT NULL,
@@ -177,4 +186,22 @@ CREATE TABLE revisions (
     digest     TEXT NOT NULL,
     sealed     BYTEA NOT NULL,
     created_at TIMESTAMPTZ NOT NULL
+);
+
+CREATE TABLE outputs (
+    id      BIGSERIAL PRIMARY KEY,
+    run_id  BIGINT NOT NULL REFERENCES runs (id),
+    attempt BIGINT NOT NULL,
+    call_id TEXT NOT NULL,
+    kind    TEXT NOT NULL,
+    target  TEXT NOT NULL,
+    number  BIGINT NOT NULL,
+    body    TEXT NOT NULL,
+    UNIQUE (run_id, attempt, call_id)
+);
+
+CREATE TABLE blobs (
+    digest  TEXT PRIMARY KEY,
+    data    BYTEA NOT NULL,
+    used_at TIMESTAMPTZ NOT NULL
 );

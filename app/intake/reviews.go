@@ -1,0 +1,87 @@
+package intake
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"pilotfish/app/github"
+	"pilotfish/app/markdown"
+	"pilotfish/app/task"
+)
+
+// addReviews gives a pull request's Thread what reviewers wrote, and its unresolved threads.
+func (s sieve) addReviews(ctx context.Context, thread *task.Thread) error {
+	if !thread.IsPull {
+		return nil
+	}
+	reviews, err := s.repo.Reviews(ctx, thread.Number)
+	if len(reviews) == 0 || err != nil {
+		return err
+	}
+	// These are numbered apart from the conversation's comments.
+	s.req.CommentID = 0
+	for _, review := range reviews {
+		if review.Body == "" || review.ID == s.req.ReviewID {
+			continue
+		}
+		said := github.Comment{ID: review.ID, Body: review.Body, Author: review.Author, CreatedAt: review.SubmittedAt}
+		remark, err := s.admit(ctx, said, &thread.LeftOut)
+		if err != nil {
+			return err
+		} else if remark != nil {
+			thread.Comments = append(thread.Comments, *remark)
+		}
+	}
+	return s.addDiscussions(ctx, thread)
+}
+
+func (s sieve) addDiscussions(ctx context.Context, thread *task.Thread) error {
+	comments, err := s.repo.ReviewComments(ctx, thread.Number)
+	if len(comments) == 0 || err != nil {
+		return err
+	}
+	resolved, err := s.repo.ResolvedThreads(ctx, thread.Number)
+	if err != nil {
+		return err
+	}
+	at := map[int64]int{}
+	for _, c := range comments {
+		first := c.InReplyTo
+		if first == 0 {
+			first, at[c.ID] = c.ID, len(thread.Discussions)
+			thread.Discussions = append(thread.Discussions, task.Discussion{ID: c.ID, Path: c.Path, Line: c.Line, Hunk: lastLines(c.Hunk)})
+		}
+		i, known := at[first]
+		if !known {
+			continue
+		}
+		discussion := &thread.Discussions[i]
+		remark, asked, err := s.admitInline(ctx, c, &thread.LeftOut)
+		if err != nil {
+			return err
+		} else if remark != nil {
+			discussion.Remarks, discussion.Asked = append(discussion.Remarks, *remark), discussion.Asked || asked
+		}
+	}
+	thread.Discussions = slices.DeleteFunc(thread.Discussions, func(d task.Discussion) bool { return len(d.Remarks) == 0 || resolved[d.ID] && !d.Asked })
+	return nil
+}
+
+// admitInline also reports whether the comment is part of the request.
+func (s sieve) admitInline(ctx context.Context, c github.ReviewComment, left *task.LeftOut) (*task.Remark, bool, error) {
+	// Submitting a review dates its comments anew, so the requester's own are not judged by their time.
+	asked := c.ReviewID == s.req.ReviewID && strings.EqualFold(c.Author.Login, s.req.By.Login)
+	// A reviewing Agent's findings are what a coding Agent is then asked to fix.
+	if asked || c.Author.Login == s.bot {
+		return &task.Remark{Author: c.Author.Login, Body: markdown.Visible(c.Body)}, asked, nil
+	}
+	remark, err := s.admit(ctx, c.Comment, left)
+	return remark, false, err
+}
+
+// lastLines keeps the end of a hunk, which is the line commented on. GitHub's hunk for a new file is all of it.
+func lastLines(hunk string) string {
+	lines := strings.Split(hunk, "\n")
+	return markdown.Reveal(task.Shorten(strings.Join(lines[max(0, len(lines)-4):], "\n"), 600))
+}

@@ -1,0 +1,140 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"pilotfish/app/flow"
+	"pilotfish/app/github"
+	"pilotfish/app/markdown"
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+	"pilotfish/templates"
+)
+
+// standInReplies bounds the threads that get the Run's answer because the Agent left them without one.
+const standInReplies = 10
+
+// Review posts what a completed Run has to say on the lines of its pull request.
+func (r Reporter) Review(ctx context.Context, job store.ReportReview, _ store.Try) error {
+	return r.Store.Exclusive(ctx, fmt.Sprintf("post:review:%d", job.RunID), func() error {
+		v, err := r.view(ctx, job.RunID, nil)
+		if err != nil {
+			return err
+		}
+		// "Fixed" should not arrive before the fix.
+		if v.Change != nil && v.Change.State == task.Publishing {
+			return flow.NotYet(250 * time.Millisecond)
+		}
+		q := r.Store.Read(ctx)
+		outputs, err := q.Outputs(v.Run)
+		if err != nil {
+			return err
+		}
+		brief, err := q.Brief(v.Run.ID)
+		if err != nil {
+			return err
+		}
+		replies := repliesOf(v, outputs, brief)
+		lines := slices.DeleteFunc(outputs, func(o *task.Output) bool { return o.Kind != task.OutReview })
+		if len(lines) > 0 || v.Run.Target.ReadOnly && len(replies) == 0 && v.Stage() == "answered" {
+			err = r.postReview(ctx, v, lines)
+		}
+		return errors.Join(r.postReplies(ctx, v, replies), err)
+	})
+}
+
+func repliesOf(v templates.Run, outputs []*task.Output, brief task.Brief) (replies []task.Output) {
+	standIns := 0
+	for _, discussion := range brief.Discussions() {
+		var said []string
+		for _, o := range outputs {
+			if o.Kind == task.OutReply && o.Number == discussion.ID {
+				said = append(said, o.Body)
+			}
+		}
+		if len(said) == 0 && discussion.Asked && v.Run.Answer != "" && standIns < standInReplies {
+			answer, _ := markdown.Cut(v.Run.Answer, 1500)
+			said, standIns = []string{answer}, standIns+1
+		}
+		if len(said) > 0 {
+			replies = append(replies, task.Output{Number: discussion.ID, Body: strings.Join(said, "\n\n")})
+		}
+	}
+	return replies
+}
+
+// signed renders a Remark under a marker by which a retry knows it.
+func signed(v templates.Run, kind string, id int64, remark templates.Remark) (marker, body string, err error) {
+	remark.Agent, remark.More = v.Run.Agent, v.CommentURL
+	marker = fmt.Sprintf("<!-- pilotfish:%s:%d:%d:%d -->", kind, v.Run.ID, id, v.Run.CreatedAt.Unix())
+	text, err := templates.Render("remark", remark)
+	text, _ = markdown.Cut(text, 65_000)
+	return marker, marker + "\n" + text, err
+}
+
+func (r Reporter) postReplies(ctx context.Context, v templates.Run, replies []task.Output) error {
+	if len(replies) == 0 {
+		return nil
+	}
+	repo := r.Repo(v.Task.Repo)
+	app, err := r.GitHub.Identity(ctx)
+	if err != nil {
+		return err
+	}
+	posted, err := repo.ReviewComments(ctx, v.Run.Target.Pull)
+	if err != nil {
+		return err
+	}
+	for _, reply := range replies {
+		marker, body, err := signed(v, "reply", reply.Number, templates.Remark{Body: reply.Body})
+		ours := func(c github.ReviewComment) bool {
+			return c.Author.Login == app.Login && strings.HasPrefix(c.Body, marker)
+		}
+		if err == nil && !slices.ContainsFunc(posted, ours) {
+			_, err = repo.ReplyInThread(github.WithPriority(ctx, github.Acknowledge), v.Run.Target.Pull, reply.Number, body)
+		}
+		// One deleted thread does not silence the others.
+		if err != nil && !github.Permanent(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r Reporter) postReview(ctx context.Context, v templates.Run, lines []*task.Output) error {
+	repo, pull := r.Repo(v.Task.Repo), v.Run.Target.Pull
+	app, err := r.GitHub.Identity(ctx)
+	if err != nil {
+		return err
+	}
+	remark := templates.Remark{Body: v.Run.Answer}
+	marker, body, err := signed(v, "review", 0, remark)
+	if err != nil {
+		return err
+	}
+	posted, err := repo.Reviews(ctx, pull)
+	if err != nil || slices.ContainsFunc(posted, func(r github.Review) bool { return r.Author.Login == app.Login && strings.HasPrefix(r.Body, marker) }) {
+		return err
+	}
+	// An Agent comments. Approving is for people.
+	review := github.NewReview{CommitSHA: v.Run.Target.StartSHA, Event: "COMMENT", Body: body}
+	for _, line := range lines {
+		review.Comments = append(review.Comments, github.NewReviewComment{Path: line.Target, Line: int(line.Number), Body: markdown.Inert(line.Body)})
+	}
+	_, err = repo.CreateReview(ctx, pull, review)
+	if refused, ok := errors.AsType[*github.Refused](err); !ok || refused.Status != http.StatusUnprocessableEntity || len(lines) == 0 {
+		return err
+	}
+	// GitHub refuses the whole review for one line outside the diff, and does not say which.
+	remark.Lines, review.Comments = lines, nil
+	_, review.Body, err = signed(v, "review", 0, remark)
+	_, refused := repo.CreateReview(ctx, pull, review)
+	return cmp.Or(err, refused)
+}

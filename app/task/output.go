@@ -1,0 +1,37 @@
+package task
+
+// OutputKind says which tool an Output came from.
+type OutputKind string
+
+// The kinds of Output.
+const (
+	OutComment  OutputKind = "comment"
+	OutReply    OutputKind = "reply_in_thread"
+	OutReview   OutputKind = "review_comment"
+	OutStatus   OutputKind = "set_status"
+	OutHandOver OutputKind = "hand_over"
+	OutQuestion OutputKind = "ask_person"
+)
+
+// Output is something that an Agent asked of Pilotfish during a Run.
+type Output struct {
+	ID      int64
+	RunID   int64
+	Attempt int
+	CallID  string
+	Kind    OutputKind
+	// Target is a path, an Agent or a status, and Number a line or a Discussion.
+	Target string
+	Number int64
+	Body   string
+}
+
+// LastOutput is the newest Output of a kind, or nil.
+func LastOutput(outputs []*Output, kind OutputKind) (last *Output) {
+	for _, output := range outputs {
+		if output.Kind == kind {
+			last = output
+		}
+	}
+	return last
+}
