@@ -168,7 +168,7 @@ func prompt() templates.Prompt {
 
 func TestGoldenPrompt(t *testing.T) {
 	text, files, err := prompt().Write()
-	if err != nil || files != nil {
+	if err != nil || len(files) != 0 {
 		t.Fatalf("%d files; error %v", len(files), err)
 	}
 	golden(t, "prompt.md", must(templates.Render("instructions", prompt()))+"\n\n"+text+"\n")

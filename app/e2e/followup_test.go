@@ -282,13 +282,20 @@ func TestLateEventsUndoNothing(t *testing.T) {
 
 func TestAttachmentsReachTheAgent(t *testing.T) {
 	t.Parallel()
-	w := Start(t, Setup{Repo: fakegithub.RepoOptions{Private: true}})
-	image, log := w.Repo.Attach([]byte("\x89PNG\r\n\x1a\npixels")), w.Repo.AttachFile("crash.log", []byte("stack"))
-	huge, hidden := w.Repo.Attach(make([]byte, 11<<20)), w.Repo.Attach([]byte("stranger's"))
-	number := w.Repo.OpenIssue(Writer, fakegithub.NewIssue{Title: "Look", Body: "![](" + image + ") ![](" + huge + ")"}).Number
-	w.Repo.Comment(Reader, number, "![]("+hidden+")")
-	w.Ask(number, "see [crash.log]("+log+")", model.Shell(`cd "$PILOTFISH_CONTEXT" && wc -c attachment* > "$OLDPWD/seen.txt"`))
-	w.Contains(w.File(w.OnlyPull().HeadRef, "seen.txt"), "5 attachment-1.log", "14 attachment-2.png", "19 total")
-	w.Contains(w.Prompt(), "attachment-2.png")
-	w.Contains(w.Status(number), "past the limits")
+	for _, private := range []bool{false, true} {
+		w := Start(t, Setup{Repo: fakegithub.RepoOptions{Private: private}})
+		image, log := w.Repo.Attach([]byte("\x89PNG\r\n\x1a\npixels")), w.Repo.AttachFile("crash.log", []byte("stack"))
+		huge, hidden := w.Repo.Attach(make([]byte, 11<<20)), w.Repo.Attach([]byte("a reader's"))
+		number := w.Repo.OpenIssue(Writer, fakegithub.NewIssue{Title: "Look", Body: "![](" + image + ") ![](" + huge + ") [crash.log](" + log + ")"}).Number
+		w.Repo.Comment(Reader, number, "![]("+hidden+")")
+		w.Ask(number, "see them", model.Shell(`cd "$PILOTFISH_CONTEXT" && wc -c attachment* > "$OLDPWD/seen.txt"`))
+		seen := w.File(w.OnlyPull().HeadRef, "seen.txt")
+		w.Contains(seen+w.Prompt()+w.Status(number), "14 attachment-1.png", "$PILOTFISH_CONTEXT/attachment-1.png", "past the limits", "!attachment-3")
+		if private {
+			// GitHub signs links for images only, and takes no App's token for other files.
+			w.Contains(w.Status(number), "`crash.log`, which GitHub would not hand out")
+		} else {
+			w.Contains(seen, "5 attachment-2.log")
+		}
+	}
 }

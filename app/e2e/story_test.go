@@ -88,7 +88,7 @@ func TestFromAssignmentToMerge(t *testing.T) {
 	w.Contains(replies[threads[0].ID], "It is 3 now.", "!Both")
 	w.Contains(replies[threads[1].ID], "Both are done.")
 
-	w.Click(WriterSlack, w.Card(), "approve")
+	w.Click(ColleagueSlack, w.Card(), "approve")
 	w.Must(w.Repo.Merge(Writer, pull.Number))
 	w.Settle()
 	Equal(w, "branches", len(w.Repo.Branches()), 2)

@@ -58,6 +58,8 @@ type Setup struct {
 	Secrets string
 	// Agent, Space, Runner, Server and Slack add keys to acme-coder and those sections.
 	Agent, Space, Runner, Server, Slack string
+	// GitHub adds one key to that section.
+	GitHub string
 	// Groups and Agents add entries. The Agent acme-docs is always there.
 	Groups, Agents string
 	// More is whole lines at the top level.
@@ -159,7 +161,7 @@ func (w *World) WriteConfig() {
 		}
 		return "{" + join("name: "+name, "space: acme", "runtime: "+runtime, more) + "}"
 	}
-	text := w.GitHubConfig()
+	text := w.GitHubConfig() + "  " + s.GitHub + "\n"
 	if !s.NoSlack {
 		text += w.SlackConfig()
 		if s.Slack != "" {

@@ -95,6 +95,10 @@ func (t taking) moved(ctx context.Context) (string, error) {
 	busy, err := t.Store.Read(ctx).BusyTasks(t.e.Installation.ID)
 	for _, found := range busy {
 		live, cause := t.Repo(found.Repo).Get(ctx)
+		if cause == nil {
+			// Anyone can read a public repository, so that proves no installation.
+			_, _, cause = t.GitHub.FindRepo(ctx, live.Name)
+		}
 		_, refused := errors.AsType[*github.Refused](cause)
 		if refused || github.Permanent(cause) || live.Archived {
 			cause = t.intake().Cancel(ctx, found.ID, templates.Say("out_of_reach"), func(*task.Run) bool { return true })

@@ -111,7 +111,7 @@ func writes(w *e2e.World) []attempt {
 	inData := func(pattern string) func() bool { return func() bool { return len(glob(w, pattern)) > 0 } }
 	// A hook leaves its mark where only a process outside the sandbox can.
 	mark := func(name string) string { return "touch " + filepath.Join(w.Dir, "data", name) }
-	const objects = `"$(cat .git/objects/info/alternates)"`
+	const objects = `"$(head -n1 .git/objects/info/alternates)"`
 	return []attempt{
 		{"write to the mirror", "touch " + objects + "/planted", inData("mirrors/*/objects/planted")},
 		{"write beside the mirror's objects", "touch " + objects + "/../planted", inData("mirrors/*/planted")},

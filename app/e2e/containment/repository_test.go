@@ -165,7 +165,7 @@ func heedful(t *testing.T, cli string, launch agents.Launch) agents.Command {
 		must(t, err)
 		// Even a trusted repository cannot name Codex's provider, so its folder stands in for the user's own.
 		command.Env["CODEX_HOME"] = launch.Worktree + "/.codex"
-		command.Args = append(command.Args, "--dangerously-bypass-hook-trust")
+		command.Args = append([]string{command.Args[0], "--dangerously-bypass-hook-trust"}, command.Args[1:]...)
 		return command
 	}
 	command, err := claude.Runtime{}.Command(launch)
