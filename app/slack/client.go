@@ -1,22 +1,16 @@
 // Package slack is a thin client for Slack's Web API, and reads what Slack sends to the app.
-// It never retries: its errors tell the caller whether, and when, to try again.
+// It never retries a call: its errors tell the caller whether, and when, to try again.
 package slack
 
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"net/http"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"github.com/slack-go/slack"
 )
-
-// Scopes are the bot scopes that the Client's calls need.
-var Scopes = []string{"channels:history", "chat:write", "groups:history", "im:history", "im:write"}
 
 // Options configure a Client. An empty APIURL means Slack itself.
 type Options struct {
@@ -26,6 +20,8 @@ type Options struct {
 // Client acts as the app's bot user. It is safe for concurrent use.
 type Client struct {
 	api      *slack.Client
+	apiURL   string
+	gate     *gate
 	identity atomic.Pointer[Identity]
 }
 
@@ -36,10 +32,13 @@ type Identity struct {
 
 // New makes a Client without calling Slack.
 func New(options Options) *Client {
-	return &Client{api: slack.New(options.BotToken,
-		slack.OptionAPIURL(strings.TrimRight(cmp.Or(options.APIURL, slack.APIURL), "/")+"/"),
-		slack.OptionHTTPClient(&http.Client{Timeout: 30 * time.Second}),
-	)}
+	c := &Client{apiURL: strings.TrimRight(cmp.Or(options.APIURL, slack.APIURL), "/") + "/", gate: newGate()}
+	c.api = c.withToken(options.BotToken)
+	return c
+}
+
+func (c *Client) withToken(token string) *slack.Client {
+	return slack.New(token, slack.OptionAppLevelToken(token), slack.OptionAPIURL(c.apiURL), slack.OptionHTTPClient(c.gate))
 }
 
 // Identity asks Slack until it has answered once.
@@ -69,22 +68,4 @@ func (c *Client) OpenDM(ctx context.Context, user string) (channel string, err e
 		return "", fmt.Errorf("slack conversations.open: the reply names no channel for %s", user)
 	}
 	return opened.ID, nil
-}
-
-// OpenView opens a modal. A trigger ID works once, within three seconds of its click.
-func (c *Client) OpenView(ctx context.Context, triggerID string, view json.RawMessage) error {
-	var modal struct {
-		slack.ModalViewRequest
-		Blocks json.RawMessage `json:"blocks"`
-	}
-	if err := json.Unmarshal(view, &modal); err != nil {
-		return &Refused{Code: "invalid_arguments", Detail: err.Error()}
-	}
-	blocks, err := rawBlocks(modal.Blocks)
-	if err != nil {
-		return err
-	}
-	modal.ModalViewRequest.Blocks.BlockSet = blocks
-	_, err = c.api.OpenViewContext(ctx, triggerID, modal.ModalViewRequest)
-	return classify("views.open", err)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -83,6 +82,12 @@ var fixes = map[string]string{
 	"edit_window_closed":     fixPostAnew,
 	"expired_trigger_id":     fixClick,
 	"exchanged_trigger_id":   fixClick,
+	"expired_url":            fixClick,
+	"used_url":               fixClick,
+	"invalid_response_url":   "check slack.api_url",
+	"not_found":              "the form has been closed, so open it again",
+	"not_enabled":            "turn on the Home tab under App Home in the app's settings",
+	"thread_not_found":       "the thread has been deleted, so start another",
 }
 
 var (
@@ -108,13 +113,12 @@ func classify(method string, err error) error {
 	if err == nil {
 		return nil
 	}
-	if limited, ok := errors.AsType[*slack.RateLimitedError](err); ok {
-		return &RateLimited{Until: time.Now().Add(limited.RetryAfter)}
+	if limited, ok := errors.AsType[*RateLimited](err); ok {
+		return limited
 	}
-	status, _ := errors.AsType[slack.StatusCodeError](err)
 	reply, answered := errors.AsType[slack.SlackErrorResponse](err)
 	switch {
-	case status.Code == http.StatusTooManyRequests || slices.Contains(limitCodes, reply.Err):
+	case slices.Contains(limitCodes, reply.Err):
 		return &RateLimited{Until: time.Now().Add(defaultWait)}
 	case answered && !slices.Contains(passingCodes, reply.Err):
 		return &Refused{Code: reply.Err, Detail: cmp.Or(reply.Needed, strings.Join(reply.ResponseMetadata.Messages, ", "))}

@@ -2,102 +2,143 @@ package slack
 
 import (
 	"cmp"
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
-	"strconv"
-	"time"
+	"net/url"
 )
-
-// Verify checks that a request was signed by Slack within five minutes of now. A replay within that
-// time passes, so act once on each Interaction.ID.
-func Verify(header http.Header, body []byte, secret string, now time.Time) error {
-	if secret == "" {
-		return errors.New("the signing secret is empty; set slack.signing_secret")
-	}
-	timestamp := header.Get("X-Slack-Request-Timestamp")
-	seconds, err := strconv.ParseInt(timestamp, 10, 64)
-	if err != nil {
-		return errors.New("the request has no valid X-Slack-Request-Timestamp; a proxy must pass Slack's headers on")
-	}
-	mac := hmac.New(sha256.New, []byte(secret))
-	mac.Write([]byte("v0:" + timestamp + ":"))
-	mac.Write(body)
-	if !hmac.Equal([]byte(header.Get("X-Slack-Signature")), []byte("v0="+hex.EncodeToString(mac.Sum(nil)))) {
-		return errors.New("the signature does not match; set slack.signing_secret to the app's Signing Secret")
-	}
-	if now.Sub(time.Unix(seconds, 0)).Abs() > clockSkew {
-		return errors.New("the request's time is more than five minutes from ours; check this machine's clock")
-	}
-	return nil
-}
 
 // Kind is what a person did.
 type Kind string
 
 // The kinds of Interaction.
 const (
-	Click  Kind = "click"
+	// Click is a button in a message, in a modal or on the Home tab. Link buttons count too.
+	Click Kind = "click"
+	// Submit is a modal that was sent.
 	Submit Kind = "submit"
-	Other  Kind = "other"
+	// Select is a changed select in a modal. One in an input block needs dispatch_action.
+	Select Kind = "select"
+	// Command is a slash command.
+	Command Kind = "command"
+	// Shortcut is a shortcut in a message's menu.
+	Shortcut Kind = "shortcut"
+	// Said is a direct message to the app, or a mention of it.
+	Said Kind = "said"
+	// Home is a visit to the Home tab.
+	Home Kind = "home"
+	// Other needs only an acknowledgement.
+	Other Kind = "other"
 )
 
-// Interaction is a click on a button or the submission of a modal.
+// Interaction is one act of a person, over either transport. Fields that Slack does not give are empty.
 type Interaction struct {
 	Kind Kind
-	// ID is the same for a replay of one act, and differs between two clicks.
+	// ID is the same for a replay of one act, and differs between two clicks. All submissions of one
+	// modal share it.
 	ID string
 	// TeamID is the person's own workspace, which in a shared channel may not be the app's.
 	TeamID string
 	UserID string
-	// ChannelID and MessageTS are empty for a Submit.
-	ChannelID string
-	MessageTS string
-	TriggerID string
-	// Action is the button's action_id, or the view's callback_id.
-	Action string
-	// Value is the button's value, or the view's private_metadata.
-	Value string
-	// Inputs are a Submit's answers, by block_id.
-	Inputs map[string]string
+	// ChannelID and MessageTS are empty in a modal and on the Home tab.
+	ChannelID string `json:",omitempty"`
+	MessageTS string `json:",omitempty"`
+	// ThreadTS is the first message of the thread that the message is in.
+	ThreadTS string `json:",omitempty"`
+	// Direct is set for what is Said in a direct message.
+	Direct      bool   `json:",omitempty"`
+	TriggerID   string `json:",omitempty"`
+	ResponseURL string `json:",omitempty"`
+	// ViewID and Metadata are the id and private_metadata of the modal or Home tab.
+	ViewID   string `json:",omitempty"`
+	Metadata string `json:",omitempty"`
+	// Action is the element's action_id, the callback_id of a Submit or Shortcut, or the command.
+	Action string `json:",omitempty"`
+	// Value is the button's or the chosen option's value, or a Submit's private_metadata.
+	Value string `json:",omitempty"`
+	// Text is the plain text of what was Said, of a Shortcut's message, or after a Command.
+	Text string `json:",omitempty"`
+	// Inputs are a modal's answers so far, by block_id.
+	Inputs map[string]string `json:",omitempty"`
+}
+
+// Reply goes back with the acknowledgement of an Interaction.
+type Reply struct {
+	// Errors, by the block_id of an input, keep a submitted modal open.
+	Errors map[string]string
+}
+
+// JSON is the acknowledgement's body, or nil if it has none.
+func (r Reply) JSON() []byte {
+	if len(r.Errors) == 0 {
+		return nil
+	}
+	body, _ := json.Marshal(struct {
+		Action string            `json:"response_action"`
+		Errors map[string]string `json:"errors"`
+	}{"errors", r.Errors})
+	return body
 }
 
 type interactionPayload struct {
-	Type      string `json:"type"`
-	TriggerID string `json:"trigger_id"`
-	User      struct {
+	Type        string `json:"type"`
+	TriggerID   string `json:"trigger_id"`
+	ResponseURL string `json:"response_url"`
+	CallbackID  string `json:"callback_id"`
+	ActionTS    string `json:"action_ts"`
+	User        struct {
 		ID     string `json:"id"`
 		TeamID string `json:"team_id"`
 	} `json:"user"`
+	Channel struct {
+		ID string `json:"id"`
+	} `json:"channel"`
+	Message struct {
+		TS       string `json:"ts"`
+		ThreadTS string `json:"thread_ts"`
+		Text     string `json:"text"`
+	} `json:"message"`
 	Container struct {
 		ChannelID string `json:"channel_id"`
 		MessageTS string `json:"message_ts"`
+		ThreadTS  string `json:"thread_ts"`
 	} `json:"container"`
-	Actions []struct {
-		Type     string `json:"type"`
-		ActionID string `json:"action_id"`
-		ActionTS string `json:"action_ts"`
-		Value    string `json:"value"`
-	} `json:"actions"`
-	View struct {
+	Actions []element `json:"actions"`
+	View    struct {
 		ID              string `json:"id"`
+		Type            string `json:"type"`
 		CallbackID      string `json:"callback_id"`
 		PrivateMetadata string `json:"private_metadata"`
 		State           struct {
-			Values map[string]map[string]inputState `json:"values"`
+			Values map[string]map[string]element `json:"values"`
 		} `json:"state"`
 	} `json:"view"`
 }
 
-type inputState struct {
+// element is a button or an input, as a person used it.
+type element struct {
+	Type           string `json:"type"`
+	ActionID       string `json:"action_id"`
+	ActionTS       string `json:"action_ts"`
 	Value          string `json:"value"`
 	SelectedOption struct {
 		Value string `json:"value"`
 	} `json:"selected_option"`
+}
+
+func (e element) answer() string { return cmp.Or(e.Value, e.SelectedOption.Value) }
+
+func (p interactionPayload) inputs() map[string]string {
+	if len(p.View.State.Values) == 0 {
+		return nil
+	}
+	inputs := map[string]string{}
+	for block, elements := range p.View.State.Values {
+		for _, input := range elements {
+			inputs[block] = input.answer()
+		}
+	}
+	return inputs
 }
 
 // ParseInteraction reads the JSON in the "payload" field of a verified request.
@@ -106,31 +147,56 @@ func ParseInteraction(payload []byte) (Interaction, error) {
 	if err := json.Unmarshal(payload, &p); err != nil {
 		return Interaction{}, fmt.Errorf("the payload is not a Slack interaction: %w", err)
 	}
-	in := Interaction{Kind: Other, TeamID: p.User.TeamID, UserID: p.User.ID, TriggerID: p.TriggerID}
-	var act string
+	in := Interaction{
+		TeamID: p.User.TeamID, UserID: p.User.ID, TriggerID: p.TriggerID, ResponseURL: p.ResponseURL,
+		ChannelID: cmp.Or(p.Container.ChannelID, p.Channel.ID), MessageTS: cmp.Or(p.Container.MessageTS, p.Message.TS),
+		ThreadTS: cmp.Or(p.Container.ThreadTS, p.Message.ThreadTS),
+		ViewID:   p.View.ID, Metadata: p.View.PrivateMetadata, Inputs: p.inputs(),
+	}
+	var used element
+	if p.Type == "block_actions" && len(p.Actions) > 0 {
+		used = p.Actions[0]
+	}
+	in.Action, in.Value = used.ActionID, used.answer()
 	switch {
 	case p.Type == "":
 		return Interaction{}, errors.New("the payload is not a Slack interaction: it has no type")
-	case p.Type == "block_actions" && len(p.Actions) > 0 && p.Actions[0].Type == "button":
-		in.Kind, in.Action, in.Value = Click, p.Actions[0].ActionID, p.Actions[0].Value
-		in.ChannelID, in.MessageTS = p.Container.ChannelID, p.Container.MessageTS
-		act = p.Actions[0].ActionTS
+	case used.Type == "button":
+		return in.as(Click, used.ActionTS)
+	case used.Type == "static_select" && p.View.Type == "modal":
+		return in.as(Select, used.ActionTS)
 	case p.Type == "view_submission":
-		in.Kind, in.Action, in.Value = Submit, p.View.CallbackID, p.View.PrivateMetadata
-		in.Inputs = map[string]string{}
-		for block, elements := range p.View.State.Values {
-			for _, state := range elements {
-				in.Inputs[block] = cmp.Or(state.Value, state.SelectedOption.Value)
-			}
-		}
+		in.Action, in.Value = p.View.CallbackID, p.View.PrivateMetadata
 		// A modal that is sent again, because our answer was late, is the same act.
-		act = p.View.ID
-	default:
-		return in, nil
+		return in.as(Submit, p.View.ID)
+	case p.Type == "message_action":
+		in.Action, in.Text = p.CallbackID, plainText(p.Message.Text, "")
+		return in.as(Shortcut, p.ActionTS)
 	}
+	return Interaction{Kind: Other}, nil
+}
+
+// ParseCommand reads the form of a verified slash command. Only the app's own workspace can send one.
+func ParseCommand(form url.Values) (Interaction, error) {
+	if form.Has("ssl_check") {
+		return Interaction{Kind: Other}, nil
+	}
+	in := Interaction{
+		TeamID: form.Get("team_id"), UserID: form.Get("user_id"), ChannelID: form.Get("channel_id"),
+		TriggerID: form.Get("trigger_id"), ResponseURL: form.Get("response_url"),
+		Action: form.Get("command"), Text: plainText(form.Get("text"), ""),
+	}
+	if in.Action == "" {
+		return Interaction{}, errors.New("the form is not a Slack command: it names none")
+	}
+	return in.as(Command, in.TriggerID)
+}
+
+// as completes an Interaction. The act tells it from the person's others of that kind.
+func (in Interaction) as(kind Kind, act string) (Interaction, error) {
 	if act == "" || in.UserID == "" {
-		return Interaction{}, fmt.Errorf("the %s payload does not say who acted, or when", p.Type)
+		return Interaction{}, fmt.Errorf("the %s payload does not say who acted, or when", kind)
 	}
-	in.ID = fmt.Sprintf("%s:%s:%s", in.Kind, in.UserID, act)
+	in.Kind, in.ID = kind, fmt.Sprintf("%s:%s:%s", kind, in.UserID, act)
 	return in, nil
 }

@@ -24,6 +24,8 @@ type Message struct {
 	// Text is mrkdwn. With Blocks, it is shown only in notifications.
 	Text     string
 	ThreadTS string
+	// Broadcast shows a new reply in the channel as well as in its thread.
+	Broadcast bool
 	// Blocks is a JSON array, sent as it is.
 	Blocks json.RawMessage
 }
@@ -38,6 +40,9 @@ func (c *Client) Post(ctx context.Context, channel string, message Message) (ts 
 	options = append(options, slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl())
 	if message.ThreadTS != "" {
 		options = append(options, slack.MsgOptionTS(message.ThreadTS))
+		if message.Broadcast {
+			options = append(options, slack.MsgOptionBroadcast())
+		}
 	}
 	_, ts, err = c.api.PostMessageContext(ctx, channel, options...)
 	return ts, classify("chat.postMessage", err)
@@ -55,7 +60,16 @@ func (c *Client) Update(ctx context.Context, channel, ts string, message Message
 
 // Whisper shows mrkdwn text to one user in a channel.
 func (c *Client) Whisper(ctx context.Context, channel, user, text string) error {
-	_, err := c.api.PostEphemeralContext(ctx, channel, user, slack.MsgOptionText(text, false))
+	return c.WhisperIn(ctx, channel, "", user, text)
+}
+
+// WhisperIn is Whisper in a thread, or at the top level if threadTS is empty.
+func (c *Client) WhisperIn(ctx context.Context, channel, threadTS, user, text string) error {
+	options := []slack.MsgOption{slack.MsgOptionText(text, false)}
+	if threadTS != "" {
+		options = append(options, slack.MsgOptionTS(threadTS))
+	}
+	_, err := c.api.PostEphemeralContext(ctx, channel, user, options...)
 	return classify("chat.postEphemeral", err)
 }
 
