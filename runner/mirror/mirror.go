@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"pilotfish/runner/filelock"
@@ -19,6 +20,8 @@ import (
 
 // ErrNoRef means that the remote repository lacks a ref.
 var ErrNoRef = errors.New("no such ref")
+
+var fullSHA = regexp.MustCompile(`^[0-9a-f]{40}$`)
 
 // Set is a folder of mirrors. Any number of processes may share it.
 type Set struct {
@@ -33,7 +36,7 @@ type Fetched struct {
 	SHA map[string]string
 }
 
-// Fetch brings full refs, such as refs/heads/main, into the repository's mirror.
+// Fetch brings full refs, such as refs/heads/main, or commits by their SHA, into the repository's mirror.
 func (s Set) Fetch(ctx context.Context, repository protocol.Repository, token string, refs ...string) (Fetched, error) {
 	dir, err := filepath.Abs(filepath.Join(s.Dir, fmt.Sprintf("%d.git", repository.ID)))
 	if err != nil {
@@ -77,7 +80,7 @@ func fetch(ctx context.Context, repo git.Repo, lock *filelock.Lock, cloneURL str
 	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--", cloneURL}
 	for _, ref := range refs {
 		// No ref has these characters, and a refspec would give them a meaning.
-		if !strings.HasPrefix(ref, "refs/") || strings.ContainsAny(ref, ":*") {
+		if !strings.HasPrefix(ref, "refs/") && !fullSHA.MatchString(ref) || strings.ContainsAny(ref, ":*") {
 			return fmt.Errorf("%w: %s", ErrNoRef, ref)
 		}
 		args = append(args, "+"+ref+":"+localName(ref))

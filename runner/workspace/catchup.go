@@ -39,9 +39,7 @@ func (w *Workspace) CatchUp(ctx context.Context, box sandbox.Sandbox, token stri
 	case head == "":
 		return false, nil, nil
 	}
-	files := c
-	files.writable = []string{w.clean, w.Worktree}
-	if _, err := files.git(ctx, "read-tree", "--reset", "-u", head); err != nil {
+	if err := c.follow(ctx, token, m.tip, head); err != nil {
 		return false, nil, err
 	}
 	w.settle(m.tip, m.base, head)
@@ -84,11 +82,12 @@ func (m *move) plan(ctx context.Context) (string, error) {
 		return "", err
 	}
 	// A plain `git rebase` after a force-push copies the commits that were pushed away.
-	marks := map[string]bool{}
+	marks, mayCopy := map[string]bool{}, m.behind && !m.isAncestor(ctx, m.found, m.head)
 	for _, commit := range gone {
-		marks[commit.mark] = true
+		marks[commit.sha], marks[commit.mark] = true, mayCopy
 	}
-	revives := slices.ContainsFunc(unpushed, func(commit commit) bool { return marks[commit.mark] })
+	isGone := func(commit commit) bool { return marks[commit.sha] || marks[commit.mark] }
+	revives := slices.ContainsFunc(unpushed, isGone)
 	if !revives && onTip {
 		return m.head, nil
 	}
@@ -112,7 +111,7 @@ func (m *move) plan(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return m.replay(ctx, slices.DeleteFunc(own, func(commit commit) bool { return marks[commit.mark] }))
+	return m.replay(ctx, slices.DeleteFunc(own, isGone))
 }
 
 // replay applies commits to the tip. One that merged the base stays a merge, and one with nothing left to add is dropped.

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"pilotfish/runner/git"
+	"pilotfish/runner/lfs"
 	"pilotfish/runner/protocol"
 	"pilotfish/runner/sandbox"
 )
@@ -24,6 +26,17 @@ func (w *Workspace) Change(ctx context.Context, box sandbox.Sandbox) (*protocol.
 		return nil, err
 	}
 	args := []string{"bundle", "create", "--quiet", "-", protocol.ChangeRef}
+	cargo, err := c.gather(ctx, w.head)
+	if err != nil {
+		return nil, err
+	}
+	if len(cargo) > 0 {
+		c.env = []string{"GIT_INDEX_FILE=" + filepath.Join(w.clean, "cargo.index")}
+		if _, err := c.sandboxed(ctx).Load(cargo); err != nil {
+			return nil, err
+		}
+		args = append(args, lfs.Ref)
+	}
 	for _, known := range slices.Compact([]string{c.StartSHA, c.baseSHA}) {
 		// After a fast-forward to the base, leaving out its commits would leave no bundle.
 		if !c.isAncestor(ctx, w.head, known) {

@@ -38,6 +38,12 @@ func (w *Workspace) collector(box sandbox.Sandbox) collector {
 	}
 }
 
+// agent uses the worktree's own git directory. Its settings can start programs, so the clean one is out of reach.
+func (c collector) agent(writable ...string) collector {
+	c.gitDir, c.writable = c.agentGit, writable
+	return c
+}
+
 func (c collector) steps(ctx context.Context, commands ...[]string) error {
 	for _, args := range commands {
 		if _, err := c.git(ctx, args...); err != nil {

@@ -40,6 +40,7 @@ func (w *Workspace) Commit(ctx context.Context, box sandbox.Sandbox) (changed bo
 	if err := c.accept(ctx, head); err != nil {
 		return false, err
 	}
+	c.noteEdits(ctx)
 	if w.head != left.head || left.merging != "" || left.rebasing {
 		err = c.show(ctx)
 	}
@@ -77,7 +78,7 @@ func (c collector) inspect(ctx context.Context) (left remains, err error) {
 
 // agentRef returns the commit that a ref of the worktree names, or "" if the agent left none.
 func (c collector) agentRef(ctx context.Context, ref string) (string, error) {
-	sha, err := c.git(ctx, "--git-dir="+c.agentGit, "rev-parse", "--verify", "--quiet", ref+"^{commit}")
+	sha, err := c.agent().git(ctx, "rev-parse", "--verify", "--quiet", ref+"^{commit}")
 	if refused(err) {
 		return "", nil
 	}
@@ -91,7 +92,7 @@ func (c collector) finished(ctx context.Context, left remains) error {
 	}
 	if left.merging == "" && !left.rebasing {
 		// A cherry-pick, a squash or a stash can conflict too.
-		if unmerged, _ := c.git(ctx, "--git-dir="+c.agentGit, "ls-files", "--unmerged"); unmerged == "" {
+		if unmerged, _ := c.agent().git(ctx, "ls-files", "--unmerged"); unmerged == "" {
 			return nil
 		}
 	}
@@ -178,23 +179,31 @@ func (c collector) accept(ctx context.Context, head string) error {
 	if _, err := c.run(ctx, "git", git.Args("pack-objects", "--quiet", "--revs", "--window=0", c.clean+"/objects/pack/pack"), revisions); err != nil {
 		return err
 	}
+	if _, err := c.gather(ctx, head); err != nil {
+		return err
+	}
 	c.head, c.changed = head, true
 	return nil
 }
 
 // show puts the worktree's branch and index at the committed work, for the checks and for the agent's next round.
 func (c collector) show(ctx context.Context) error {
-	agent := c
-	agent.gitDir, agent.writable = c.agentGit, []string{c.Worktree}
+	agent := c.agent(c.Worktree)
 	_, _ = agent.git(ctx, "rebase", "--quit")
-	steps := append(c.refs(), []string{"reset", "--quiet", c.head, "--"})
+	steps := slices.Concat(c.filterSettings(), c.refs(), [][]string{{"reset", "--quiet", c.head, "--"}})
 	err := agent.steps(ctx, steps...)
-	if !refused(err) {
-		return err
+	if refused(err) {
+		// The agent has broken its git directory. A new one has nothing of the agent's in it, so it is made outside the sandbox.
+		if err = Remove(c.agentGit); err == nil {
+			err = c.furnish(ctx)
+		}
+		if err == nil {
+			err = agent.steps(ctx, steps...)
+		}
 	}
-	// The agent has broken its git directory. A new one has nothing of the agent's in it, so it needs no sandbox.
-	if err := Remove(c.agentGit); err != nil {
-		return err
+	for _, command := range pin(c.modules) {
+		// Git refuses a submodule that the agent has removed.
+		_, _ = agent.git(ctx, command...)
 	}
-	return c.furnish(ctx, "read-tree", c.head)
+	return err
 }

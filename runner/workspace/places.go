@@ -62,6 +62,14 @@ func (w *Workspace) AddBeside(ctx context.Context, mirrors mirror.Set, reference
 // Readable lists the folders that the agent must be able to read, and must not change.
 func (w *Workspace) Readable() []string {
 	folders := []string{w.Objects, filepath.Join(w.clean, "objects")}
+	for _, gitDir := range []string{filepath.Dir(w.Objects), w.clean} {
+		if content := filepath.Join(gitDir, "lfs"); exists(content) {
+			folders = append(folders, content)
+		}
+	}
+	if w.filter != "" && !strings.HasPrefix(w.filter, "/usr/") {
+		folders = append(folders, w.filter)
+	}
 	if w.Beside != "" {
 		folders = append(append(folders, w.Beside), w.besideObjects...)
 	}

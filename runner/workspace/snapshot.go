@@ -30,6 +30,9 @@ func (c collector) addAll(ctx context.Context) (string, error) {
 	if err := c.dissolveNested(ctx); err != nil {
 		return "", err
 	}
+	if err := c.keepSubmodules(ctx); err != nil {
+		return "", err
+	}
 	if err := c.keepUntouched(ctx); err != nil {
 		return "", err
 	}
@@ -37,6 +40,17 @@ func (c collector) addAll(ctx context.Context) (string, error) {
 		return "", err
 	}
 	return c.git(ctx, "write-tree")
+}
+
+// keepSubmodules leaves each submodule at the commit that the index has, wherever its folder is.
+func (c collector) keepSubmodules(ctx context.Context) error {
+	for _, module := range c.modules {
+		// Git refuses one that the agent has removed.
+		if _, err := c.git(ctx, "update-index", "--skip-worktree", "--", module.path); err != nil && !refused(err) {
+			return err
+		}
+	}
+	return nil
 }
 
 // dissolveNested turns new repositories inside the worktree, such as a project generator makes, into plain folders.
@@ -66,7 +80,7 @@ func (c collector) dissolveNested(ctx context.Context) error {
 }
 
 // keepUntouched leaves alone the files that differ from the index only once their attributes are applied.
-// A file committed with CRLF and later marked as text would otherwise be in every Change.
+// A file committed with CRLF and later marked as text or for LFS would otherwise be in every Change.
 func (c collector) keepUntouched(ctx context.Context) error {
 	converted, err := c.git(ctx, "ls-files", "-z", "--modified")
 	if err != nil || converted == "" {
@@ -76,7 +90,7 @@ func (c collector) keepUntouched(ctx context.Context) error {
 	if err := os.MkdirAll(filepath.Dir(attributes), 0o700); err != nil {
 		return err
 	}
-	if err := os.WriteFile(attributes, []byte("* -text -ident !eol !working-tree-encoding\n"), 0o600); err != nil {
+	if err := os.WriteFile(attributes, []byte("* -text -filter -ident !eol !working-tree-encoding\n"), 0o600); err != nil {
 		return err
 	}
 	raw, err := c.git(ctx, "ls-files", "-z", "--modified")

@@ -8,9 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"pilotfish/runner/git"
+	"pilotfish/runner/lfs"
 	"pilotfish/runner/mirror"
 	"pilotfish/runner/protocol"
 )
@@ -51,6 +53,17 @@ type Workspace struct {
 	// so no hook, filter, lock or setting of the worktree's own takes part.
 	clean     string
 	maxBundle int
+
+	// modules are the repository's own submodules, and cloned counts those at every depth.
+	modules []submodule
+	cloned  int
+	// filter is the path of git-lfs, once there are LFS files.
+	filter string
+	// counted is the LFS content that has been taken from largeLeft.
+	counted   map[lfs.Pointer]bool
+	largeLeft int64
+	// cargo is all LFS content that the work has had and GitHub lacks.
+	cargo lfs.Cargo
 }
 
 // Create fetches the Checkout and lays it out under dir, which must be absolute and without symbolic links.
@@ -65,6 +78,7 @@ func Create(ctx context.Context, dir string, mirrors mirror.Set, checkout protoc
 		checkout: checkout, baseSHA: fetched.SHA[baseRef], found: fetched.SHA[checkout.StartRef],
 		mirrors: mirrors, since: fetched.SHA[checkout.StartRef],
 		clean: filepath.Join(dir, "change.git"), maxBundle: maxBundleMB << 20,
+		counted: map[lfs.Pointer]bool{}, largeLeft: maxLargeMB << 20, cargo: lfs.Cargo{},
 	}
 	w.Dir = w.Worktree
 	if err := initialize(ctx, w.clean, true, w.Objects); err != nil {
@@ -74,40 +88,55 @@ func Create(ctx context.Context, dir string, mirrors mirror.Set, checkout protoc
 		return nil, fmt.Errorf("read the instruction files on %s: %w", checkout.BaseBranch, err)
 	}
 	if checkout.Unpushed != nil {
-		if err := w.restore(ctx, *checkout.Unpushed); err != nil {
+		if err := w.restore(ctx, *checkout.Unpushed, token); err != nil {
 			return nil, fmt.Errorf("the earlier Run's unpushed work cannot be restored; was its branch rewritten? %w", err)
 		}
 	}
-	if err := w.furnish(ctx, "read-tree", "--reset", "-u", w.found); err != nil {
+	w.modules, err = w.layOut(ctx, w.Worktree, trusted(ctx, w.clean), w.origin(token), w.found, func() error {
+		return w.furnish(ctx, []string{"read-tree", "--reset", "-u", w.found})
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := runAll(ctx, git.Repo{Dir: w.clean}, w.filterSettings()...); err != nil {
 		return nil, err
 	}
 	w.SkillFiles, err = w.findSkillFiles(ctx)
 	return w, err
 }
 
-// furnish makes the worktree's git directory, and fills its index with the given command.
-func (w *Workspace) furnish(ctx context.Context, fill ...string) error {
+// furnish makes the worktree's git directory, and fills its index with the given commands.
+func (w *Workspace) furnish(ctx context.Context, fill ...[]string) error {
 	if err := initialize(ctx, w.Worktree, false, w.Objects, filepath.Join(w.clean, "objects")); err != nil {
 		return err
 	}
-	return runAll(ctx, git.Repo{Dir: w.Worktree}, append(w.refs(),
-		[]string{"config", "--", "user.name", w.checkout.Author.Name},
-		[]string{"config", "--", "user.email", w.checkout.Author.Email},
-		[]string{"config", "gc.auto", "0"},
+	return runAll(ctx, git.Repo{Dir: w.Worktree}, slices.Concat(w.refs(), [][]string{
+		{"config", "--", "user.name", w.checkout.Author.Name},
+		{"config", "--", "user.email", w.checkout.Author.Email},
+		{"config", "gc.auto", "0"},
 		// `git rebase --continue` would wait for an editor.
-		[]string{"config", "core.editor", "true"},
-		fill,
-	)...)
+		{"config", "core.editor", "true"},
+	}, fill)...)
 }
 
 // refs returns the commands that set the worktree's branches.
 func (w *Workspace) refs() [][]string {
-	branch := "refs/heads/" + w.checkout.Branch
-	return [][]string{
-		{"update-ref", "refs/remotes/origin/" + w.checkout.Branch, w.StartSHA},
-		{"update-ref", "refs/remotes/origin/" + w.checkout.BaseBranch, w.baseSHA},
-		{"update-ref", branch, cmp.Or(w.head, w.found)},
-		{"symbolic-ref", "HEAD", branch},
+	branch, base := w.checkout.Branch, w.checkout.BaseBranch
+	commands := [][]string{
+		{"update-ref", "refs/remotes/origin/" + base, w.baseSHA},
+		{"update-ref", "refs/heads/" + branch, cmp.Or(w.head, w.found)},
+		{"symbolic-ref", "HEAD", "refs/heads/" + branch},
+	}
+	// A fork's branch can have a name that clashes with the base's.
+	if !strings.HasPrefix(branch+"/", base+"/") && !strings.HasPrefix(base, branch+"/") {
+		commands = append(commands, []string{"update-ref", "refs/remotes/origin/" + branch, w.StartSHA})
+	}
+	return commands
+}
+
+func (w *Workspace) warn(format string, args ...any) {
+	if warning := fmt.Sprintf(format, args...); !slices.Contains(w.Warnings, warning) {
+		w.Warnings = append(w.Warnings, warning)
 	}
 }
 
@@ -136,12 +165,19 @@ func borrow(gitDir string, objects ...string) error {
 	return os.WriteFile(filepath.Join(gitDir, "objects", "info", "alternates"), []byte(strings.Join(objects, "\n")+"\n"), 0o600)
 }
 
-func (w *Workspace) restore(ctx context.Context, change protocol.Change) error {
+func (w *Workspace) restore(ctx context.Context, change protocol.Change, token string) error {
 	bundle := filepath.Join(w.clean, "unpushed.bundle")
 	if err := os.WriteFile(bundle, change.Bundle, 0o600); err != nil {
 		return err
 	}
 	repo := git.Repo{Dir: w.clean}
+	// After a force-push no branch leads to the commit that the work began at, but GitHub keeps it for a while.
+	w.since = cmp.Or(w.checkout.Since, w.StartSHA)
+	if _, err := repo.Run(ctx, "cat-file", "-e", "--end-of-options", w.since); err != nil {
+		if _, err := w.mirrors.Fetch(ctx, w.checkout.Repository, token, w.since); err != nil {
+			return err
+		}
+	}
 	_, err := repo.Run(ctx, "bundle", "unbundle", bundle)
 	if err != nil {
 		return err
@@ -153,9 +189,8 @@ func (w *Workspace) restore(ctx context.Context, change protocol.Change) error {
 		_, err := repo.Run(ctx, "merge-base", "--is-ancestor", "--end-of-options", commit, tip)
 		return err == nil
 	}
-	w.since = cmp.Or(w.checkout.Since, w.StartSHA)
 	w.behind = !contains(w.found, w.StartSHA) || !contains(w.StartSHA, w.since)
-	return nil
+	return w.unload(ctx, change.Bundle)
 }
 
 // Remove deletes a folder that an agent has worked in, with any read-only folders such as Go's module cache.
