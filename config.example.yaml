@@ -6,6 +6,7 @@ server:
   listen: 127.0.0.1:8080                      # default
   public_url: https://pilotfish.example.com   # where GitHub and Slack reach this server
   data_dir: ./data                            # default; the SQLite file, mirrors and worktrees
+  hop_limit: 3                                # default; hand-overs in a row between Agents
 
 # For PostgreSQL. Left out, the database is SQLite in data_dir.
 # database:
@@ -36,6 +37,10 @@ spaces:
     repositories: [acme/*]
     default_agent: acme-coder                 # answers "@<app-slug>" alone; default: the first Agent
     # skills: [skills]                        # folders that hold one folder for each Skill
+
+# Optional. The runner runs these in the sandbox, for every Agent; see docs/checks.md.
+# repositories:
+#   - {name: acme/shop, setup: [npm ci], checks: [npm test]}
 
 # Optional. By default each CLI is found on PATH and chooses its own model.
 runtimes:
@@ -95,7 +100,8 @@ agents:
       - {name: focus, type: choice, choices: [correctness, security, tests], default: correctness}
     instructions: |
       Review the pull request against its base branch, above all for ${{ vars.extra.focus }}.
-      List the faults, worst first, each with its file, its line and a case in which it goes wrong.
+      Put each fault on its line with the tool review_comment, with a case in which it goes wrong.
+      End with a summary, worst first.
 
   - name: acme-triager
     description: Give it a new issue. It finds the likely cause and says what is missing.
