@@ -23,6 +23,7 @@ type desk struct {
 	git.Repo
 	// base and start are where the base branch and the Run's starting ref are on GitHub now.
 	base, start string
+	lfs         freight
 }
 
 func (w *work) fetch(ctx context.Context, refs ...string) (mirror.Fetched, error) {
@@ -55,6 +56,9 @@ func (w *work) openDesk(ctx context.Context) (*desk, error) {
 	}
 	if err = d.furnish(ctx, fetched.Objects); err == nil {
 		err = d.unpack(ctx, bundle, w.change)
+	}
+	if err == nil {
+		err = d.unload(ctx, bundle)
 	}
 	if err != nil {
 		d.close()

@@ -47,7 +47,7 @@ func (d *desk) patch(ctx context.Context, head string, out io.Writer) error {
 	}
 	options := []string{"--patch", "--text", "--find-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"}
 	log := []string{"log", "--reverse", "--topo-order", "--root", "--diff-merges=first-parent", "--format=commit %H%n%n%w(0,4,4)%B"}
-	if err := d.stream(ctx, nil, reveal, slices.Concat(log, options, d.unpushed(head))...); err != nil {
+	if err := d.stream(ctx, nil, reveal, slices.Concat(log, options, d.outgoing(head))...); err != nil {
 		return err
 	}
 	merges, err := d.Run(ctx, slices.Concat([]string{"rev-list", "--merges", "--max-count=1"}, d.unpushed(head))...)

@@ -31,7 +31,7 @@ type object struct {
 // screen refuses a Change that is too large, or has a known secret anywhere in its new objects.
 func (w *work) screen(ctx context.Context, d *desk) error {
 	// Listing them also proves that the history is complete.
-	listed, err := d.Run(ctx, slices.Concat([]string{"rev-list", "--objects"}, d.unpushed(w.change.HeadSHA))...)
+	listed, err := d.Run(ctx, slices.Concat([]string{"rev-list", "--objects"}, d.outgoing(w.change.HeadSHA))...)
 	if listed == "" || err != nil {
 		return err
 	}

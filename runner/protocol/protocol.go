@@ -166,7 +166,7 @@ type Identity struct {
 	Email string `json:"email"`
 }
 
-// ChangeRef is the one ref in a Change's bundle.
+// ChangeRef is the ref of the commits in a Change's bundle. LFS content travels beside it, under lfs.Ref.
 const ChangeRef = "refs/pilotfish/change"
 
 // Change is a git bundle of the commits that neither StartRef nor BaseBranch has.
