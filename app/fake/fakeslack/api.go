@@ -14,7 +14,8 @@ import (
 	"time"
 )
 
-// Call is a request to the Web API, such as chat.postMessage. Args does not hold the token.
+// Call is a request to the Web API, such as chat.postMessage, or to a "response_url".
+// Args does not hold the token.
 type Call struct {
 	Method string
 	Args   url.Values
@@ -57,10 +58,14 @@ type reply struct {
 	Messages  []wireMessage `json:"messages,omitzero"`
 	HasMore   bool          `json:"has_more,omitempty"`
 	View      *reference    `json:"view,omitempty"`
+	URL       string        `json:"url,omitempty"`
 	Metadata  struct {
 		NextCursor string   `json:"next_cursor,omitempty"`
 		Messages   []string `json:"messages,omitempty"`
 	} `json:"response_metadata,omitzero"`
+
+	// status is set where a refusal is not sent with 200.
+	status int
 }
 
 type reference struct {
@@ -79,6 +84,10 @@ var methods = map[string]struct {
 	"chat.postMessage":      {"chat:write", (*Server).postMessage},
 	"chat.postEphemeral":    {"chat:write", (*Server).postEphemeral},
 	"chat.update":           {"chat:write", (*Server).update},
+	"conversations.info":    {"", (*Server).info},
+	connectionsOpen:         {"", (*Server).openConnection},
+	"views.update":          {"", (*Server).updateView},
+	"views.publish":         {"", (*Server).publishHome},
 	"views.open":            {"", (*Server).openView},
 }
 
@@ -91,7 +100,11 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	token := cmp.Or(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), args.Get("token"))
 	args.Del("token")
 	call := Call{r.PathValue("method"), args}
+	s.attempt(w, call, func() (reply, error) { return s.dispatch(token, call) })
+}
 
+// attempt answers a call with the result of handle, unless the fault hook spoils it.
+func (s *Server) attempt(w http.ResponseWriter, call Call, handle func() (reply, error)) {
 	var hook func(Call) Fault
 	s.locked(func() { hook = s.fault })
 	var fault Fault
@@ -99,8 +112,9 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		fault = hook(call)
 	}
 	var result reply
+	var err error
 	if fault == (Fault{}) || fault.After {
-		s.locked(func() { result, err = s.dispatch(token, call) })
+		s.locked(func() { result, err = handle() })
 	}
 	switch {
 	case fault.Drop:
@@ -148,8 +162,10 @@ func (s *Server) dispatch(token string, call Call) (reply, error) {
 		return reply{}, refuse("unknown_method")
 	case token == "":
 		return reply{}, refuse("not_authed")
-	case token != BotToken:
+	case token != BotToken && token != AppToken:
 		return reply{}, refuse("invalid_auth")
+	case (token == AppToken) != (call.Method == connectionsOpen):
+		return reply{}, refuse("not_allowed_token_type")
 	}
 	if err := s.needScope(method.scope); err != nil {
 		return reply{}, err
@@ -179,5 +195,8 @@ func answer(w http.ResponseWriter, result reply, err error) {
 		}
 	}
 	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	if result.status != 0 {
+		w.WriteHeader(result.status)
+	}
 	_ = json.NewEncoder(w).Encode(result)
 }

@@ -66,7 +66,12 @@ var (
 			"style": matching(`^(primary|danger)$`),
 		}.check,
 	}
-	image      = shape{"image_url!": webURL, "alt_text!": chars(1, 2000)}
+	image       = shape{"image_url!": webURL, "alt_text!": chars(1, 2000)}
+	numeral     = matching(`^-?\d+(\.\d+)?$`)
+	numberInput = shape{
+		"action_id": identifier, "placeholder": plainText(150), "is_decimal_allowed!": boolean, "focus_on_load": boolean,
+		"initial_value": numeral, "min_value": numeral, "max_value": numeral,
+	}
 	selectMenu = shape{
 		"action_id": identifier, "placeholder": plainText(150), "options!": list(1, 100, option), "initial_option": option,
 	}
@@ -75,6 +80,9 @@ var (
 		"min_length": between(0, maxInput), "max_length": between(1, maxInput), "focus_on_load": boolean,
 	}
 
+	homeRule = typed{"home": {
+		"blocks!": blockList(InHome), "callback_id": chars(0, 255), "external_id": chars(0, 255), "private_metadata": chars(0, 3000),
+	}}.check
 	modalRule = typed{"modal": {
 		"title!": plainText(24), "submit": plainText(24), "close": plainText(24), "blocks!": blockList(InModal),
 		"callback_id": chars(0, 255), "external_id": chars(0, 255), "private_metadata": chars(0, 3000),
@@ -91,10 +99,16 @@ func anyText(limit int) rule {
 }
 
 func blockList(surface Surface) rule {
+	inputs := typed{"plain_text_input": textInput, "static_select": selectMenu}
+	if surface == InModal {
+		inputs["number_input"] = numberInput
+	}
+	picture := maps.Clone(image)
+	picture["title"] = plainText(2000)
 	blocks := typed{
 		"divider": {},
 		"header":  {"text!": plainText(150)},
-		"image":   maps.Clone(image),
+		"image":   picture,
 		"section": {
 			"text": anyText(3000), "fields": list(1, 10, anyText(2000)), "expand": boolean,
 			"accessory": typed{"button": button, "image": image, "static_select": selectMenu}.check,
@@ -103,7 +117,7 @@ func blockList(surface Surface) rule {
 		"context": {"elements!": list(1, 10, typed{"plain_text": plainShape(3000), "mrkdwn": mrkdwnShape(3000), "image": image}.check)},
 		"input": {
 			"label!": plainText(2000), "hint": plainText(2000), "optional": boolean, "dispatch_action": boolean,
-			"element!": typed{"plain_text_input": textInput, "static_select": selectMenu}.check,
+			"element!": inputs.check,
 		},
 	}
 	limit := 100
@@ -125,6 +139,11 @@ func content(path string, raw json.RawMessage) error {
 			return violation(fmt.Sprintf("%s/%d", path, i), "needs text or fields")
 		case kind == "markdown":
 			markdown += utf8.RuneCountInString(block.text("text"))
+		}
+		for _, f := range block.fields() {
+			if err := f.checkInitial(); err != nil {
+				return violation(fmt.Sprintf("%s/%d", path, i), "%v", err)
+			}
 		}
 	}
 	if markdown > maxMarkdown {

@@ -26,6 +26,12 @@ type Message struct {
 	// Unfurls reports whether Slack would fetch previews of its links.
 	Unfurls bool
 	Edits   int
+	// Broadcast is a reply that is shown in the channel too.
+	Broadcast bool
+	// Ephemeral is seen only by To.
+	Ephemeral bool
+	// Err is why Say could not post the message, or why the app did not acknowledge it.
+	Err error
 }
 
 // Metadata is the hidden data on a message.
@@ -81,6 +87,7 @@ func (s *Server) compose(args url.Values) (Message, error) {
 	// Slack posts at the top level when the thread does not exist.
 	if parent := s.find(channel.ID, args.Get("thread_ts")); parent != nil {
 		m.ThreadTS = cmp.Or(parent.ThreadTS, parent.TS)
+		m.Broadcast = args.Get("reply_broadcast") == "true"
 	}
 	return m.withContent(args, maxPostText)
 }
@@ -125,7 +132,7 @@ func (s *Server) postEphemeral(args url.Values) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	m.To = args.Get("user")
+	m.To, m.Ephemeral = args.Get("user"), true
 	if _, known := s.users[m.To]; !known {
 		return reply{}, refuse("user_not_found")
 	}

@@ -1,6 +1,7 @@
 package fakeslack
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/url"
 	"slices"
@@ -15,14 +16,16 @@ type wireMessage struct {
 	TS       string          `json:"ts"`
 	ThreadTS string          `json:"thread_ts,omitempty"`
 	User     string          `json:"user"`
+	Team     string          `json:"team,omitempty"`
 	BotID    string          `json:"bot_id,omitempty"`
 	Text     string          `json:"text"`
 	Blocks   json.RawMessage `json:"blocks,omitempty"`
 	Metadata *Metadata       `json:"metadata,omitempty"`
 }
 
-func (m Message) wire(withMetadata bool) wireMessage {
+func (s *Server) wire(m Message, withMetadata bool) wireMessage {
 	wire := wireMessage{Type: "message", TS: m.TS, ThreadTS: m.ThreadTS, User: m.User, BotID: m.BotID, Text: m.Text, Blocks: m.Blocks}
+	wire.Team = cmp.Or(s.users[m.User].TeamID, TeamID)
 	if m.Metadata.EventType != "" {
 		wire.Metadata = &Metadata{EventType: m.Metadata.EventType}
 		if withMetadata {
@@ -53,8 +56,33 @@ func (s *Server) dm(id string) (Channel, error) {
 		return Channel{}, refuse("user_disabled")
 	}
 	channel := Channel{ID: "D" + id[1:], Members: []string{id}, dmUser: id}
+	channel.Shared = user.TeamID != TeamID
 	s.channels[channel.ID] = channel
 	return channel, nil
+}
+
+// DM is the channel of a person's direct messages with the app, or "" if there is no such person.
+func (s *Server) DM(user string) string {
+	var channel Channel
+	s.locked(func() { channel, _ = s.dm(user) })
+	return channel.ID
+}
+
+func (s *Server) info(args url.Values) (reply, error) {
+	channel, known := s.channels[args.Get("channel")]
+	if !known || channel.Private && channel.BotAbsent {
+		return reply{}, refuse("channel_not_found")
+	}
+	if err := s.needScope(channel.scope("read")); err != nil {
+		return reply{}, err
+	}
+	return reply{Channel: struct {
+		ID      string `json:"id"`
+		Direct  bool   `json:"is_im"`
+		Private bool   `json:"is_private"`
+		Shared  bool   `json:"is_ext_shared"`
+		Invited bool   `json:"is_pending_ext_shared"`
+	}{channel.ID, channel.dmUser != "", channel.Private, channel.Shared, channel.Invited}}, nil
 }
 
 // joined finds a channel that the bot is in. A private one is invisible from outside.
@@ -75,13 +103,7 @@ func (s *Server) readable(id string) ([]Message, error) {
 	if err != nil {
 		return nil, err
 	}
-	scope := "channels:history"
-	if channel.dmUser != "" {
-		scope = "im:history"
-	} else if channel.Private {
-		scope = "groups:history"
-	}
-	return slices.DeleteFunc(slices.Clone(s.messages), func(m Message) bool { return m.Channel != id }), s.needScope(scope)
+	return slices.DeleteFunc(slices.Clone(s.messages), func(m Message) bool { return m.Channel != id }), s.needScope(channel.scope("history"))
 }
 
 func (s *Server) history(args url.Values) (reply, error) {
@@ -90,7 +112,7 @@ func (s *Server) history(args url.Values) (reply, error) {
 		return reply{}, err
 	}
 	slices.Reverse(messages)
-	return page(slices.DeleteFunc(messages, func(m Message) bool { return m.ThreadTS != "" }), args)
+	return s.page(slices.DeleteFunc(messages, func(m Message) bool { return m.ThreadTS != "" && !m.Broadcast }), args)
 }
 
 func (s *Server) replies(args url.Values) (reply, error) {
@@ -99,13 +121,22 @@ func (s *Server) replies(args url.Values) (reply, error) {
 		return reply{}, err
 	}
 	ts := args.Get("ts")
-	if s.find(args.Get("channel"), ts) == nil {
+	parent := s.find(args.Get("channel"), ts)
+	if parent == nil {
 		return reply{}, refuse("thread_not_found")
 	}
-	return page(slices.DeleteFunc(messages, func(m Message) bool { return m.TS != ts && m.ThreadTS != ts }), args)
+	result, err := s.page(slices.DeleteFunc(messages, func(m Message) bool { return m.ThreadTS != ts }), args)
+	// The thread's first message leads every page.
+	result.Messages = slices.Insert(result.Messages, 0, s.wire(*parent, wantsMetadata(args)))
+	return result, err
 }
 
-func page(messages []Message, args url.Values) (reply, error) {
+func wantsMetadata(args url.Values) bool {
+	wanted, _ := strconv.ParseBool(args.Get("include_all_metadata"))
+	return wanted
+}
+
+func (s *Server) page(messages []Message, args url.Values) (reply, error) {
 	if args.Has("oldest") {
 		oldest, err := strconv.ParseFloat(args.Get("oldest"), 64)
 		if err != nil {
@@ -132,9 +163,8 @@ func page(messages []Message, args url.Values) (reply, error) {
 		result.HasMore, result.Metadata.NextCursor = true, "next:"+messages[limit].TS
 		messages = messages[:limit]
 	}
-	withMetadata, _ := strconv.ParseBool(args.Get("include_all_metadata"))
 	for _, m := range messages {
-		result.Messages = append(result.Messages, m.wire(withMetadata))
+		result.Messages = append(result.Messages, s.wire(m, wantsMetadata(args)))
 	}
 	return result, nil
 }

@@ -1,27 +1,22 @@
 package fakeslack
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"net/http"
-	"net/url"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
-	"unicode/utf8"
+
+	"pilotfish/app/slack"
 )
 
 type interaction struct {
-	Type      string    `json:"type"`
-	AppID     string    `json:"api_app_id"`
-	TriggerID string    `json:"trigger_id"`
-	Team      reference `json:"team"`
-	User      struct {
+	Type        string    `json:"type"`
+	AppID       string    `json:"api_app_id"`
+	TriggerID   string    `json:"trigger_id"`
+	ResponseURL string    `json:"response_url,omitempty"`
+	CallbackID  string    `json:"callback_id,omitempty"`
+	ActionTS    string    `json:"action_ts,omitempty"`
+	Team        reference `json:"team"`
+	User        struct {
 		ID       string `json:"id"`
 		Username string `json:"username"`
 		TeamID   string `json:"team_id"`
@@ -35,170 +30,163 @@ type interaction struct {
 
 type container struct {
 	Type      string `json:"type"`
-	ChannelID string `json:"channel_id"`
-	MessageTS string `json:"message_ts"`
+	ChannelID string `json:"channel_id,omitempty"`
+	MessageTS string `json:"message_ts,omitempty"`
+	ThreadTS  string `json:"thread_ts,omitempty"`
+	Ephemeral bool   `json:"is_ephemeral,omitempty"`
+	ViewID    string `json:"view_id,omitempty"`
 }
 
 type action struct {
-	Type     string `json:"type"`
-	ActionID string `json:"action_id"`
-	BlockID  string `json:"block_id"`
-	Value    string `json:"value,omitempty"`
-	ActionTS string `json:"action_ts"`
+	Type           string `json:"type"`
+	ActionID       string `json:"action_id"`
+	BlockID        string `json:"block_id"`
+	Value          string `json:"value,omitempty"`
+	SelectedOption object `json:"selected_option,omitempty"`
+	ActionTS       string `json:"action_ts"`
 }
 
-type wireView struct {
-	ID              string          `json:"id"`
-	Type            string          `json:"type"`
-	CallbackID      string          `json:"callback_id"`
-	PrivateMetadata string          `json:"private_metadata"`
-	Blocks          json.RawMessage `json:"blocks"`
-	State           struct {
-		Values map[string]map[string]inputState `json:"values"`
-	} `json:"state"`
+// Clickable is a Message or a View.
+type Clickable interface {
+	Buttons() []Button
+	// context starts the payload of an action by the user, who must be able to see it.
+	context(s *Server, user string) (interaction, error)
 }
 
-type inputState struct {
-	Type           string  `json:"type"`
-	Value          *string `json:"value"`
-	SelectedOption object  `json:"selected_option,omitempty"`
+func (m Message) context(s *Server, user string) (interaction, error) {
+	in := interaction{
+		Type: "block_actions", Channel: reference{m.Channel},
+		Container: container{Type: "message", ChannelID: m.Channel, MessageTS: m.TS, ThreadTS: m.ThreadTS, Ephemeral: m.Ephemeral},
+	}
+	if !m.Ephemeral {
+		in.Message = s.wire(m, true)
+	} else if m.To != user {
+		return in, fmt.Errorf("only %s sees the message", m.To)
+	}
+	_, err := s.present(user, m.Channel)
+	return in, err
 }
 
-// Click presses a button as the user with that ID. The message may be out of date, as it can be on
-// a person's screen. It fails unless the app answers 200 within three seconds.
-func (s *Server) Click(user string, message Message, actionID string) error {
-	buttons := message.Buttons()
+func (v View) context(s *Server, user string) (interaction, error) {
+	if v.kind == "modal" {
+		open, err := s.modalOf(user, v)
+		if err != nil {
+			return interaction{}, err
+		}
+		v = *open
+	} else if v.User != user {
+		return interaction{}, fmt.Errorf("that is not the Home tab of %s", user)
+	}
+	return interaction{Type: "block_actions", Container: container{Type: "view", ViewID: v.ID}, View: v.wire()}, nil
+}
+
+func (s *Server) active(id string) (User, error) {
+	user := s.users[id]
+	if user.ID == "" || user.Deactivated {
+		return user, fmt.Errorf("there is no active user %s; call AddUser", id)
+	}
+	return user, nil
+}
+
+// present finds a person who is in a channel.
+func (s *Server) present(id, channel string) (User, error) {
+	user, err := s.active(id)
+	if place, known := s.channels[channel]; err == nil && (!known || !place.has(id)) {
+		err = fmt.Errorf("%s is not in the channel %s", id, channel)
+	}
+	return user, err
+}
+
+// member checks that a person is in a channel, and of the app's own workspace.
+func (s *Server) member(id, channel string) error {
+	user, err := s.present(id, channel)
+	if err == nil && user.TeamID != TeamID {
+		err = fmt.Errorf("%s is from another organisation, and has none of the app's commands, shortcuts or tabs", id)
+	}
+	return err
+}
+
+// mayCommand checks that a person is offered the app's command and shortcut in a channel.
+func (s *Server) mayCommand(user, channel string) error {
+	if err := s.needScope("commands"); err != nil {
+		return err
+	}
+	return s.member(user, channel)
+}
+
+// Click presses the first button with an action ID. A message or a Home tab may be out of date, as it
+// can be on a person's screen. Like every act, it fails unless the app acknowledges within three seconds.
+func (s *Server) Click(user string, on Clickable, actionID string) error {
+	buttons := on.Buttons()
 	i := slices.IndexFunc(buttons, func(b Button) bool { return b.ActionID == actionID })
 	if i < 0 {
-		return fmt.Errorf("the message has no button %q, only %v", actionID, buttons)
+		return fmt.Errorf("there is no button %q, only %v", actionID, buttons)
 	}
-	var visible bool
-	var ts string
-	s.locked(func() { visible, ts = s.channels[message.Channel].has(user), s.newTS() })
-	if !visible {
-		return fmt.Errorf("%s is not in the channel %s", user, message.Channel)
+	return s.Press(user, on, buttons[i])
+}
+
+// Press is Click for one of on.Buttons(), where several share an action ID.
+func (s *Server) Press(user string, on Clickable, button Button) error {
+	if !slices.Contains(on.Buttons(), button) {
+		return fmt.Errorf("there is no button %v", button)
 	}
-	_, err := s.send(user, interaction{
-		Type:      "block_actions",
-		Container: container{"message", message.Channel, message.TS},
-		Channel:   reference{message.Channel},
-		Message:   message.wire(true),
-		Actions:   []action{{"button", actionID, buttons[i].BlockID, buttons[i].Value, ts}},
+	_, err := s.act(user, func() (interaction, error) {
+		in, err := on.context(s, user)
+		in.Actions = []action{{Type: "button", ActionID: button.ActionID, BlockID: button.BlockID, Value: button.Value, ActionTS: s.newTS()}}
+		return in, err
 	})
 	return err
 }
 
-// Submit fills in an open modal, with inputs by block_id, and sends it. The modal closes unless the
-// app answers late, with another status than 200, or with errors.
-func (s *Server) Submit(user string, view View, inputs map[string]string) error {
-	isView := func(v View) bool { return v.ID == view.ID }
-	if view.User != user || !view.submittable || !slices.ContainsFunc(s.Views(), isView) {
-		return fmt.Errorf("%s has no open modal %s with a submit button", user, view.ID)
+// Shortcut picks one of the app's shortcuts from a message's menu.
+func (s *Server) Shortcut(user string, message Message, callbackID string) error {
+	if callbackID != slack.MakeTask || message.Ephemeral {
+		return fmt.Errorf("the message has no shortcut %q", callbackID)
 	}
-	wire := wireView{ID: view.ID, Type: "modal", CallbackID: view.CallbackID, PrivateMetadata: view.PrivateMetadata, Blocks: view.Blocks}
-	var err error
-	if wire.State.Values, err = fillIn(view, inputs); err != nil {
-		return err
-	}
-	body, err := s.send(user, interaction{Type: "view_submission", View: wire})
-	if err != nil {
-		return err
-	}
-	if len(body) > 0 && (!json.Valid(body) || asObject(body).text("response_action") == "errors") {
-		return fmt.Errorf("the app refused the modal: %s", body)
-	}
-	s.locked(func() {
-		s.views = slices.DeleteFunc(s.views, isView)
-		s.notify()
+	_, err := s.act(user, func() (interaction, error) {
+		return interaction{
+			Type: "message_action", CallbackID: callbackID, ActionTS: s.newTS(),
+			Channel: reference{message.Channel}, Message: s.wire(message, true),
+		}, s.mayCommand(user, message.Channel)
 	})
-	return nil
+	return err
 }
 
-// fillIn refuses what Slack's own form would not let a person send.
-func fillIn(view View, inputs map[string]string) (map[string]map[string]inputState, error) {
-	values := map[string]map[string]inputState{}
-	for _, block := range objects(view.Blocks) {
-		if block.text("type") != "input" {
-			continue
+// Command runs the app's slash command with text after it, such as "inbox". The app need not be in the channel.
+func (s *Server) Command(user, channel, text string) (err error) {
+	var form map[string]string
+	s.locked(func() {
+		err = s.mayCommand(user, channel)
+		form = map[string]string{
+			"command": slack.CommandName, "text": typedText(text), "api_app_id": AppID, "team_id": TeamID,
+			"user_id": user, "user_name": s.users[user].Name, "channel_id": channel,
+			"trigger_id": s.newTrigger(user), "response_url": s.newResponseURL(user, channel),
 		}
-		id, element := block.text("block_id"), block.child("element")
-		value, state := inputs[id], inputState{Type: element.text("type")}
-		length, longest := utf8.RuneCountInString(value), element.number("max_length", maxInput)
-		switch {
-		case value == "" && !block.flag("optional"):
-			return nil, fmt.Errorf("the input %q is required", id)
-		case value == "":
-		case state.Type == "static_select":
-			options := objects(element["options"])
-			i := slices.IndexFunc(options, func(option object) bool { return option.text("value") == value })
-			if i < 0 {
-				return nil, fmt.Errorf("the input %q has no option %q", id, value)
-			}
-			state.SelectedOption = options[i]
-		case length > longest || length < element.number("min_length", 0):
-			return nil, fmt.Errorf("the input %q does not take %d characters", id, length)
-		default:
-			state.Value = &value
-		}
-		values[id] = map[string]inputState{element.text("action_id"): state}
+	})
+	if err == nil {
+		_, err = s.deliver(slashCommands, form, 0)
 	}
-	for id := range inputs {
-		if values[id] == nil {
-			return nil, fmt.Errorf("the modal has no input %q", id)
-		}
-	}
-	return values, nil
+	return err
 }
 
-func (s *Server) send(userID string, in interaction) ([]byte, error) {
-	var user User
-	var target string
-	var now time.Time
+// act sends the interaction that build makes under the lock, and returns the app's answer.
+func (s *Server) act(userID string, build func() (interaction, error)) (answer json.RawMessage, err error) {
+	var in interaction
 	s.locked(func() {
-		user, target, now, in.TriggerID = s.users[userID], s.interactionsURL, s.now(), s.newTrigger(userID)
+		var user User
+		if user, err = s.active(userID); err != nil {
+			return
+		}
+		in, err = build()
+		// The top-level team is the app's workspace, whoever acts.
+		in.AppID, in.Team.ID, in.TriggerID = AppID, TeamID, s.newTrigger(userID)
+		in.User.ID, in.User.Username, in.User.TeamID = user.ID, user.Name, user.TeamID
+		if in.Channel.ID != "" {
+			in.ResponseURL = s.newResponseURL(userID, in.Channel.ID)
+		}
 	})
-	if user.ID == "" || user.Deactivated {
-		return nil, fmt.Errorf("there is no active user %s; call AddUser", userID)
-	}
-	if target == "" {
-		return nil, errors.New("the app has no interactions URL; call SetInteractionsURL")
-	}
-	// The top-level team is the app's workspace, whoever acts.
-	in.AppID, in.Team.ID = AppID, TeamID
-	in.User.ID, in.User.Username, in.User.TeamID = user.ID, user.Name, user.TeamID
-	payload, err := json.Marshal(in)
 	if err != nil {
 		return nil, err
 	}
-	return deliver(target, url.Values{"payload": {string(payload)}}.Encode(), now)
-}
-
-func deliver(target, form string, now time.Time) ([]byte, error) {
-	request, err := http.NewRequest(http.MethodPost, target, strings.NewReader(form))
-	if err != nil {
-		return nil, err
-	}
-	request.Header, request.Close = Sign([]byte(form), now), true
-	response, err := (&http.Client{Timeout: patience}).Do(request)
-	if err != nil {
-		return nil, fmt.Errorf("the app did not answer within %s: %w", patience, err)
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	if err == nil && response.StatusCode != http.StatusOK {
-		err = fmt.Errorf("the app answered %s: %s", response.Status, body)
-	}
-	return body, err
-}
-
-// Sign returns the headers that Slack sends with a form body.
-func Sign(body []byte, now time.Time) http.Header {
-	timestamp := strconv.FormatInt(now.Unix(), 10)
-	mac := hmac.New(sha256.New, []byte(SigningSecret))
-	mac.Write(fmt.Appendf(nil, "v0:%s:%s", timestamp, body))
-	return http.Header{
-		"Content-Type":              {"application/x-www-form-urlencoded"},
-		"X-Slack-Request-Timestamp": {timestamp},
-		"X-Slack-Signature":         {fmt.Sprintf("v0=%x", mac.Sum(nil))},
-	}
+	return s.deliver(interactive, in, 0)
 }

@@ -9,15 +9,20 @@ import (
 	"strings"
 )
 
-// Button is a button on a message.
+// Button is a button on a message or a view.
 type Button struct {
 	ActionID, BlockID, Label, Value, URL string
 }
 
 // Buttons lists a message's buttons in reading order.
-func (m Message) Buttons() []Button {
+func (m Message) Buttons() []Button { return buttonsIn(m.Blocks) }
+
+// Buttons lists a view's buttons in reading order.
+func (v View) Buttons() []Button { return buttonsIn(v.Blocks) }
+
+func buttonsIn(blocks json.RawMessage) []Button {
 	var buttons []Button
-	for _, block := range objects(m.Blocks) {
+	for _, block := range objects(blocks) {
 		for _, part := range block.parts() {
 			if part.text("type") == "button" {
 				buttons = append(buttons, Button{
@@ -33,7 +38,7 @@ func (m Message) Buttons() []Button {
 // Plain shows a message for a terminal: its blocks, or its text if it has none.
 func (m Message) Plain() string { return cmp.Or(plainBlocks(m.Blocks), plainMrkdwn(m.Text)) }
 
-// Plain shows a modal for a terminal.
+// Plain shows a view for a terminal.
 func (v View) Plain() string { return v.Title + "\n" + plainBlocks(v.Blocks) }
 
 func plainBlocks(blocks json.RawMessage) string {

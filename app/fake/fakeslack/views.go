@@ -3,6 +3,7 @@ package fakeslack
 import (
 	"encoding/json"
 	"net/url"
+	"slices"
 	"time"
 )
 
@@ -12,7 +13,7 @@ const (
 	maxViewBytes = 250_000
 )
 
-// View is an open modal.
+// View is an open modal or a Home tab, as it stood when it was listed.
 type View struct {
 	ID string
 	// User is the person who sees it.
@@ -20,7 +21,10 @@ type View struct {
 	Title, CallbackID, PrivateMetadata string
 	Blocks                             json.RawMessage
 
+	kind        string
 	submittable bool
+	// answers is replaced, never changed, since copies of the View share it.
+	answers map[fieldID]string
 }
 
 type trigger struct {
@@ -50,13 +54,70 @@ func (s *Server) openView(args url.Values) (reply, error) {
 		return reply{}, refuse("expired_trigger_id")
 	}
 	t.used = true
-	modal := asObject(raw)
-	view := View{
-		ID: s.newID("V"), User: t.user, Title: modal.child("title").text("text"), Blocks: modal["blocks"],
-		CallbackID: modal.text("callback_id"), PrivateMetadata: modal.text("private_metadata"),
-		submittable: modal["submit"] != nil,
-	}
+	view := View{ID: s.newID("V"), User: t.user}.showing(raw)
 	s.views = append(s.views, view)
 	s.notify()
 	return reply{View: &reference{view.ID}}, nil
+}
+
+// showing replaces a view's content. Answers stay in the fields that keep their IDs.
+func (v View) showing(raw json.RawMessage) View {
+	content := asObject(raw)
+	v.kind, v.Title, v.Blocks = content.text("type"), content.child("title").text("text"), content["blocks"]
+	v.CallbackID, v.PrivateMetadata = content.text("callback_id"), content.text("private_metadata")
+	v.submittable = content["submit"] != nil
+	answers := map[fieldID]string{}
+	for _, f := range v.fields() {
+		answer, kept := v.answers[f.fieldID]
+		if !kept {
+			answer = f.initial()
+		}
+		answers[f.fieldID] = answer
+	}
+	v.answers = answers
+	return v
+}
+
+func (s *Server) modal(id string) *View {
+	if i := slices.IndexFunc(s.views, func(v View) bool { return v.ID == id }); i >= 0 {
+		return &s.views[i]
+	}
+	return nil
+}
+
+func (s *Server) updateView(args url.Values) (reply, error) {
+	raw := json.RawMessage(args.Get("view"))
+	if err := ValidateView(raw); err != nil {
+		return reply{}, err
+	}
+	view := s.modal(args.Get("view_id"))
+	if view == nil {
+		return reply{}, refuse("not_found")
+	}
+	*view = view.showing(raw)
+	s.notify()
+	return reply{View: &reference{view.ID}}, nil
+}
+
+func (s *Server) publishHome(args url.Values) (reply, error) {
+	raw, user := json.RawMessage(args.Get("view")), args.Get("user_id")
+	if len(raw) > maxViewBytes {
+		return reply{}, refuse("view_too_large")
+	}
+	if err := invalid("invalid_arguments", homeRule("/view", raw)); err != nil {
+		return reply{}, err
+	}
+	if s.users[user].TeamID != TeamID {
+		return reply{}, &Error{Code: "invalid_arguments", Detail: "user_id is not a member of the workspace"}
+	}
+	home := View{ID: "VH" + user, User: user}.showing(raw)
+	s.homes[user] = home
+	s.notify()
+	return reply{View: &reference{home.ID}}, nil
+}
+
+// Home is what a person's Home tab shows. It is the zero View until the app publishes one.
+func (s *Server) Home(user string) (home View) {
+	s.locked(func() { home = s.homes[user] })
+	return home
 }

@@ -1,0 +1,146 @@
+package fakeslack
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Mention in a text mentions the app, as does "@pilotfish".
+const Mention = "<@" + BotUserID + ">"
+
+// eventScopes gives the scope without which an event is not sent.
+var eventScopes = map[string]string{"app_mention": "app_mentions:read", "message.im": "im:history"}
+
+// Event is a delivery of the Events API, which Retry can repeat.
+type Event struct {
+	body    eventBody
+	retries *int
+}
+
+type eventBody struct {
+	Type           string          `json:"type"`
+	TeamID         string          `json:"team_id"`
+	AppID          string          `json:"api_app_id"`
+	ID             string          `json:"event_id"`
+	Shared         bool            `json:"is_ext_shared_channel"`
+	Authorizations []authorization `json:"authorizations"`
+	Event          wireEvent       `json:"event"`
+}
+
+type authorization struct {
+	TeamID string `json:"team_id"`
+	UserID string `json:"user_id"`
+	IsBot  bool   `json:"is_bot"`
+}
+
+type wireEvent struct {
+	Type        string `json:"type"`
+	User        string `json:"user"`
+	Team        string `json:"team,omitempty"`
+	UserTeam    string `json:"user_team,omitempty"`
+	Channel     string `json:"channel"`
+	ChannelType string `json:"channel_type,omitempty"`
+	TS          string `json:"ts,omitempty"`
+	ThreadTS    string `json:"thread_ts,omitempty"`
+	Text        string `json:"text,omitempty"`
+	Tab         string `json:"tab,omitempty"`
+}
+
+var (
+	escaper  = strings.NewReplacer(Mention, Mention, "&", "&amp;", "<", "&lt;", ">", "&gt;")
+	linkable = regexp.MustCompile(`https?://(?:[^\s&<|]|&amp;)+|\B@pilotfish\b`)
+)
+
+// typedText is what Slack makes of the text that a person types.
+func typedText(text string) string {
+	return linkable.ReplaceAllStringFunc(escaper.Replace(text), func(match string) string {
+		if match[0] == '@' {
+			return Mention
+		}
+		return "<" + match + ">"
+	})
+}
+
+// Say posts as a person, and waits for the app's acknowledgement. The app hears of it in a direct
+// message, or if the text has a Mention in a channel that the app is in. See Message.Err.
+func (s *Server) Say(user, channel, threadTS, text string) Message {
+	m := Message{Channel: channel, ThreadTS: threadTS, User: user, Text: typedText(text)}
+	var person User
+	var place Channel
+	s.locked(func() {
+		person, m.Err = s.present(user, channel)
+		switch place = s.channels[channel]; {
+		case m.Err != nil:
+		case place.Archived || threadTS != "" && s.find(channel, threadTS) == nil:
+			m.Err = fmt.Errorf("the channel %s is archived, or has no thread %q", channel, threadTS)
+		default:
+			m = s.store(&s.messages, m)
+		}
+	})
+	if m.Err != nil || place.BotAbsent {
+		return m
+	}
+	e := wireEvent{Type: "app_mention", User: user, Team: person.TeamID, Channel: channel, TS: m.TS, ThreadTS: threadTS, Text: m.Text}
+	if place.Shared || person.TeamID != TeamID {
+		e.UserTeam = person.TeamID
+	}
+	if strings.Contains(m.Text, Mention) {
+		m.Err = s.emit("app_mention", e)
+	}
+	if place.dmUser != "" {
+		e.Type, e.ChannelType = "message", "im"
+		m.Err = errors.Join(m.Err, s.emit("message.im", e))
+	}
+	return m
+}
+
+// OpenHome opens the app's Home tab as a person, and waits for the app's acknowledgement.
+func (s *Server) OpenHome(user string) (err error) {
+	channel := s.DM(user)
+	if s.locked(func() { err = s.member(user, channel) }); err != nil {
+		return err
+	}
+	return s.emit("app_home_opened", wireEvent{Type: "app_home_opened", User: user, Channel: channel, Tab: "home"})
+}
+
+// emit sends an event if the app subscribes to it and has its scope.
+func (s *Server) emit(subscription string, e wireEvent) error {
+	body := eventBody{
+		Type: "event_callback", TeamID: TeamID, AppID: AppID, Shared: e.UserTeam != "",
+		Authorizations: []authorization{{TeamID, BotUserID, true}}, Event: e,
+	}
+	s.locked(func() {
+		if slices.Contains(s.events, subscription) && s.needScope(eventScopes[subscription]) == nil {
+			body.ID = s.newID("Ev")
+			s.lastEvent = Event{body, new(int)}
+		}
+	})
+	if body.ID == "" {
+		return nil
+	}
+	_, err := s.deliver(eventsAPI, body, 0)
+	return err
+}
+
+// LastEvent is the event that was sent last, whether or not the app acknowledged it.
+func (s *Server) LastEvent() (event Event) {
+	s.locked(func() { event = s.lastEvent })
+	return event
+}
+
+// Retry sends an event again, marked as a retry, as Slack does when an acknowledgement is late or lost.
+func (s *Server) Retry(event Event) error {
+	if event.retries == nil {
+		return errors.New("no event has been sent")
+	}
+	var retry int
+	s.locked(func() {
+		*event.retries++
+		retry = *event.retries
+	})
+	_, err := s.deliver(eventsAPI, event.body, retry)
+	return err
+}
