@@ -91,3 +91,18 @@ func getBranch(c *call) *response {
 	}
 	return answer(http.StatusOK, c.repo.wireBranch(name, log[0], slices.Contains(c.repo.protected, name)))
 }
+
+func listRepos(c *call) *response {
+	found := slices.DeleteFunc(c.s.reposOf(c.token.in), func(r *Repo) bool { return !c.token.covers(r) })
+	return answer(http.StatusOK, struct {
+		Total int         `json:"total_count"`
+		Repos []*wireRepo `json:"repositories"`
+	}{len(found), renderAll(onPage(c, found), (*Repo).wireRepo)})
+}
+
+func checkAssignee(c *call) *response {
+	if !c.repo.assignable(c.Params["assignee"]) {
+		return notFound()
+	}
+	return answer(http.StatusNoContent, nil)
+}

@@ -63,7 +63,7 @@ func (r *Repo) wireReviewComment(t *thread, c *ReviewComment) *wireReviewComment
 }
 
 func listReviews(c *call) *response {
-	visible := slices.DeleteFunc(slices.Clone(c.thread.pull.reviews), func(v *Review) bool { return v.State == Pending && v.Author != BotLogin })
+	visible := slices.DeleteFunc(slices.Clone(c.thread.pull.reviews), func(v *Review) bool { return v.State == Pending && v.Author != c.actor() })
 	return page(c, visible, func(v *Review) *wireReview { return c.repo.wireReview(c.thread, v) })
 }
 
@@ -81,7 +81,7 @@ func createReview(c *call) *response {
 		}
 		comments = append(comments, InlineComment{Path: draft.GetPath(), Line: draft.GetLine(), Body: draft.GetBody()})
 	}
-	want := Review{Author: BotLogin, State: reviewStates[in.GetEvent()], Body: in.GetBody(), CommitSHA: in.GetCommitID()}
+	want := Review{Author: c.actor(), State: reviewStates[in.GetEvent()], Body: in.GetBody(), CommitSHA: in.GetCommitID()}
 	review, bad := c.repo.review(c.thread, want, comments)
 	if bad != nil {
 		return bad

@@ -18,10 +18,6 @@ import (
 // permissions maps a name such as "contents" to "read" or "write".
 type permissions map[string]string
 
-func defaultPermissions() permissions {
-	return permissions{"metadata": "read", "contents": "write", "issues": "write", "pull_requests": "write", "checks": "write", "actions": "read"}
-}
-
 func (p permissions) has(name, level string) bool {
 	return p[name] == "write" || (p[name] == "read" && level == "read")
 }
@@ -44,7 +40,8 @@ type installation struct {
 }
 
 type token struct {
-	in          *installation
+	in          *installation // nil for a person's
+	user        string        // the person
 	expires     time.Time
 	permissions permissions
 	repos       []*Repo // nil for all of the installation's
@@ -53,17 +50,23 @@ type token struct {
 // can reports whether the token holds one of the needed permissions on the repository.
 // A permission taken from the installation is gone from its tokens too.
 func (t *token) can(r *Repo, needs string) bool {
-	return t.covers(r) && t.permissions.allow(needs) && t.in.permissions.allow(needs)
+	return t.covers(r) && (t.user != "" || t.permissions.allow(needs)) && r.in.permissions.allow(needs)
 }
 
 func (t *token) covers(r *Repo) bool {
-	return t != nil && r.in == t.in && t.in.suspendedBy == "" && (t.repos == nil || slices.Contains(t.repos, r))
+	if t == nil || r.in == nil || r.in.suspendedBy != "" {
+		return false
+	}
+	if t.user != "" {
+		return !r.private || r.role(t.user) != None
+	}
+	return r.in == t.in && (t.repos == nil || slices.Contains(t.repos, r))
 }
 
 // ExpireTokens ends every installation token made so far.
 func (s *Server) ExpireTokens() {
 	defer s.change()()
-	clear(s.tokens)
+	maps.DeleteFunc(s.tokens, func(_ string, t *token) bool { return t.user == "" })
 }
 
 func (s *Server) liveToken(secret string) *token {
@@ -97,6 +100,9 @@ func (c *call) authenticate(r *route) *response {
 	}
 	if c.token = c.s.liveToken(secret); c.token == nil || (!bearer && scheme != "token") {
 		return refuse(http.StatusUnauthorized, "Bad credentials")
+	}
+	if c.token.user != "" {
+		return admitPerson(r)
 	}
 	if c.token.in.suspendedBy != "" {
 		return refuse(http.StatusForbidden, suspended)

@@ -81,7 +81,7 @@ func (s *Server) authorizeGit(r *http.Request, name string, pushing bool) (*Repo
 	switch {
 	case anonymous && public && !pushing:
 		return repo, nil, nil
-	case t == nil || user != "x-access-token":
+	case t == nil || t.in == nil || user != "x-access-token":
 		challenge := plain(http.StatusUnauthorized, "Invalid username or token. Password authentication is not supported for Git operations.")
 		challenge.header.Set("WWW-Authenticate", `Basic realm="GitHub"`)
 		return nil, nil, challenge

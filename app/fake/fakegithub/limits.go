@@ -27,7 +27,7 @@ type usage struct {
 
 // countRequest applies the primary limit.
 func (c *call) countRequest(*route) *response {
-	if c.token == nil {
+	if c.token == nil || c.token.in == nil {
 		return nil
 	}
 	u, now := &c.token.in.usage, c.s.Now()
@@ -46,7 +46,7 @@ func (c *call) countRequest(*route) *response {
 
 // countContent applies the secondary limits. Every write counts, edits and reactions too.
 func (c *call) countContent(*route) *response {
-	if c.token == nil || c.Method == http.MethodGet || (c.Kind == REST && c.repo == nil) || (c.Kind == GraphQL && !bytes.Contains(c.Body, []byte(`"mutation`))) {
+	if c.token == nil || c.token.in == nil || c.Method == http.MethodGet || (c.Kind == REST && c.repo == nil) || (c.Kind == GraphQL && !bytes.Contains(c.Body, []byte(`"mutation`))) {
 		return nil
 	}
 	u, now := &c.token.in.usage, c.s.Now()

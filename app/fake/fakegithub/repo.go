@@ -3,6 +3,7 @@ package fakegithub
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,12 +30,13 @@ type RepoOptions struct {
 	Private       bool
 	Files         map[string]string // the first commit; a README if nil; no commit at all if empty
 	Installation  int64             // the id of the App's installation; by default one for each owner
+	NotInstalled  bool              // until the App's Install button is pressed
 	NoDrafts      bool              // as on a plan without draft pull requests
 	NoSubIssues   bool              // as on Enterprise Server
 	MergeMethods  []string          // of merge, squash and rebase; all if nil
 }
 
-// Repo is a repository. Only Rename and Transfer change its fields.
+// Repo is a repository. Only Rename, Transfer and the Install button change its fields.
 type Repo struct {
 	ID             int64
 	InstallationID int64  // 0 for a fork, where the App is not installed
@@ -85,8 +87,10 @@ func (s *Server) AddRepo(o RepoOptions) (*Repo, error) {
 			return nil, err
 		}
 	}
-	r.in = s.install(o.Installation, r.owner)
-	r.InstallationID = r.in.id
+	if !o.NotInstalled {
+		r.in = s.install(o.Installation, r.owner)
+		r.InstallationID = r.in.id
+	}
 	s.repos = append(s.repos, r)
 	return r, r.sync(r.owner)
 }
@@ -111,7 +115,7 @@ func (s *Server) install(id int64, owner string) *installation {
 			return in
 		}
 	}
-	in := &installation{id: cmp.Or(id, s.nextID()), account: owner, permissions: defaultPermissions()}
+	in := &installation{id: cmp.Or(id, s.nextID()), account: owner, permissions: maps.Clone(s.app.permissions)}
 	s.installations = append(s.installations, in)
 	return in
 }

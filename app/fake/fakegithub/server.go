@@ -1,5 +1,5 @@
 // Package fakegithub is a stateful stand-in for GitHub, served over HTTP on loopback:
-// REST, a little GraphQL, git, LFS, attachments, App authentication, limits and webhooks.
+// REST, a little GraphQL, git, LFS, attachments, App authentication, sign-in, the manifest flow, limits and webhooks.
 // Its URLs are laid out like Enterprise Server's.
 //
 // The App reaches it over HTTP. People act through the methods of Repo, which check no
@@ -30,10 +30,11 @@ const (
 
 // Server is one GitHub with one App. It is safe for concurrent use.
 type Server struct {
-	APIURL, WebURL string
-	AppID          int64
-	PrivateKey     []byte // PEM
-	WebhookSecret  string
+	APIURL, WebURL         string
+	AppID                  int64
+	PrivateKey             []byte // PEM
+	WebhookSecret          string
+	ClientID, ClientSecret string
 
 	dir     string
 	key     *rsa.PublicKey
@@ -43,23 +44,28 @@ type Server struct {
 	stop    context.CancelFunc
 	running sync.WaitGroup
 
-	mu            sync.Mutex
-	closed        bool
-	changed       chan struct{}
-	lastID        int64
-	users         map[string]User // by lower-case login
-	repos         []*Repo
-	installations []*installation
-	tokens        map[string]*token
-	formerNames   map[string]*Repo      // by lower-case name
-	attachments   map[string]attachment // by URL
-	links         map[string]signedLink // by path and query
-	webhookURL    string
-	deliveries    []Delivery
-	delivered     int // how many deliveries have been attempted
-	requests      []Request
-	fault         func(Request) *Fault
-	observers     []func(Request)
+	mu               sync.Mutex
+	closed           bool
+	changed          chan struct{}
+	lastID           int64
+	users            map[string]User // by lower-case login
+	repos            []*Repo
+	installations    []*installation
+	tokens           map[string]*token
+	formerNames      map[string]*Repo      // by lower-case name
+	attachments      map[string]attachment // by URL
+	links            map[string]signedLink // by path and query
+	app              settings
+	visitor          string // who is at the browser
+	codes, refreshes map[string]grant
+	drafts           map[string]draftApp
+	conversions      map[string]time.Time // when each manifest code expires
+	webhookURL       string
+	deliveries       []Delivery
+	delivered        int // how many deliveries have been attempted
+	requests         []Request
+	fault            func(Request) *Fault
+	observers        []func(Request)
 }
 
 // User is an account.
@@ -97,6 +103,8 @@ func New(dir string) (*Server, error) {
 		lastID: 5_000_000_000, // GitHub's ids have outgrown 32 bits
 		users:  map[string]User{}, tokens: map[string]*token{},
 		formerNames: map[string]*Repo{}, attachments: map[string]attachment{}, links: map[string]signedLink{},
+		ClientID: "Iv23li" + rand.Text()[:14], ClientSecret: rand.Text(), app: defaultSettings(),
+		codes: map[string]grant{}, refreshes: map[string]grant{}, drafts: map[string]draftApp{}, conversions: map[string]time.Time{},
 	}
 	s.user(BotLogin)
 	s.http = &http.Server{Handler: http.HandlerFunc(s.serve), ReadHeaderTimeout: time.Minute}

@@ -25,7 +25,8 @@ type Delivery struct {
 	Payload       []byte
 	Redelivery    bool
 	Done          bool
-	Status        int // 0 if the receiver gave no answer in time
+	At            time.Time // when it was done
+	Status        int       // 0 if the receiver gave no answer in time
 
 	url string
 }
@@ -101,8 +102,11 @@ func (s *Server) Redeliver(guid string) {
 	if at < 0 {
 		panic("fakegithub: no delivery has the GUID " + guid)
 	}
-	d := s.deliveries[at]
-	s.enqueue(Delivery{GUID: guid, Event: d.Event, Action: d.Action, Payload: d.Payload, Redelivery: true})
+	s.sendAgain(s.deliveries[at])
+}
+
+func (s *Server) sendAgain(d Delivery) {
+	s.enqueue(Delivery{GUID: d.GUID, Event: d.Event, Action: d.Action, Payload: d.Payload, Redelivery: true})
 }
 
 // Flush waits until every queued delivery has been attempted. Acts return before their webhooks are sent.
@@ -114,7 +118,7 @@ func (s *Server) Flush(ctx context.Context) error {
 }
 
 func (r *Repo) emit(name, by string, e event) {
-	if r.in == nil || r.in.suspendedBy != "" {
+	if r.in == nil || r.in.suspendedBy != "" || !slices.Contains(r.s.app.events, name) {
 		return
 	}
 	e.Repository, e.Installation = r.wireRepo(), wireInstallationRef{ID: r.in.id, NodeID: nodeID("II", r.in.id)}
@@ -160,6 +164,7 @@ func (s *Server) deliverAll(ctx context.Context) {
 	for ctx.Err() == nil && s.Wait(ctx, ready) == nil {
 		d.Status, d.Done = s.post(ctx, client, d), true
 		unlock := s.change()
+		d.At = s.Now()
 		s.deliveries[s.delivered] = d
 		s.delivered++
 		unlock()

@@ -71,24 +71,25 @@ func (s *Server) wireProfile(login string) wireProfile {
 	return wireProfile{User: u, ViewType: "public"}
 }
 
-var subscribed = []string{"issues", "issue_comment", "pull_request", "pull_request_review", "pull_request_review_comment", "check_run", "check_suite", "repository"}
-
 type wireApp struct {
 	gh.App
+	ClientID    string      `json:"client_id"`
+	Events      []string    `json:"events"`
 	Permissions permissions `json:"permissions"`
 }
 
 func (s *Server) wireApp() *wireApp {
 	page := s.WebURL + "/apps/" + Slug
-	return &wireApp{Permissions: defaultPermissions(), App: gh.App{
-		ID: &s.AppID, NodeID: new(nodeID("A", s.AppID)), Slug: new(Slug), Name: new("Pilotfish"), Description: new(""),
-		Owner: s.wireUser("octocat"), ExternalURL: &page, HTMLURL: &page, Events: subscribed,
+	return &wireApp{ClientID: s.ClientID, Events: s.app.events, Permissions: s.app.permissions, App: gh.App{
+		ID: &s.AppID, NodeID: new(nodeID("A", s.AppID)), Slug: new(Slug), Name: new(s.app.name), Description: new(""),
+		Owner: s.wireUser(s.app.owner), ExternalURL: &page, HTMLURL: &page,
 		CreatedAt: stamp(s.started), UpdatedAt: stamp(s.started),
 	}}
 }
 
 type wireInstallation struct {
 	gh.Installation
+	Events         []string      `json:"events"`
 	Permissions    permissions   `json:"permissions"`
 	SingleFileName null          `json:"single_file_name"`
 	SuspendedBy    *gh.User      `json:"suspended_by"`
@@ -97,9 +98,9 @@ type wireInstallation struct {
 
 func (s *Server) wireInstallation(in *installation) wireInstallation {
 	account := s.wireUser(in.account)
-	return wireInstallation{Permissions: maps.Clone(in.permissions), SuspendedBy: s.wireUser(in.suspendedBy), SuspendedAt: stamp(in.suspendedAt), Installation: gh.Installation{
+	return wireInstallation{Events: s.app.events, Permissions: maps.Clone(in.permissions), SuspendedBy: s.wireUser(in.suspendedBy), SuspendedAt: stamp(in.suspendedAt), Installation: gh.Installation{
 		ID: &in.id, AppID: &s.AppID, AppSlug: new(Slug), Account: account, TargetID: account.ID, TargetType: account.Type,
-		RepositorySelection: new("selected"), Events: subscribed, CreatedAt: stamp(s.started), UpdatedAt: stamp(s.started),
+		RepositorySelection: new("selected"), CreatedAt: stamp(s.started), UpdatedAt: stamp(s.started),
 		AccessTokensURL: new(fmt.Sprintf("%s/app/installations/%d/access_tokens", s.APIURL, in.id)),
 		HTMLURL:         new(fmt.Sprintf("%s/settings/installations/%d", s.WebURL, in.id)),
 		RepositoriesURL: new(s.APIURL + "/installation/repositories"),
