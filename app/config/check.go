@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/golang-jwt/jwt/v4"
 	"golang.org/x/net/http/httpguts"
@@ -86,9 +87,20 @@ func (l *loader) checkGitHub(g *GitHub) {
 	}
 }
 
+// remindKey is the one length of time that may be 0.
+const remindKey = "slack.remind_after"
+
 func (l *loader) checkSlack(s *Slack) {
 	l.requireSecret("slack.bot_token", s.BotToken, "give the Bot User OAuth Token from the Slack app's settings")
-	l.requireSecret("slack.signing_secret", s.SigningSecret, "give the Signing Secret from the Slack app's settings")
+	if l.given("slack.app_token") {
+		l.requireSecret("slack.app_token", s.AppToken, "give an app-level token with the scope connections:write")
+	}
+	if !l.given("slack.app_token") || l.given("slack.signing_secret") {
+		l.requireSecret("slack.signing_secret", s.SigningSecret, "give the Signing Secret from the Slack app's settings, or app_token for Socket Mode")
+	}
+	if !l.given(remindKey) {
+		s.RemindAfter = 4 * time.Hour
+	}
 	if s.Channel != "" && !slackChannel.MatchString(s.Channel) || s.Channel == "" && l.given("slack.channel") {
 		l.fail("slack.channel", "not a channel ID", "copy the ID, such as C0123456789, from the channel's details")
 	}

@@ -4,6 +4,7 @@ package config
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"pilotfish/runner/protocol"
 )
@@ -93,6 +94,10 @@ type Slack struct {
 	SigningSecret Secret `yaml:"signing_secret"`
 	Channel       string `yaml:"channel"`
 	APIURL        string `yaml:"api_url"`
+	// AppToken turns on Socket Mode, with which SigningSecret may be empty.
+	AppToken Secret `yaml:"app_token"`
+	// RemindAfter is zero when there are no reminders.
+	RemindAfter time.Duration `yaml:"remind_after"`
 }
 
 // Person links a GitHub login to a Slack member ID.

@@ -37,7 +37,7 @@ func (l *loader) decode(key string, node ast.Node, target reflect.Value) {
 	case *time.Duration:
 		text, _ := scalar(node)
 		duration, err := time.ParseDuration(text)
-		if err != nil || duration <= 0 {
+		if err != nil || duration < 0 || duration == 0 && key != remindKey {
 			l.fail(key, "not a length of time", "write a positive number and a unit, such as 90s, 30m or 2h")
 		}
 		*value = duration

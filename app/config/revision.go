@@ -18,7 +18,7 @@ import (
 )
 
 // ownKey matches the keys that Adopt does not take from a revision.
-var ownKey = regexp.MustCompile(`^(server|database|github|runner|slack\.(bot_token|signing_secret|api_url))\b`)
+var ownKey = regexp.MustCompile(`^(server|database|github|runner|slack\.(bot_token|app_token|signing_secret|api_url))\b`)
 
 // Snapshot is what a load read from the disk, apart from secret files and the runner's Skills.
 // Config holds any secret that is written in the file itself.
@@ -86,7 +86,7 @@ func (c *Config) Adopt(revision *Config) (*Config, []string) {
 	next.Slack = c.Slack
 	if c.Slack != nil && revision.Slack != nil {
 		slack := *c.Slack
-		slack.Channel = revision.Slack.Channel
+		slack.Channel, slack.RemindAfter = revision.Slack.Channel, revision.Slack.RemindAfter
 		next.Slack = &slack
 	}
 	compare("server", c.Server, revision.Server)

@@ -16,7 +16,7 @@ type schema struct {
 	Title      string             `json:"title,omitempty"`
 	Ref        string             `json:"$ref,omitempty"`
 	Type       any                `json:"type,omitempty"`
-	Enum       []string           `json:"enum,omitempty"`
+	Enum       any                `json:"enum,omitempty"`
 	Pattern    string             `json:"pattern,omitempty"`
 	AnyOf      []*schema          `json:"anyOf,omitempty"`
 	Items      *schema            `json:"items,omitempty"`
@@ -31,7 +31,7 @@ type schema struct {
 }
 
 var requiredKeys = map[string][]string{
-	"Config": {"github", "spaces"}, "GitHub": {"app_id", "private_key", "webhook_secret"}, "Slack": {"bot_token", "signing_secret"},
+	"Config": {"github", "spaces"}, "GitHub": {"app_id", "private_key", "webhook_secret"}, "Slack": {"bot_token"},
 	"Person": {"github", "slack"}, "Space": {"name", "repositories"}, "Agent": {"name", "space", "runtime"},
 	"Input": {"name"}, "MCPServer": {"name", "url"}, "Registry": {"url"}, "Signing": {"key", "name", "email"},
 }
@@ -105,6 +105,8 @@ func structSchema(t reflect.Type) *schema {
 		}
 		property := schemaOf(field.Type)
 		switch names := knownNames[t.Name()+"."+key]; {
+		case "slack."+key == remindKey:
+			property = &schema{AnyOf: []*schema{property, {Enum: []any{0, "0"}}}}
 		case names == nil:
 		case field.Type.Kind() == reflect.Map:
 			property.Names = &schema{Enum: names}
