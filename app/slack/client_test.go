@@ -114,13 +114,13 @@ func TestIdentityIsKeptOnceKnown(t *testing.T) {
 }
 
 func TestFaultsThatPass(t *testing.T) {
-	fake, client := workspace(t)
+	fake, _ := workspace(t)
 	for fault, wait := range map[fakeslack.Fault]time.Duration{
 		{RetryAfter: time.Hour}: time.Hour, {Status: 429}: time.Minute, {Code: "ratelimited"}: time.Minute,
 		{Status: 503}: 0, {Code: "fatal_error"}: 0, {Drop: true}: 0,
 	} {
 		fake.SetFault(func(fakeslack.Call) fakeslack.Fault { return fault })
-		start := time.Now()
+		client, start := slack.New(slack.Options{BotToken: fakeslack.BotToken, APIURL: fake.APIURL()}), time.Now()
 		_, err := client.Post(t.Context(), "C1", slack.Message{Text: "Hi"})
 		limited, ok := errors.AsType[*slack.RateLimited](err)
 		if err == nil || slack.Permanent(err) || ok != (wait > 0) || ok && limited.Until.Before(start.Add(wait)) {

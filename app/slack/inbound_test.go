@@ -2,10 +2,7 @@ package slack_test
 
 import (
 	"encoding/json"
-	"io"
 	"net/http"
-	"net/http/httptest"
-	"net/url"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -22,27 +19,9 @@ const modal = `{"type":"modal","callback_id":"changes","private_metadata":"item-
 	"blocks":[{"type":"input","block_id":"request","label":{"type":"plain_text","text":"What?"},
 		"element":{"type":"plain_text_input","action_id":"text"}}]}`
 
-// receive serves the app's side of interactions, as a handler would.
-func receive(t *testing.T, fake *fakeslack.Server) <-chan slack.Interaction {
-	received := make(chan slack.Interaction, 8)
-	app := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		form, _ := url.ParseQuery(string(body))
-		in, err := slack.ParseInteraction([]byte(form.Get("payload")))
-		if err != nil || slack.Verify(r.Header, body, fakeslack.SigningSecret, time.Now()) != nil {
-			w.WriteHeader(http.StatusBadRequest)
-			return
-		}
-		received <- in
-	}))
-	t.Cleanup(app.Close)
-	fake.SetInteractionsURL(app.URL)
-	return received
-}
-
 func TestClickOpensAModalThatIsSubmitted(t *testing.T) {
-	fake, client := workspace(t)
-	received := receive(t, fake)
+	a := connect(t, false)
+	fake, client, received := a.fake, a.client, a.received
 	start := time.Now()
 	var late atomic.Int64
 	fake.SetClock(func() time.Time { return start.Add(time.Duration(late.Load())) })

@@ -134,7 +134,7 @@ func (s *Server) attempt(w http.ResponseWriter, call Call, handle func() (reply,
 
 // readArgs reads a form or a JSON body. As in a form, a nested value is kept as JSON text.
 func readArgs(r *http.Request) (url.Values, error) {
-	if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind != "application/json" {
+	if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind != "application/json" || r.ContentLength == 0 {
 		if r.ParseForm() != nil {
 			return nil, refuse("invalid_form_data")
 		}

@@ -2,6 +2,7 @@ package fakeslack_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -15,6 +16,8 @@ import (
 const (
 	plain   = `{"type":"plain_text","text":"a"}`
 	button  = `{"type":"button","text":` + plain + `}`
+	option  = `{"text":` + plain + `,"value":"a"}`
+	input   = `[{"type":"input","label":` + plain + `,"element":`
 	divider = `{"type":"divider"}`
 )
 
@@ -41,6 +44,12 @@ func TestEachLimitHoldsExactly(t *testing.T) {
 		{message, `[{"type":"context","elements":[%s]}]`, plain + ",", 10},
 		{message, `[{"type":"divider","block_id":"%s"}]`, "é", 255},
 		{message, `[{"type":"markdown","text":"a"},{"type":"markdown","text":"%s"}]`, "é", 11999},
+		{message, input + `{"type":"static_select","options":[%s]}}]`, option + ",", 100},
+		{message, input + `{"type":"static_select","options":[{"value":"a","text":{"type":"plain_text","text":"%s"}}]}}]`, "é", 75},
+		{message, input + `{"type":"plain_text_input","max_length":9,"initial_value":"%s"}}]`, "é", 9},
+		{message, input + `{"type":"plain_text_input"},"hint":{"type":"plain_text","text":"%s"}}]`, "é", 2000},
+		{message, `[{"type":"context","elements":[{"type":"image","image_url":"https://example.com","alt_text":"%s"}]}]`, "é", 2000},
+		{message, `[{"type":"actions","elements":[{"type":"button","text":` + plain + `,"url":"https://%s"}]}]`, "a", 2992},
 		{fakeslack.ValidateView, `{"type":"modal","blocks":[],"title":{"type":"plain_text","text":"%s"}}`, "é", 24},
 		{fakeslack.ValidateView, `{"type":"modal","blocks":[],"title":` + plain + `,"private_metadata":"%s"}`, "é", 3000},
 	} {
@@ -63,6 +72,10 @@ func TestMalformedBlocksAreRefused(t *testing.T) {
 		`[{"type":"markdown","text":"a"}]`:  "unsupported type",
 		`[{"type":"section","text":{"type":"mrkdwn","text":""}}]`:               "/blocks/0/text/text",
 		`[{"type":"divider","block_id":"a"},{"type":"divider","block_id":"a"}]`: "already exists",
+
+		input + `{"type":"number_input"}}]`:                                                                                 "is_decimal_allowed",
+		input + `{"type":"number_input","is_decimal_allowed":false,"initial_value":"1.5"}}]`:                                "does not take the number",
+		input + `{"type":"static_select","options":[` + option + `],"initial_option":{"value":"b","text":` + plain + `}}}]`: "one of the options",
 	} {
 		if err := fakeslack.ValidateBlocks([]byte(blocks), fakeslack.InModal); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v", blocks, err)
@@ -79,6 +92,24 @@ func TestPings(t *testing.T) {
 	} {
 		if got := fakeslack.Pings([]byte(raw)); !slices.Equal(got, want) {
 			t.Errorf("Pings(%s) = %q", raw, got)
+		}
+	}
+}
+
+func TestEventsGoOutSignedAndRetriesAreMarked(t *testing.T) {
+	headers := make(chan http.Header, 3)
+	app := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { headers <- r.Header }))
+	defer app.Close()
+	fake := fakeslack.New()
+	defer fake.Close()
+	fake.AddUser(fakeslack.User{ID: "U1"})
+	fake.Connect(app.URL)
+	if err := errors.Join(fake.OpenHome("U1"), fake.Retry(fake.LastEvent()), fake.Retry(fake.LastEvent())); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"", "1", "2"} {
+		if h := <-headers; h.Get("X-Slack-Retry-Num") != want || h.Get("X-Slack-Signature") == "" || h.Get("Content-Type") != "application/json" {
+			t.Errorf("retry %q has %v", want, h)
 		}
 	}
 }
