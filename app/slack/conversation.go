@@ -2,7 +2,6 @@ package slack
 
 import (
 	"context"
-	"strings"
 
 	"github.com/slack-go/slack"
 )
@@ -53,7 +52,8 @@ func (c *Client) Thread(ctx context.Context, channel, ts string, limit int) ([]P
 	return posts, nil
 }
 
-// Permalink is the address of a message, which Slack forwards to the reader's workspace. It makes no call.
-func (c *Client) Permalink(channel, ts string) string {
-	return strings.TrimSuffix(c.apiURL, "api/") + "archives/" + channel + "/p" + strings.Replace(ts, ".", "", 1)
+// Permalink is the address at which people can open a message.
+func (c *Client) Permalink(ctx context.Context, channel, ts string) (string, error) {
+	link, err := c.api.GetPermalinkContext(ctx, &slack.PermalinkParameters{Channel: channel, Ts: ts})
+	return link, classify("chat.getPermalink", err)
 }

@@ -47,7 +47,11 @@ func TestThread(t *testing.T) {
 			{User: fakeslack.BotUserID, TeamID: fakeslack.TeamID, Text: "Seen", TS: ts, Bot: true},
 		})
 	}
-	same(t, slack.New(slack.Options{}).Permalink("C1", "17.000200"), "https://slack.com/archives/C1/p17000200")
+	link, err := client.Permalink(t.Context(), "C1", parent.TS)
+	check(t, err)
+	same(t, link, "https://slack.example.com/archives/C1/p"+strings.Replace(parent.TS, ".", "", 1))
+	_, err = client.Permalink(t.Context(), "C1", "1.2")
+	same(t, code(err), "message_not_found")
 }
 
 func TestALimitedMethodMakesNoRequestUntilItsTime(t *testing.T) {

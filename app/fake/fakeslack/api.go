@@ -58,6 +58,7 @@ type reply struct {
 	Messages  []wireMessage `json:"messages,omitzero"`
 	HasMore   bool          `json:"has_more,omitempty"`
 	View      *reference    `json:"view,omitempty"`
+	Permalink string        `json:"permalink,omitempty"`
 	URL       string        `json:"url,omitempty"`
 	Metadata  struct {
 		NextCursor string   `json:"next_cursor,omitempty"`
@@ -83,6 +84,7 @@ var methods = map[string]struct {
 	"conversations.replies": {"", (*Server).replies},
 	"chat.postMessage":      {"chat:write", (*Server).postMessage},
 	"chat.postEphemeral":    {"chat:write", (*Server).postEphemeral},
+	"chat.getPermalink":     {"", (*Server).permalink},
 	"chat.update":           {"chat:write", (*Server).update},
 	"conversations.info":    {"", (*Server).info},
 	connectionsOpen:         {"", (*Server).openConnection},

@@ -142,6 +142,14 @@ func (s *Server) postEphemeral(args url.Values) (reply, error) {
 	return reply{MessageTS: s.store(&s.ephemerals, m).TS}, nil
 }
 
+func (s *Server) permalink(args url.Values) (reply, error) {
+	m := s.find(args.Get("channel"), args.Get("message_ts"))
+	if m == nil {
+		return reply{}, refuse("message_not_found")
+	}
+	return reply{Permalink: "https://slack.example.com/archives/" + m.Channel + "/p" + strings.Replace(m.TS, ".", "", 1)}, nil
+}
+
 func (s *Server) update(args url.Values) (reply, error) {
 	channel, err := s.writable(args.Get("channel"))
 	if err != nil {
