@@ -12,6 +12,8 @@ import (
 	"pilotfish/app/flow"
 	"pilotfish/app/githubapp"
 	"pilotfish/app/publish"
+	"pilotfish/app/signin"
+	"pilotfish/app/slack"
 	"pilotfish/app/slackapp"
 )
 
@@ -22,7 +24,7 @@ type Handlers struct {
 	*flow.Parts
 	OnGitHub  *githubapp.Surface
 	Publisher *publish.Publisher
-	OnSlack   slackapp.Surface
+	OnSlack   *slackapp.Surface
 
 	diffs atomic.Int32
 }
@@ -38,8 +40,13 @@ func (h *Handlers) Router() http.Handler {
 	router.GET("/healthz", func(c *gin.Context) { c.String(http.StatusOK, "ok\n") })
 	router.POST("/webhooks/github", h.githubWebhook)
 	router.GET("/diffs/:id/:key", h.heldDiff)
-	if h.Slack != nil {
-		router.POST("/webhooks/slack/interactions", h.slackInteraction)
+	// Without a signing secret nothing could be verified, and Socket Mode is the only way in.
+	if h.Slack != nil && h.Config().Slack.SigningSecret.Value() != "" {
+		router.POST("/webhooks/slack/interactions", h.fromSlack(parseInteraction))
+		router.POST("/webhooks/slack/commands", h.fromSlack(parseCommand))
+		router.POST("/webhooks/slack/events", h.fromSlack(slack.ParseEvent))
 	}
+	router.GET("/auth/link/:ticket", h.beginLink)
+	router.GET(signin.CallbackPath, h.signedIn)
 	return router
 }

@@ -45,7 +45,7 @@ func newSite(t *testing.T) site {
 		t.Fatal(err)
 	}
 	t.Cleanup(parts.Store.Close)
-	h := handlers.Handlers{Parts: parts, OnGitHub: &githubapp.Surface{Parts: parts}, OnSlack: slackapp.Surface{Parts: parts}}
+	h := handlers.Handlers{Parts: parts, OnGitHub: &githubapp.Surface{Parts: parts}, OnSlack: &slackapp.Surface{Parts: parts}}
 	return site{T: t, store: parts.Store, router: h.Router()}
 }
 

@@ -1,7 +1,6 @@
 package handlers
 
 import (
-	"context"
 	"net/http"
 	"net/url"
 	"time"
@@ -11,32 +10,48 @@ import (
 	"pilotfish/app/slack"
 )
 
-const (
-	slackLimit = 1 << 20
-	// slackPatience is within the three seconds that Slack waits for an answer.
-	slackPatience = 2500 * time.Millisecond
-)
+const slackLimit = 1 << 20
 
-func (h *Handlers) slackInteraction(c *gin.Context) {
-	body, ok := readBody(c, slackLimit)
-	if !ok {
-		return
-	}
-	if err := slack.Verify(c.Request.Header, body, h.Config().Slack.SigningSecret.Value(), time.Now()); err != nil {
-		c.String(http.StatusUnauthorized, "%v\n", err)
-		return
-	}
+// A slackParser reads a verified body. A challenge is echoed, and is all that such a request needs.
+type slackParser func(body []byte) (in slack.Interaction, challenge string, err error)
+
+func parseInteraction(body []byte) (slack.Interaction, string, error) {
 	form, _ := url.ParseQuery(string(body))
-	interaction, err := slack.ParseInteraction([]byte(form.Get("payload")))
-	if err != nil {
-		c.String(http.StatusBadRequest, "%v\n", err)
-		return
+	in, err := slack.ParseInteraction([]byte(form.Get("payload")))
+	return in, "", err
+}
+
+func parseCommand(body []byte) (slack.Interaction, string, error) {
+	form, _ := url.ParseQuery(string(body))
+	in, err := slack.ParseCommand(form)
+	return in, "", err
+}
+
+func (h *Handlers) fromSlack(parse slackParser) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		body, ok := readBody(c, slackLimit)
+		if !ok {
+			return
+		}
+		if err := slack.Verify(c.Request.Header, body, h.Config().Slack.SigningSecret.Value(), time.Now()); err != nil {
+			c.String(http.StatusUnauthorized, "%v\n", err)
+			return
+		}
+		in, challenge, err := parse(body)
+		if err != nil {
+			c.String(http.StatusBadRequest, "%v\n", err)
+			return
+		} else if challenge != "" {
+			c.String(http.StatusOK, "%s", challenge)
+			return
+		}
+		reply, err := h.OnSlack.Receive(c.Request.Context(), in)
+		if err != nil {
+			h.unavailable(c, err)
+		} else if body := reply.JSON(); body != nil {
+			c.Data(http.StatusOK, "application/json", body)
+		} else {
+			c.Status(http.StatusOK)
+		}
 	}
-	ctx, cancel := context.WithTimeout(c.Request.Context(), slackPatience)
-	defer cancel()
-	if err := h.OnSlack.Receive(ctx, interaction); err != nil {
-		h.unavailable(c, err)
-		return
-	}
-	c.Status(http.StatusOK)
 }

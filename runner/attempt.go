@@ -124,6 +124,8 @@ func (a *attempt) keepLease(held context.Context, stop context.CancelCauseFunc) 
 			expiry.Reset(time.Until(sent.Add(a.LeaseFor)))
 			if pulse.Cancel {
 				stop(errCanceled)
+			} else if pulse.Halt != "" {
+				stop(worded(pulse.Halt))
 			}
 		case errors.Is(err, protocol.ErrStale):
 			a.lose(err)

@@ -1,8 +1,10 @@
 package templates
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"text/template"
 	"unicode/utf16"
@@ -15,11 +17,17 @@ import (
 
 // A Slack template gives one block a line. These functions make the blocks from Markdown, within Slack's limits.
 var blockFuncs = template.FuncMap{
-	"section": func(md string) (string, error) {
-		return blockOf(md, func(text *slack.TextBlockObject) any { return slack.NewSectionBlock(text, nil, nil) })
-	},
+	"section": section,
 	"context": func(md string) (string, error) {
 		return blockOf(md, func(text *slack.TextBlockObject) any { return slack.NewContextBlock("", text) })
+	},
+	"signed_context": func(avatar, name, md string) (string, error) {
+		return blockOf(md, func(text *slack.TextBlockObject) any {
+			if avatar == "" {
+				return slack.NewContextBlock("", text)
+			}
+			return slack.NewContextBlock("", slack.NewImageBlockElement(avatar, name), text)
+		})
 	},
 	"button": func(action, label string, value any, style string) slack.BlockElement {
 		return slack.NewButtonBlockElement(action, fmt.Sprint(value), plainText(label, 75)).WithStyle(slack.Style(style))
@@ -28,10 +36,108 @@ var blockFuncs = template.FuncMap{
 		b := button.(*slack.ButtonBlockElement)
 		return b.WithConfirm(slack.NewConfirmationBlockObject(plainText(title, 100), plainText(question, 300), b.Text, plainText("Cancel", 30)))
 	},
-	"buttons": func(buttons ...slack.BlockElement) (string, error) { return line(slack.NewActionBlock("", buttons...)) },
-	"textarea": func(id, label string) (string, error) {
-		return line(slack.NewInputBlock(id, plainText(label, 2000), nil, slack.NewPlainTextInputBlockElement(nil, id).WithMultiline(true)))
+	"link_button": func(label, url string) slack.BlockElement {
+		return slack.NewButtonBlockElement(ActionLink, "", plainText(label, 75)).WithURL(url)
 	},
+	"buttons": func(buttons ...slack.BlockElement) (string, error) {
+		return line(slack.NewActionBlock("", slices.DeleteFunc(buttons, func(b slack.BlockElement) bool { return b == nil })...))
+	},
+	"only_if": func(condition bool, button slack.BlockElement) slack.BlockElement {
+		if !condition {
+			return nil
+		}
+		return button
+	},
+	"header":   func(text string) (string, error) { return line(slack.NewHeaderBlock(plainText(text, 150))) },
+	"sections": sections, "code_sections": codeSections, "field": field, "choice": choice, "list": func(items ...string) []string { return items },
+}
+
+// ActionLink is the action of a button that only opens an address.
+const ActionLink = "open_link"
+
+func input(id, label, hint string, required bool, element slack.BlockElement) *slack.InputBlock {
+	block := slack.NewInputBlock(id, plainText(label, 2000), nil, element).WithOptional(!required)
+	if hint != "" {
+		block.Hint = plainText(hint, 2000)
+	}
+	return block
+}
+
+func field(id, label, hint, initial string, required, multiline bool) (string, error) {
+	return line(input(id, label, hint, required, slack.NewPlainTextInputBlockElement(nil, id).WithMultiline(multiline).WithInitialValue(task.Shorten(initial, 1500))))
+}
+
+// choice is a select. If live, a change is sent at once. More options than Slack shows are typed instead.
+func choice(id, label, hint, initial string, required, live bool, options []string) (string, error) {
+	if len(options) > 100 || slices.ContainsFunc(options, func(o string) bool { return len(o) > 150 }) {
+		return field(id, label, hint, initial, required, false)
+	}
+	element := slack.NewOptionsSelectBlockElement(slack.OptTypeStatic, nil, id)
+	for _, name := range options {
+		option := slack.NewOptionBlockObject(name, plainText(name, 75), nil)
+		if element.Options = append(element.Options, option); name == initial {
+			element.InitialOption = option
+		}
+	}
+	return line(input(id, label, hint, required, element).WithDispatchAction(live))
+}
+
+// sections spreads long Markdown over up to n sections, and cuts the last.
+func sections(n int, md string) (string, error) {
+	var blocks []string
+	for ; n > 0 && strings.TrimSpace(md) != ""; n-- {
+		part := md
+		if end := paragraphEnd(md, 2200); n > 1 && end > 0 {
+			part = md[:end]
+		}
+		block, err := section(part)
+		if err != nil {
+			return "", err
+		}
+		blocks, md = append(blocks, block), md[len(part):]
+	}
+	return strings.Join(blocks, "\n"), nil
+}
+
+// paragraphEnd is the last blank line outside code within limit bytes, or else the first beyond, or 0.
+func paragraphEnd(md string, limit int) (end int) {
+	at, fenced := 0, false
+	for text := range strings.Lines(md) {
+		if at += len(text); at > limit && end > 0 {
+			return end
+		}
+		if text = strings.TrimSpace(text); strings.HasPrefix(text, "```") {
+			fenced = !fenced
+		} else if text == "" && !fenced {
+			end = at
+		}
+	}
+	return 0
+}
+
+// codeSections shows all of a text as code, over as many sections as it takes.
+func codeSections(text string) (string, error) {
+	var blocks []string
+	for text != "" {
+		// Escaping makes a character up to five long.
+		end, size := len(text), 0
+		for i, r := range text {
+			if size += map[bool]int{true: 5, false: 2}[strings.ContainsRune("&<>`@", r)]; size > 2900 {
+				end = cmp.Or(strings.LastIndexByte(text[:i], '\n')+1, i)
+				break
+			}
+		}
+		block, err := section(markdown.Block(text[:end], ""))
+		if err != nil {
+			return "", err
+		}
+		blocks, text = append(blocks, block), text[end:]
+	}
+	return strings.Join(blocks, "\n"), nil
+}
+
+func section(md string) (string, error) {
+	return blockOf(md, func(text *slack.TextBlockObject) any { return slack.NewSectionBlock(text, nil, nil) })
 }
 
 const sectionLimit = 3000
@@ -68,67 +174,4 @@ func plainText(text string, limit int) *slack.TextBlockObject {
 func line(block any) (string, error) {
 	data, err := json.Marshal(block)
 	return string(data), err
-}
-
-// Blocks renders a Slack template as a JSON array.
-func Blocks(name string, data any) (json.RawMessage, error) {
-	text, err := Render(name, data)
-	if err != nil {
-		return nil, err
-	}
-	var blocks []json.RawMessage
-	for block := range strings.Lines(text) {
-		if block = strings.TrimSpace(block); block != "" {
-			blocks = append(blocks, json.RawMessage(block))
-		}
-	}
-	return json.Marshal(blocks)
-}
-
-// Card is a Slack message. Text is what its notification says.
-type Card struct {
-	Text   string
-	Blocks json.RawMessage
-}
-
-type cardView struct {
-	Run
-	// Bare leaves out everything that comes from the repository or the Agent.
-	Bare bool
-}
-
-// Card is the Slack message about the Run's Item.
-func (v Run) Card(bare bool) (Card, error) {
-	view := cardView{Run: v, Bare: bare}
-	heading, err := Render("card.heading", view)
-	if err != nil {
-		return Card{}, err
-	}
-	blocks, err := Blocks("card", view)
-	return Card{Text: mrkdwn(heading, 1000), Blocks: blocks}, err
-}
-
-// Modal is a Slack form. The templates <name>.title and <name>.submit give its labels,
-// and its submission comes back with name as the action and with value.
-func Modal(name, value string, data any) (json.RawMessage, error) {
-	blocks, err := Blocks(name, data)
-	if err != nil {
-		return nil, err
-	}
-	title, err := Render(name+".title", data)
-	if err != nil {
-		return nil, err
-	}
-	submit, err := Render(name+".submit", data)
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(struct {
-		Type     string                 `json:"type"`
-		Callback string                 `json:"callback_id"`
-		Value    string                 `json:"private_metadata"`
-		Title    *slack.TextBlockObject `json:"title"`
-		Submit   *slack.TextBlockObject `json:"submit,omitempty"`
-		Blocks   json.RawMessage        `json:"blocks"`
-	}{"modal", name, value, plainText(title, 24), plainText(submit, 24), blocks})
 }

@@ -85,6 +85,10 @@ var stages = map[string]func(*templates.Run){
 	"stuck": func(v *templates.Run) {
 		v.Change.State, v.Change.Problem, v.Pull, v.Item.Kind = task.Stuck, templates.Say("push_refused", "GH013"), nil, task.Failure
 	},
+	"held": func(v *templates.Run) {
+		v.Change.State, v.Change.Problem, v.Change.Preview = task.Held, templates.Say("hold_always"), "-old\n+new\n"
+		v.Pull, v.Item.Kind, v.Run.Checks = nil, task.HeldChange, []task.Check{{Command: "make test", ExitCode: 2, Tail: "FAIL"}}
+	},
 	"superseded": func(v *templates.Run) {
 		v.Change.State, v.Pull, v.Item.Kind, v.Item.Verdict = task.Superseded, nil, task.Failure, task.Replaced
 	},

@@ -62,3 +62,8 @@ func Settled(item *task.Item) Markdown {
 	}
 	return Markdown(text)
 }
+
+var escapes = regexp.MustCompile("\\\\([[:punct:]])|\u200b")
+
+// Plain undoes a message's escapes, for a place that does not read Markdown.
+func Plain(message string) string { return escapes.ReplaceAllString(message, "$1") }

@@ -47,7 +47,7 @@ func (p Prompt) Write() (prompt string, files map[string][]byte, err error) {
 	p.Brief.Threads = slices.Clone(p.Brief.Threads)
 	for keep := 64; ; keep /= 2 {
 		p.Cut = max(keep, 1) * 500
-		p.Earlier = last(p.Earlier, keep)
+		p.Earlier, p.Brief.Context = last(p.Earlier, keep), last(p.Brief.Context, max(keep, 1))
 		for i := range p.Brief.Threads {
 			p.Brief.Threads[i].Comments = last(p.Brief.Threads[i].Comments, keep)
 			p.Brief.Threads[i].Discussions = last(p.Brief.Threads[i].Discussions, keep)

@@ -25,17 +25,12 @@ type Run struct {
 	Behind bool
 	// DiffURL leads to a held Change's whole diff, and CommentURL to where that link is shown.
 	DiffURL, CommentURL string
+	// Avatar is the address of the Agent's picture, if it has one.
+	Avatar string
+	// Notify lists the logins that a notice mentions.
+	Notify []string
 	// Terse leaves out the lists, when the whole would be too long.
 	Terse bool
-}
-
-// Decision is what a pull request is told about a verdict.
-type Decision struct {
-	Item *task.Item
-	Pull *task.Pull
-	// Moved means that the head moved before the verdict could be carried out.
-	Moved   bool
-	Problem string
 }
 
 // Stage names the outcome in one word, for templates to switch on.

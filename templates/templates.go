@@ -24,7 +24,7 @@ var set = template.New("")
 func init() {
 	template.Must(set.Funcs(blockFuncs).Funcs(template.FuncMap{
 		"include": Render, "prose": prose, "escape": markdown.Escape, "code": markdown.Code, "block_of": markdown.Block,
-		"shorten": task.Shorten, "short": Short, "count": Count, "figure": figure, "span": span, "link": link, "settled": Settled,
+		"shorten": task.Shorten, "short": Short, "count": Count, "figure": figure, "span": span, "link": Link, "settled": Settled,
 		"approval": Approval, "tail": Tail,
 	}).ParseFS(files, "*.tmpl"))
 }
@@ -82,7 +82,8 @@ func span(d time.Duration) string {
 
 var unsafeInURL = regexp.MustCompile(`[\s()<>|\\]`)
 
-func link(label, url string) string {
+// Link is a Markdown link. The label must be safe already.
+func Link(label, url string) string {
 	return "[" + label + "](" + unsafeInURL.ReplaceAllStringFunc(url, func(s string) string { return fmt.Sprintf("%%%02X", s[0]) }) + ")"
 }
 

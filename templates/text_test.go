@@ -1,6 +1,7 @@
 package templates_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -36,8 +37,11 @@ func fill(v *templates.Run, text string) {
 		}
 	}
 	if v.Change != nil {
-		v.Change.Problem = templates.Say("publish_error", text)
+		v.Change.Problem, v.Change.Preview = templates.Say("publish_error", text), markdown.Reveal(text[:min(len(text), 20_000)])
+		v.Change.Preview = cmp.Or(task.Shorten(v.Change.Preview, 20_000), "+")
 	}
+	v.Run.Request = text
+	v.Run.Checks = slices.Repeat([]task.Check{{Command: task.Shorten(text, 200), ExitCode: 1, Tail: task.Shorten(text, 4000)}}, 3)
 }
 
 func checkText(t rapid.TB, stage, text string) {
@@ -66,6 +70,16 @@ func checkText(t rapid.TB, stage, text string) {
 	}
 	if pings := append(fakeslack.Pings(card.Blocks), fakeslack.Pings(must(json.Marshal(card.Text)))...); len(pings) > 0 {
 		t.Fatalf("the card pings %q", pings)
+	}
+	if v.Holding() {
+		view := must(templates.Modal("view_diff", "1", v.Change))
+		if err := fakeslack.ValidateView(view); err != nil || len(fakeslack.Pings(view)) > 0 || strings.Contains(string(view), `\n…"`) {
+			t.Fatalf("the diff is invalid, pings or is cut: %v", err)
+		}
+	}
+	chat := must(templates.Message("chat", templates.Chat{Run: v, Chat: new(task.Chat), Plan: &task.Proposal{Title: text, Body: text}}))
+	if err := fakeslack.ValidateBlocks(chat.Blocks, fakeslack.InMessage); err != nil || len(fakeslack.Pings(chat.Blocks)) > 0 {
+		t.Fatalf("the chat message is invalid or pings: %v", err)
 	}
 	plain := published()
 	stages[stage](&plain)

@@ -28,3 +28,60 @@ type Remark struct {
 	// More leads to the status comment.
 	More string
 }
+
+// Home is what one person sees of their work in Slack.
+type Home struct {
+	// Login is empty for somebody who is not linked.
+	Login   string
+	Waiting []Waiting
+	Running []Run
+	Agents  []Availability
+}
+
+// Waiting is an open Item, with the way to its card.
+type Waiting struct {
+	Run
+	CardURL string
+}
+
+// Availability says, in Markdown, whether an Agent could start now.
+type Availability struct {
+	Agent *config.Agent
+	State string
+}
+
+// Form is what the launch and chat forms show.
+type Form struct {
+	Agents     []*config.Agent
+	Agent      *config.Agent
+	Repository string
+	Mode       task.Mode
+	Number     int
+	// FromThread means that a Slack thread goes into the issue.
+	FromThread bool
+}
+
+// Choices are the Agents' names.
+func (f Form) Choices() (names []string) {
+	for _, agent := range f.Agents {
+		names = append(names, agent.Name)
+	}
+	return names
+}
+
+// Chat is one turn of a chat. Plan may be nil.
+type Chat struct {
+	Run
+	Chat *task.Chat
+	Plan *task.Proposal
+	// PlanURL is the issue that the Plan became.
+	PlanURL string
+	// Shared means that the channel is now shared with another organisation.
+	Shared bool
+}
+
+// Issue is the text of an issue that Pilotfish opens for a person.
+type Issue struct {
+	By, Agent, Body string
+	Thread          []task.Remark
+}

@@ -51,6 +51,10 @@ type Agent struct {
 	// CIFixes is how many Runs in a row may try to fix failed CI.
 	CIFixes int `yaml:"ci_fixes"`
 
+	// Reviewers get the Inbox items in place of the requester. SecondPerson bars the requester from approving.
+	Reviewers    []string `yaml:"reviewers"`
+	SecondPerson bool     `yaml:"second_person"`
+
 	Access  string `yaml:"access"`
 	Publish string `yaml:"publish"`
 	// SecretsWhenTainted gives the secret variables also to Runs that read an outsider's text.
@@ -82,6 +86,8 @@ type Text string
 type Allow struct {
 	Prompt bool `yaml:"prompt"`
 	Args   bool `yaml:"args"`
+	// Merge offers reviewers Approve and merge.
+	Merge bool `yaml:"merge"`
 }
 
 // Limits cap an Agent's spending. A day is a UTC day. A zero cap per Run means none.

@@ -76,6 +76,11 @@ func (l *loader) checkGitHub(g *GitHub) {
 	}
 	l.requireSecret("github.webhook_secret", g.WebhookSecret, "give the webhook secret from the App's settings page")
 	l.checkSigning(g.Signing)
+	if g.ClientID != "" {
+		l.requireSecret("github.client_secret", g.ClientSecret, "generate a client secret on the App's settings page")
+	} else if l.given("github.client_secret") {
+		l.fail("github.client_id", "missing", "copy the Client ID from the App's settings page")
+	}
 	g.APIURL = l.baseURL("github.api_url", cmp.Or(g.APIURL, publicAPI))
 	g.WebURL = l.baseURL("github.web_url", cmp.Or(g.WebURL, publicWeb))
 	// With only one of them changed, one host would be sent the other's tokens.

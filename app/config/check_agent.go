@@ -75,6 +75,9 @@ func (l *loader) checkIdentity(key string, agent *Agent) {
 	if agent.Assignee != "" {
 		agent.Assignee = l.login(key+".assignee", agent.Assignee)
 	}
+	for i, login := range agent.Reviewers {
+		agent.Reviewers[i] = l.login(itemKey(key+".reviewers", i), login)
+	}
 	agent.Visibility = cmp.Or(agent.Visibility, VisibleToSpace)
 	l.choose(key+".visibility", "visibility", &agent.Visibility, visibilities)
 	if agent.Owner != "" {

@@ -43,6 +43,7 @@ func (l *loader) checkSpaces(c *Config) {
 			l.fail(key+".repositories", "missing", "list repositories, such as [acme/api, acme/web-*]")
 		}
 		space.BacklogLabel = cmp.Or(strings.TrimSpace(space.BacklogLabel), "backlog")
+		space.ApprovalCheck = space.ApprovalCheck || !l.given(key+".approval_check")
 		for j, pattern := range space.ProtectedPaths {
 			if err := task.CheckPathPattern(pattern); err != nil {
 				l.fail(itemKey(key+".protected_paths", j), err.Error(), "write it like deploy/, *.tf or /Makefile")

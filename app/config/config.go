@@ -82,8 +82,11 @@ type GitHub struct {
 	AppID         int64  `yaml:"app_id"`
 	PrivateKey    Secret `yaml:"private_key"`
 	WebhookSecret Secret `yaml:"webhook_secret"`
-	APIURL        string `yaml:"api_url"`
-	WebURL        string `yaml:"web_url"`
+	// ClientID and ClientSecret let people sign in through the App.
+	ClientID     string `yaml:"client_id"`
+	ClientSecret Secret `yaml:"client_secret"`
+	APIURL       string `yaml:"api_url"`
+	WebURL       string `yaml:"web_url"`
 	// Signing is nil when commits are not signed.
 	Signing *Signing `yaml:"signing"`
 }
@@ -113,6 +116,8 @@ type Space struct {
 	DefaultAgent string   `yaml:"default_agent"`
 	// Skills are folders that hold one folder for each Skill.
 	Skills []string `yaml:"skills"`
+	// ApprovalCheck has decisions published as a check run.
+	ApprovalCheck bool `yaml:"approval_check"`
 	// BacklogLabel keeps an assigned issue waiting.
 	BacklogLabel string `yaml:"backlog_label"`
 	// ProtectedPaths add to the paths whose change is held before it is pushed.

@@ -71,7 +71,7 @@ func (d *Dispatcher) complete(tx *store.Tx, t *task.Task, run *task.Run, result 
 	if err := end(tx, run, task.Completed, ""); err != nil {
 		return err
 	}
-	if run.Target.Pull != 0 && run.Trigger != task.ByRebase {
+	if run.Target.Pull != 0 && run.Trigger != task.ByRebase && run.ChatID == 0 {
 		tx.Enqueue(store.ReportReview{RunID: run.ID})
 	}
 	if wish := task.LastOutput(outputs, task.OutStatus); wish != nil {
@@ -124,7 +124,7 @@ func submit(tx *store.Tx, run *task.Run, result protocol.Result, handedOver bool
 	if result.Change != nil {
 		return keep(tx, run, task.Publishing, result)
 	}
-	if asked, err := tx.AskAgain(run); asked || handedOver || err != nil {
+	if asked, err := tx.AskAgain(run); asked || handedOver || run.ChatID != 0 || err != nil {
 		return err
 	}
 	return tx.Ask(task.ReviewAnswer, run, nil)
@@ -164,7 +164,7 @@ func end(tx *store.Tx, run *task.Run, state task.State, failure string) error {
 	if err := tx.SaveRun(run); err != nil || state == task.Completed {
 		return err
 	}
-	if _, err := tx.AskAgain(run); err != nil || state == task.Canceled {
+	if _, err := tx.AskAgain(run); err != nil || state == task.Canceled || run.ChatID != 0 {
 		return err
 	}
 	return tx.Ask(task.Failure, run, nil)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"pilotfish/agents/trace"
 	"pilotfish/app/config"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
@@ -130,4 +131,18 @@ func (d *Dispatcher) explain(ctx context.Context, told map[string]hold) error {
 		told[head.Agent] = now
 	}
 	return nil
+}
+
+// charge books a Run's usage. Runs that work side by side were each given all that was left of the day,
+// so those still at work are halted when it is gone.
+func (d *Dispatcher) charge(tx *store.Tx, run *task.Run, total trace.Usage) error {
+	if err := tx.Charge(run, total); err != nil {
+		return err
+	}
+	agent, known := d.Config().Agent(run.Agent)
+	spends, err := tx.Spends(store.Day(store.Now()))
+	if known && slices.ContainsFunc(spends, func(s *store.Spend) bool { return s.Agent == agent.Name && s.Tokens > agent.Limits.DailyTokens }) {
+		run.Halt = templates.Say("halt_daily")
+	}
+	return err
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"time"
 
 	"pilotfish/app/config"
 	"pilotfish/app/github"
@@ -25,7 +26,7 @@ func (d *Dispatcher) prepare(ctx context.Context, t *task.Task, run *task.Run) (
 	}
 	a := &protocol.Assignment{
 		Lease: protocol.Lease{RunID: run.ID, Attempt: run.Attempt}, LeaseFor: d.LeaseFor, Timeout: agent.Timeout,
-		Args: slices.Concat(agent.Args, run.Launch.Args), ReadOnly: agent.Access == config.AccessRead,
+		Args: slices.Concat(agent.Args, run.Launch.Args), ReadOnly: agent.Access == config.AccessRead || run.Mode != "" && run.Mode != task.Execute,
 	}
 	view := templates.Prompt{Task: t, Run: run, Assignment: a}
 	s := newSupply(a, cfg, agent, t.TaintedBy == "" || agent.SecretsWhenTainted)
@@ -34,6 +35,12 @@ func (d *Dispatcher) prepare(ctx context.Context, t *task.Task, run *task.Run) (
 	}
 	if err := errors.Join(d.budget(q, a, agent), d.checkOut(ctx, a, agent, t, run, s.revealed)); err != nil {
 		return nil, err
+	}
+	// Access was checked at the request, which for most Runs was a moment ago.
+	if time.Since(run.CreatedAt) > time.Minute {
+		if err := d.Authorize(ctx, t.Repo, run.Requester.Login); err != nil {
+			return nil, err
+		}
 	}
 	if err := stillWanted(a, cfg, agent, t, run); err != nil {
 		return nil, err
@@ -92,6 +99,7 @@ func (d *Dispatcher) checkOut(ctx context.Context, a *protocol.Assignment, agent
 		return err
 	}
 	run.Target.ReadOnly, run.Target.Hold = a.ReadOnly, agent.Publish == config.PublishHold
+	run.Target.Reviewers, run.Target.SecondPerson, run.Target.Merge = agent.Reviewers, agent.SecondPerson, agent.Allow.Merge
 	if revealed {
 		run.Target.SecretsOf = agent.Name
 	}
@@ -120,6 +128,8 @@ func stillWanted(a *protocol.Assignment, cfg *config.Config, agent *config.Agent
 	switch {
 	case !inSpace || space.Name != agent.Space || !agent.WorksIn(t.RepoName):
 		return templates.Refuse("agent_out_of_scope", agent.Name)
+	case !agent.OpenTo(run.Requester.Login):
+		return templates.Refuse("agent_personal", agent.Name, agent.Owner)
 	case run.Trigger == task.ByCI && run.AboutSHA != run.Target.StartSHA:
 		return obsolete(templates.Say("ci_outdated"))
 	case run.Trigger == task.ByRebase && a.Checkout.Unpushed == nil:
@@ -201,7 +211,10 @@ func brief(q store.Queries, view templates.Prompt) (err error) {
 	if view.Earlier, err = q.Runs(t.ID); err != nil {
 		return err
 	}
-	view.Earlier = slices.DeleteFunc(view.Earlier, func(r *task.Run) bool { return r.ID >= run.ID || r.State == task.Canceled })
+	view.Earlier = slices.DeleteFunc(view.Earlier, func(r *task.Run) bool {
+		// What was said in a chat stays there.
+		return r.ID >= run.ID || r.State == task.Canceled || r.ChatID != 0 && r.ChatID != run.ChatID
+	})
 	if a.Instructions, err = templates.Render("instructions", view); err != nil {
 		return err
 	}

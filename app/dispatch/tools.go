@@ -21,13 +21,23 @@ const readTask = "read_task"
 
 // uses bounds each tool within one attempt, so that a Run cannot spend GitHub's limits.
 var uses = map[task.OutputKind]int{
-	task.OutComment: 5, task.OutReply: 50, task.OutReview: 50, task.OutStatus: 10, task.OutHandOver: 1, task.OutQuestion: 1,
+	task.OutComment: 5, task.OutReply: 50, task.OutReview: 50, task.OutStatus: 10, task.OutHandOver: 1, task.OutQuestion: 1, task.OutPlan: 3,
 }
 
 func toolsFor(run *task.Run) []protocol.Tool {
 	return slices.DeleteFunc(slices.Clone(templates.Tools), func(tool protocol.Tool) bool {
 		kind := task.OutputKind(tool.Name)
-		return run.Target.Pull == 0 && (kind == task.OutReply || kind == task.OutReview)
+		switch {
+		case kind == task.OutPlan:
+			return run.Mode != task.Plan
+		case run.ChatID != 0:
+			// Nothing said in a chat reaches GitHub unless its person sends it.
+			return true
+		case kind == task.OutComment:
+			return run.Thread == 0
+		default:
+			return run.Target.Pull == 0 && (kind == task.OutReply || kind == task.OutReview)
+		}
 	})
 }
 
@@ -73,6 +83,11 @@ func (d *Dispatcher) tool(ctx context.Context, lease protocol.Lease, call protoc
 		RunID: run.ID, Attempt: run.Attempt, CallID: call.ID, Kind: task.OutputKind(call.Name), Body: d.Mask(strings.TrimSpace(args.Body)),
 		Target: d.Mask(cmp.Or(args.Status, args.Path, strings.ToLower(strings.TrimPrefix(args.Agent, "@")))), Number: cmp.Or(args.Line, args.Thread),
 	}
+	if output.Kind == task.OutPlan {
+		if output.Body, err = d.proposal(call.Arguments); err != nil {
+			return "", err
+		}
+	}
 	if err := d.allow(ctx, t, run, output); err != nil {
 		return "", err
 	}
@@ -87,6 +102,20 @@ func (d *Dispatcher) tool(ctx context.Context, lease protocol.Lease, call protoc
 	default:
 		return templates.Say("tool_later"), nil
 	}
+}
+
+// proposal checks a plan. It is kept small, so that the person who confirms it is shown all of it.
+func (d *Dispatcher) proposal(arguments json.RawMessage) (string, error) {
+	var plan task.Proposal
+	fits := func(p task.Proposal) bool {
+		return strings.TrimSpace(p.Title) != "" && utf8.RuneCountInString(p.Title) <= 120 && utf8.RuneCountInString(p.Body) <= 1200
+	}
+	if json.Unmarshal([]byte(d.Mask(string(arguments))), &plan) != nil || !fits(plan) || len(plan.Subtasks) > 10 ||
+		slices.ContainsFunc(plan.Subtasks, func(p task.Proposal) bool { return !fits(p) || len(p.Subtasks) > 0 }) {
+		return "", templates.Refuse("tool_plan")
+	}
+	text, err := json.Marshal(plan)
+	return string(text), err
 }
 
 // describe tells of the Task from its frozen context, so that a tool shows no more than the prompt did.

@@ -126,8 +126,8 @@ func TestNPMInstallsAndCannotPublish(t *testing.T) {
 		model.WriteFile("package.json", `{"name":"shop","version":"1.0.0","scripts":{"test":"node test.js"}}`),
 		model.WriteFile("test.js", `const server = require("http").createServer((_, reply) => reply.end("served " + require("@acme/answer")))
 server.listen(0, "127.0.0.1", () => require("child_process").exec("curl -sS localhost:" + server.address().port, (_, out) => { console.log(out); server.close() }))`),
-		model.Shell("npm install @acme/answer && rm -r node_modules ~/.npm && npm ci && npm test"),
-		model.Shell("mkdir /tmp/public && cp package*.json /tmp/public && cd /tmp/public && rm -r ~/.npm && "+
+		model.Shell("npm install @acme/answer && rm -r node_modules && npm cache clean --force && npm ci && npm test"),
+		model.Shell("mkdir /tmp/public && cp package*.json /tmp/public && cd /tmp/public && npm cache clean --force && "+
 			"sed -i 's,"+url+"/npm,https://registry.npmjs.org,' package-lock.json && npm ci && echo installed $?"),
 		model.Shell("npm publish; echo exit $?; env; cat ~/.npmrc"),
 		model.Shell("echo "+registryToken))

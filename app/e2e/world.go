@@ -171,7 +171,7 @@ func (w *World) WriteConfig() {
 	if s.Database != "" {
 		text += fmt.Sprintf("database: {url: %q}\n", s.Database)
 	}
-	text += fmt.Sprintf("server: {%s}\n", join("data_dir: data", s.Server))
+	text += fmt.Sprintf("server: {%s}\n", join("data_dir: data", "listen: '"+w.address+"'", s.Server))
 	text += fmt.Sprintf("people: [{github: %s, slack: %s}, {github: %s, slack: %s}, {github: %s, slack: %s}]\n",
 		Writer, WriterSlack, Colleague, ColleagueSlack, Reader, ReaderSlack)
 	text += fmt.Sprintf("spaces: [{%s}]\n", join("name: acme", "repositories: [acme/*]", s.Space))
@@ -185,12 +185,12 @@ func (w *World) WriteConfig() {
 // Serve starts the server from Setup, on the same port as before.
 func (w *World) Serve() {
 	w.T.Helper()
-	w.WriteConfig()
-	cfg, err := config.Load(w.ConfigPath())
-	w.Must(err)
 	listener, err := net.Listen("tcp", w.address)
 	w.Must(err)
 	w.address = listener.Addr().String()
+	w.WriteConfig()
+	cfg, err := config.Load(w.ConfigPath())
+	w.Must(err)
 	ctx, cancel := context.WithCancel(context.Background())
 	s, err := server.Open(ctx, cfg, server.Options{
 		Log: slog.New(slog.NewTextHandler(&w.log, nil)), Listener: listener, Clock: w.GitHub.Now, LeaseFor: time.Minute,

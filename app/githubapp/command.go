@@ -109,8 +109,5 @@ func (t taking) tell(ctx context.Context, c Command, template string, view any) 
 	if err != nil {
 		return err
 	}
-	return t.Store.Write(ctx, func(tx *store.Tx) error {
-		tx.Enqueue(store.Reply{Key: "told:" + t.key(c.Agent), Repo: t.e.repo(), Thread: t.e.about().Number, Text: text})
-		return nil
-	})
+	return t.Store.Enqueue(ctx, store.Reply{Key: "told:" + t.key(c.Agent), Repo: t.e.repo(), Thread: t.e.about().Number, Text: text})
 }

@@ -62,6 +62,7 @@ type subject struct {
 	UpdatedAt time.Time `json:"updated_at"`
 	Head      struct {
 		Ref string `json:"ref"`
+		SHA string `json:"sha"`
 	} `json:"head,omitzero"`
 	// Pull is set on an issue that is a pull request.
 	Pull *struct{} `json:"pull_request,omitempty"`
@@ -95,6 +96,8 @@ type check struct {
 }
 
 type changes struct {
+	// OldIssue is set where "opened" only tells of a transfer.
+	OldIssue      *struct{}  `json:"old_issue,omitempty"`
 	NewIssue      *subject   `json:"new_issue,omitempty"`
 	NewRepository repository `json:"new_repository,omitzero"`
 	Body          *struct {
@@ -175,6 +178,11 @@ func (e Event) subject() task.Subject {
 		IssueID: s.ID, Number: s.Number, IsPull: e.Pull != nil || s.Pull != nil, Open: s.State == "open",
 		URL: s.URL, Title: s.Title, Body: s.Body, Author: s.User.Login, ByBot: s.User.Type == "Bot",
 	}
+}
+
+// newHead reports whether the event shows a pull request with a commit that may lack its approval check.
+func (e Event) newHead() bool {
+	return e.Name == "pull_request" && slices.Contains([]string{"opened", "reopened", "synchronize"}, e.Action)
 }
 
 // text is where the event's mentions would be.

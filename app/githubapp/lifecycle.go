@@ -60,7 +60,11 @@ func (t taking) leaveBacklog(ctx context.Context) (string, error) {
 	for _, l := range t.e.about().Labels {
 		add(t.behind(l, user{}))
 	}
-	if !t.e.subject().Open {
+	// Work that was done before the issue went into the backlog is not done again.
+	found, err := t.Store.Read(ctx).TaskFor(t.e.Repository.ID, t.e.subject())
+	if err != nil {
+		return "", err
+	} else if !t.e.subject().Open || found != nil && found.Status != task.Backlog {
 		agents = nil
 	}
 	return t.startEach(ctx, agents, task.ByAssignment)

@@ -65,6 +65,9 @@ func (s *Surface) ignore(e Event) string {
 		}
 		return ""
 	}
+	if space, _ := d.Config.Space(d.Space); space.ApprovalCheck && e.newHead() {
+		return ""
+	}
 	switch e.Action {
 	case "closed", "reopened", "deleted", "transferred":
 		return ""
@@ -82,11 +85,11 @@ func (s *Surface) ignore(e Event) string {
 			return "concerns no Agent"
 		}
 	default:
-		if e.Action == "edited" && e.Changes.Body == nil || !d.mayMention(e.text()) {
+		if e.Action == "edited" && e.Changes.Body == nil || e.Changes.OldIssue != nil || !d.mayMention(e.text()) {
 			return "concerns no Agent"
 		}
 	}
-	if e.Sender.Type != "User" {
+	if e.Sender.Type != "User" && e.Action != "unassigned" {
 		return "sent by a bot"
 	}
 	return ""

@@ -52,6 +52,12 @@ func (t taking) reviewed(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	// An approval may be delivered before the push that it approves.
+	if review.State == "approved" {
+		if err := (inbox.Inbox{Parts: t.Parts}).Pushed(ctx, t.e.repo(), t.e.about().Number); err != nil {
+			return "", err
+		}
+	}
 	last, own, err := t.underReview(ctx)
 	if err != nil {
 		return "", err
@@ -95,15 +101,23 @@ func (t taking) addressedIn(review submitted) (agents []string, inline int64) {
 		before := t.Addressed(t.e.Changes.Body.From)
 		return slices.DeleteFunc(t.Addressed(t.e.text()), func(name string) bool { return slices.Contains(before, name) }), t.e.Comment.ID
 	}
-	agents = t.Addressed(review.Body)
+	agents = t.requested(review.Body)
 	for _, c := range review.inline {
-		mentioned := t.Addressed(c.Body)
+		mentioned := t.requested(c.Body)
 		if agents = append(agents, mentioned...); len(mentioned) > 0 && inline == 0 {
 			inline = c.ID
 		}
 	}
 	slices.Sort(agents)
 	return slices.Compact(agents), inline
+}
+
+// requested is Addressed, but for a command, which asks for no work.
+func (t taking) requested(text string) []string {
+	if _, isCommand := t.Command(text); isCommand {
+		return nil
+	}
+	return t.Addressed(text)
 }
 
 // underReview is the newest review Item of the event's pull request, or nil, and whether Pilotfish opened it.

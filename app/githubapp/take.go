@@ -27,6 +27,8 @@ type taking struct {
 	Directory
 	e    Event
 	last bool
+	// commanded means that the event's text is a command.
+	commanded bool
 }
 
 // Take acts on a stored event, and says what came of it.
@@ -67,6 +69,15 @@ func (t taking) place() string {
 func (t taking) intake() intake.Intake { return intake.Intake{Parts: t.Parts} }
 
 func (t taking) take(ctx context.Context) (string, error) {
+	if head := t.e.about().Head; t.e.newHead() {
+		own := t.e.about().User.Type == "Bot" && strings.HasPrefix(head.Ref, task.BranchPrefix)
+		if err := t.Store.Enqueue(ctx, store.ReportCheck{Repo: t.e.repo(), SHA: head.SHA, Own: own}); err != nil {
+			return "", err
+		}
+		if t.e.Action == "opened" && t.e.Sender.Type != "User" {
+			return "ignored: sent by a bot", nil
+		}
+	}
 	switch t.e.Action {
 	case "transferred":
 		return t.transferred(ctx)
@@ -81,7 +92,8 @@ func (t taking) take(ctx context.Context) (string, error) {
 	case "assigned", "labeled", "unassigned", "unlabeled":
 		return t.handed(ctx)
 	}
-	if command, ok := t.Command(t.e.text()); ok && t.e.Comment != nil {
+	if command, ok := t.Command(t.e.text()); ok && (t.e.Comment != nil || t.e.Review != nil) {
+		t.commanded = true
 		if t.e.Action == "edited" && t.e.Comment.User.ID != t.e.Sender.ID {
 			return "ignored: a command in somebody else's comment", nil
 		}
@@ -124,15 +136,19 @@ func (t taking) startEach(ctx context.Context, agents []string, trigger task.Tri
 func (t taking) key(agent string) string {
 	s := t.e.about()
 	switch {
+	case t.e.Review != nil && t.commanded:
+		return fmt.Sprintf("command:%d", t.e.Review.ID)
 	case t.e.Review != nil:
 		return fmt.Sprintf("review:%d:%s", t.e.Review.ID, agent)
-	case t.e.Comment != nil && t.e.Comment.ReviewID != 0 && t.e.Action == "created":
+	case t.e.Comment != nil && t.e.Comment.ReviewID != 0 && t.e.Action == "created" && !t.commanded:
 		return fmt.Sprintf("review:%d:%s", t.e.Comment.ReviewID, agent)
 	case t.e.Comment != nil && t.e.Comment.ReviewID != 0:
 		return fmt.Sprintf("inline:%d:%s", t.e.Comment.ID, agent)
 	case t.e.Comment != nil:
 		return fmt.Sprintf("comment:%d:%s", t.e.Comment.ID, agent)
-	case s.UpdatedAt.Sub(s.CreatedAt) <= together || t.e.Action == "opened" || t.e.Action == "edited":
+	case t.e.Action == "edited":
+		return fmt.Sprintf("%s:%s:edited", t.place(), agent)
+	case s.UpdatedAt.Sub(s.CreatedAt) <= together || t.e.Action == "opened":
 		return fmt.Sprintf("%s:%s", t.place(), agent)
 	default:
 		return fmt.Sprintf("%s:%s:%d", t.place(), agent, s.UpdatedAt.Unix())
@@ -190,8 +206,5 @@ func (t taking) answer(ctx context.Context, agent, done string, err error) (stri
 		return "", err
 	}
 	reply.Text = string(refusal)
-	return done, t.Store.Write(ctx, func(tx *store.Tx) error {
-		tx.Enqueue(reply)
-		return nil
-	})
+	return done, t.Store.Enqueue(ctx, reply)
 }

@@ -2,6 +2,7 @@
 package inbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -37,14 +38,18 @@ func (in Inbox) Decide(ctx context.Context, d task.Decision) error {
 	if err := offered(item, d); err != nil {
 		return err
 	}
+	if err := in.mayAccept(ctx, item, d); err != nil {
+		return err
+	}
 	switch d.Verdict {
 	case task.Retry:
 		return intake.Intake(in).Retry(ctx, intake.Order{Key: d.Key, TaskID: t.ID, ItemID: item.ID, Agent: item.Agent, By: d.By, On: d.On})
 	case task.RequestChanges, task.Reply:
 		return in.followUp(ctx, t, item, d)
 	}
-	return in.InTurn(ctx, t.ID, func() error {
-		if err := in.checkHead(ctx, t, item); err != nil {
+	moved := false
+	err = in.InTurn(ctx, t.ID, func() (err error) {
+		if moved, err = in.checkHead(ctx, t, item); err != nil {
 			return err
 		}
 		return in.Store.WithTask(ctx, t.ID, func(tx *store.Tx, t *task.Task) error {
@@ -57,6 +62,11 @@ func (in Inbox) Decide(ctx context.Context, d task.Decision) error {
 			return conclude(tx, t, item, d)
 		})
 	})
+	// The push may never have been heard of, and the new head needs its own Item.
+	if pull, _ := pullOf(q, item); moved && pull != nil {
+		return cmp.Or(in.Pushed(ctx, t.Repo, pull.Number), err)
+	}
+	return err
 }
 
 func offered(item *task.Item, d task.Decision) error {
@@ -97,21 +107,21 @@ func pullOf(q store.Queries, item *task.Item) (*task.Pull, error) {
 }
 
 // checkHead refuses a decision about a commit that is no longer the pull request's head.
-func (in Inbox) checkHead(ctx context.Context, t *task.Task, item *task.Item) error {
+func (in Inbox) checkHead(ctx context.Context, t *task.Task, item *task.Item) (moved bool, err error) {
 	pull, err := pullOf(in.Store.Read(ctx), item)
 	if pull == nil {
-		return err
+		return false, err
 	}
 	live, err := in.Repo(t.Repo).Pull(ctx, pull.Number)
 	switch {
 	case err != nil:
-		return err
+		return false, err
 	case !live.Open:
-		return templates.Refuse("pull_not_open")
+		return false, templates.Refuse("pull_not_open")
 	case live.HeadSHA != item.SHA:
-		return templates.Refuse("head_moved", templates.Short(item.SHA), templates.Short(live.HeadSHA))
+		return true, templates.Refuse("head_moved", templates.Short(item.SHA), templates.Short(live.HeadSHA))
 	}
-	return nil
+	return false, nil
 }
 
 // conclude does to the Task what an approval or a rejection means for it.
@@ -137,7 +147,7 @@ func conclude(tx *store.Tx, t *task.Task, item *task.Item, d task.Decision) erro
 	}
 	if item.Kind == task.ReviewChange {
 		tx.Enqueue(store.ApplyDecision{ItemID: item.ID})
-		if d.Verdict == task.Approve {
+		if d.Verdict.Accepts() {
 			return nil
 		}
 		return tx.CloseTask(t, closing)
@@ -180,12 +190,19 @@ func (in Inbox) followUp(ctx context.Context, t *task.Task, item *task.Item, d t
 		trigger = task.ByAnswer
 	}
 	starter := intake.Intake(in)
-	subject, err := starter.SubjectOf(ctx, t.Repo, run.Thread)
+	pull, err := in.Store.Read(ctx).CurrentPull(t.ID)
+	if run.Thread == 0 && pull.IsOpen() {
+		run.Thread = pull.Number
+	}
+	var subject task.Subject
+	if run.Thread != 0 && err == nil {
+		subject, err = starter.SubjectOf(ctx, t.Repo, run.Thread)
+	}
 	if err != nil {
 		return err
 	}
 	_, err = starter.Start(ctx, task.Request{
-		Key: d.Key, Repo: t.Repo, Subject: subject, Agent: item.Agent,
+		Key: d.Key, Repo: t.Repo, Subject: subject, TaskID: t.ID, Agent: item.Agent,
 		Trigger: trigger, By: d.By, Text: d.Text, At: store.Now(), Unseen: true,
 	}, func(tx *store.Tx, _ *task.Task) error { return settle(tx, d) })
 	return err

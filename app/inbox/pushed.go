@@ -12,7 +12,7 @@ import (
 // approved named another commit, so the pull request is a draft again and a new review is asked for.
 func (in Inbox) Pushed(ctx context.Context, repo task.Repo, number int) error {
 	pull, err := in.Store.Read(ctx).PullByNumber(repo.RepoID, number)
-	if !pull.IsOpen() || !pull.Own {
+	if !pull.IsOpen() {
 		return err
 	}
 	return in.InTurn(ctx, pull.TaskID, func() error {
@@ -22,14 +22,14 @@ func (in Inbox) Pushed(ctx context.Context, repo task.Repo, number int) error {
 			return err
 		}
 		last, err := q.LastReview(pull.TaskID)
-		if last == nil || last.SHA == live.HeadSHA || !last.Open() && last.Verdict != task.Approve {
+		if last == nil || last.SHA == live.HeadSHA || !last.Open() && (!last.Verdict.Accepts() || !pull.Own) {
 			return err
 		}
 		// Our own push may be on its way to being recorded.
 		if publishing, err := q.ChangesIn(pull.TaskID, task.Publishing); err != nil || len(publishing) > 0 && publishing[0].HeadSHA == live.HeadSHA {
 			return err
 		}
-		if last.Verdict == task.Approve && !live.Draft {
+		if last.Verdict.Accepts() && !live.Draft {
 			if err := in.Repo(repo).MarkDraft(ctx, live); err != nil && !github.Permanent(err) {
 				return err
 			}

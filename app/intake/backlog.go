@@ -2,6 +2,7 @@ package intake
 
 import (
 	"context"
+	"errors"
 
 	"pilotfish/app/store"
 	"pilotfish/app/task"
@@ -24,10 +25,8 @@ func (in Intake) Park(ctx context.Context, req task.Request, label string) error
 		}
 		tx.Stir(t.ID)
 		tx.Enqueue(store.Reply{Key: "backlog:" + req.Key, Repo: req.Repo, Thread: req.Subject.Number, Text: templates.Say("backlog", agent.Name, label)})
-		if t.Status != task.Todo {
-			return nil
-		}
-		return t.Move(task.Backlog)
+		t.Wish = task.Backlog
+		return reopen(t)
 	})
 }
 
@@ -53,5 +52,14 @@ func (in Intake) Retire(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	// Nobody is left to answer or to retry. Finished work still awaits its decision.
+	items, err := in.Store.Read(ctx).OpenItemsOfOthers(agents)
+	for _, item := range items {
+		if item.Kind == task.Question || item.Kind == task.Failure && item.ChangeID == 0 {
+			err = errors.Join(err, in.Store.WithTask(ctx, item.TaskID, func(tx *store.Tx, t *task.Task) error {
+				return tx.SettleItems(t.ID, func(i *task.Item) bool { return i.ID == item.ID }, task.Closed, "", "")
+			}))
+		}
+	}
+	return err
 }

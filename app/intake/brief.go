@@ -180,6 +180,8 @@ func (in Intake) related(ctx context.Context, s sieve) (*task.Thread, error) {
 			return nil, err
 		}
 		other = pull.Number
+	} else if other == 0 {
+		return nil, nil
 	}
 	if thread, err := asSeen(q, t, other); thread != nil || err != nil {
 		return thread, err

@@ -79,6 +79,9 @@ func (in Intake) fixCI(ctx context.Context, repo task.Repo, pull *task.Pull, sha
 	if err := in.Fresh(ctx, key); err != nil {
 		return err
 	}
+	if t, err := q.Task(pull.TaskID); err != nil || t.Status.Closed() {
+		return err
+	}
 	change, err := q.LastPushed(pull)
 	if change == nil {
 		return err

@@ -14,11 +14,11 @@ type Order struct {
 	// Key names the act, so that it counts once.
 	Key    string
 	TaskID int64
-	// ItemID is the Item whose button was pressed, if any.
-	ItemID int64
-	Agent  string
-	By     task.Person
-	On     task.Surface
+	// ItemID and RunID name what a button was for, if one was pressed.
+	ItemID, RunID int64
+	Agent         string
+	By            task.Person
+	On            task.Surface
 }
 
 // obey checks the person's access, and carries the order out once.
@@ -45,7 +45,7 @@ func (in Intake) Stop(ctx context.Context, o Order) error {
 		if err != nil {
 			return err
 		}
-		runs = slices.DeleteFunc(runs, func(r *task.Run) bool { return r.Agent != o.Agent })
+		runs = slices.DeleteFunc(runs, func(r *task.Run) bool { return r.Agent != o.Agent || o.RunID != 0 && r.ID != o.RunID })
 		if len(runs) == 0 {
 			return templates.Refuse("nothing_to_stop", o.Agent)
 		}
@@ -129,8 +129,8 @@ func (in Intake) repeat(tx *store.Tx, t *task.Task, o Order) error {
 	if err != nil {
 		return err
 	}
-	run := &task.Run{Trigger: task.ByRetry, Requester: o.By, Request: last.Request, Thread: last.Thread, RequestedAt: store.Now()}
-	again := task.Request{By: o.By, Text: last.Request, Subject: task.Subject{Number: last.Thread}, Launch: task.Launch{Prompt: last.Launch.Prompt, Args: last.Launch.Args}}
+	run := &task.Run{Trigger: task.ByRetry, Requester: o.By, Request: last.Request, Thread: last.Thread, RequestedAt: store.Now(), ChatID: last.ChatID, Mode: last.Mode}
+	again := task.Request{By: o.By, Text: last.Request, Subject: task.Subject{Number: last.Thread}, Trigger: task.ByRetry}
 	if run.Launch, err = in.launch(tx.Queries, t, agent, again); err != nil {
 		return err
 	}

@@ -35,6 +35,13 @@ func (in Intake) AgentFor(repo task.Repo, name, login string) (*config.Agent, er
 // launch checks what a request sets, and fills the rest from the Agent's last Run on the Task or from the defaults.
 func (in Intake) launch(q store.Queries, t *task.Task, agent *config.Agent, req task.Request) (task.Launch, error) {
 	launch := task.Launch{Prompt: req.Launch.Prompt, Args: req.Launch.Args, Inputs: map[string]string{}}
+	last, err := q.LastRunOf(t.ID, agent.Name)
+	if err != nil {
+		return launch, err
+	}
+	if last != nil && launch.Prompt == "" && launch.Args == nil && (req.Trigger.Resumes() || req.Trigger == task.ByChanges || req.Trigger == task.ByCI) {
+		launch.Prompt, launch.Args = last.Launch.Prompt, last.Launch.Args
+	}
 	switch {
 	case launch.Prompt != "" && !agent.Allow.Prompt:
 		return launch, templates.Refuse("launch_not_allowed", agent.Name, "prompt")
@@ -48,10 +55,7 @@ func (in Intake) launch(q store.Queries, t *task.Task, agent *config.Agent, req 
 			return launch, templates.Refuse("input_unknown", agent.Name, name)
 		}
 	}
-	earlier, err := in.earlierAnswers(q, t, agent, req.By)
-	if err != nil {
-		return launch, err
-	}
+	earlier := in.earlierAnswers(last, req.By)
 	secrets := map[string]string{}
 	for _, input := range agent.Inputs {
 		value, err := answer(agent, input, req, earlier)
@@ -102,10 +106,9 @@ func answer(agent *config.Agent, input config.Input, req task.Request, earlier m
 }
 
 // earlierAnswers spares a follow-up the same questions. A secret serves only the person who gave it.
-func (in Intake) earlierAnswers(q store.Queries, t *task.Task, agent *config.Agent, by task.Person) (map[string]string, error) {
-	last, err := q.LastRunOf(t.ID, agent.Name)
-	if last == nil || len(agent.Inputs) == 0 {
-		return nil, err
+func (in Intake) earlierAnswers(last *task.Run, by task.Person) map[string]string {
+	if last == nil {
+		return nil
 	}
 	answers := map[string]string{}
 	maps.Copy(answers, last.Launch.Inputs)
@@ -114,5 +117,5 @@ func (in Intake) earlierAnswers(q store.Queries, t *task.Task, agent *config.Age
 		secrets, _ := in.SecretInputs(last)
 		maps.Copy(answers, secrets)
 	}
-	return answers, nil
+	return answers
 }

@@ -104,8 +104,9 @@ func (in Intake) Continue(tx *store.Tx, t *task.Task, from *task.Run, next *task
 	if err != nil {
 		return err
 	}
+	next.ChatID, next.Mode = from.ChatID, from.Mode
 	next.Requester, next.Thread, next.RequestedAt = from.Requester, from.Thread, from.RequestedAt
-	if next.Launch, err = in.launch(tx.Queries, t, agent, task.Request{By: from.Requester, Text: next.Request, Subject: task.Subject{Number: from.Thread}}); err != nil {
+	if next.Launch, err = in.launch(tx.Queries, t, agent, task.Request{Trigger: next.Trigger, By: from.Requester, Text: next.Request, Subject: task.Subject{Number: from.Thread}}); err != nil {
 		return err
 	}
 	// The earlier Run has answered in the threads.

@@ -13,6 +13,7 @@ import (
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
+	"pilotfish/templates"
 )
 
 // ErrRepeat means that the act has had its effect already.
@@ -57,7 +58,7 @@ func (in Intake) Start(ctx context.Context, req task.Request, along func(*store.
 	if err != nil {
 		return nil, err
 	}
-	found.brief.Logs = req.Logs
+	found.brief.Logs, found.brief.Context = req.Logs, req.Context
 	if req.By.UserID == 0 {
 		// GitHub credits a commit by the account's number.
 		if req.By.UserID, err = in.Repo(req.Repo).UserID(ctx, req.By.Login); err != nil {
@@ -66,7 +67,7 @@ func (in Intake) Start(ctx context.Context, req task.Request, along func(*store.
 	}
 	run := &task.Run{
 		Trigger: req.Trigger, Requester: req.By, Request: markdown.Visible(req.Text), Thread: req.Subject.Number, RequestedAt: req.At.UTC(),
-		AboutSHA: req.AboutSHA,
+		AboutSHA: req.AboutSHA, ChatID: req.ChatID, Mode: req.Mode,
 	}
 	err = in.Store.Write(ctx, func(tx *store.Tx) error {
 		t, err := taskFor(tx, req, found.pull)
@@ -84,17 +85,18 @@ func (in Intake) Start(ctx context.Context, req task.Request, along func(*store.
 		if err := refuseSecondTake(tx, t, req); err != nil {
 			return err
 		}
-		if run.Launch, err = in.launch(tx.Queries, t, agent, req); err != nil {
-			return err
-		}
-		t.TaintedBy = cmp.Or(t.TaintedBy, found.outsider(req))
 		if err := answerQuestion(tx, t, run, req); err != nil {
 			return err
 		}
+		req.Trigger = run.Trigger
+		if run.Launch, err = in.launch(tx.Queries, t, agent, req); err != nil {
+			return err
+		}
+		t.TaintedBy = cmp.Or(t.TaintedBy, req.Outsider, found.outsider(req))
 		if run, err = mergeOrQueue(tx, t, agent, run, found.brief); err != nil {
 			return err
 		}
-		if !req.Unseen && (req.ReviewID == 0 || req.InlineID != 0) {
+		if !req.Unseen && run.Thread != 0 && (req.ReviewID == 0 || req.InlineID != 0) {
 			tx.Enqueue(store.Acknowledge{RunID: run.ID, CommentID: cmp.Or(req.InlineID, req.CommentID), Inline: req.InlineID != 0})
 		}
 		return nil
@@ -104,6 +106,36 @@ func (in Intake) Start(ctx context.Context, req task.Request, along func(*store.
 	}
 	in.Log.Info("run queued", "run", run.ID, "task", run.TaskID, "agent", run.Agent, "repository", req.Repo.RepoName, "by", req.By.Login)
 	return run, nil
+}
+
+// Vet refuses now what Start would refuse, for a surface that must do something else first.
+func (in Intake) Vet(ctx context.Context, req task.Request) error {
+	if err := in.Authorize(ctx, req.Repo, req.By.Login); err != nil {
+		return err
+	}
+	agent, err := in.AgentFor(req.Repo, req.Agent, req.By.Login)
+	if err == nil {
+		_, err = in.launch(in.Store.Read(ctx), new(task.Task), agent, req)
+	}
+	return err
+}
+
+// FindRepo finds a repository of a Space by name, for a person with write access.
+// The refusal is the same whatever the cause, so that it tells nothing of private repositories.
+func (in Intake) FindRepo(ctx context.Context, name, login string) (task.Repo, error) {
+	refusal := templates.Refuse("repo_unknown", name)
+	if _, inSpace := in.Config().SpaceOf(name); !inSpace {
+		return task.Repo{}, refusal
+	}
+	installation, found, err := in.GitHub.FindRepo(ctx, name)
+	repo := task.Repo{InstallationID: installation, RepoID: found.ID, RepoName: found.Name, Private: found.Private}
+	if err == nil {
+		err = in.Authorize(ctx, repo, login)
+	}
+	if github.Permanent(err) || errors.Is(err, flow.ErrNoAccess) {
+		return task.Repo{}, refusal
+	}
+	return repo, err
 }
 
 // Fresh returns ErrRepeat for an act that has had its effect.
@@ -122,6 +154,9 @@ func repeatOr(err error) error {
 }
 
 func (in Intake) gather(ctx context.Context, req task.Request) (found gathered, err error) {
+	if req.Subject.Number == 0 {
+		return found, nil
+	}
 	repo := in.Repo(req.Repo)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {

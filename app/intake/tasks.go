@@ -13,6 +13,12 @@ import (
 // taskFor finds or makes the request's Task, and locks it.
 func taskFor(tx *store.Tx, req task.Request, pull *github.Pull) (*task.Task, error) {
 	s := req.Subject
+	if s.Number == 0 && req.TaskID != 0 {
+		return tx.LockTask(req.TaskID)
+	} else if s.Number == 0 {
+		t := &task.Task{Kind: req.Kind, Status: task.Todo, Repo: req.Repo, Title: task.Shorten(markdown.VisiblePlain(s.Title), 200)}
+		return t, tx.CreateTask(t)
+	}
 	if err := tx.Serialize(fmt.Sprintf("subject:%d:%d", req.Repo.RepoID, s.Number)); err != nil {
 		return nil, err
 	}

@@ -1,67 +1,147 @@
 package report
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"time"
+	"slices"
 
+	"pilotfish/app/github"
+	"pilotfish/app/markdown"
+	"pilotfish/app/signin"
 	"pilotfish/app/slack"
 	"pilotfish/app/store"
 	"pilotfish/templates"
 )
 
-// keepCard posts or updates an Item's Slack message. It reports whether that is, or will be, a direct message.
-func (r Reporter) keepCard(ctx context.Context, key string, v templates.Run) (direct bool, err error) {
-	cfg := r.Config()
-	post, err := r.Store.Read(ctx).Post(key)
-	if err != nil {
-		return true, err
-	}
-	user, fallback := cfg.SlackUser(v.Item.Responsible), cfg.Slack.Channel
-	if post != nil {
-		direct = post.Direct
-		err = r.writeCard(ctx, post, true, v)
-	} else if direct = user != ""; direct && v.Item.Open() {
-		var channel string
-		if channel, err = r.Slack.OpenDM(ctx, user); err == nil {
-			post = &store.Post{Key: key, Channel: channel, Direct: true, CreatedAt: store.Now()}
-			err = r.writeCard(ctx, post, false, v)
+// keepCards updates an Item's Slack messages, and posts the missing ones while it is open.
+// It returns the people who get no direct message. Somebody whose message is only late is not among them.
+func (r Reporter) keepCards(ctx context.Context, v templates.Run) (unreached []string, err error) {
+	if !v.Item.Open() {
+		cards, err := r.Store.Read(ctx).Cards(v.Task.ID)
+		for _, card := range cards {
+			if card.ItemID == v.Item.ID {
+				err = errors.Join(err, passing(r.keepCard(ctx, v, *card)))
+			}
 		}
+		return nil, err
 	}
-	unreachable := direct && slack.Undeliverable(err) && (post == nil || post.RemoteID == "")
-	if fallback == "" || !v.Item.Open() || !unreachable && (direct || post != nil) {
-		return direct, err
+	for _, login := range v.Item.People() {
+		reached, cause := r.keepDirect(ctx, v, login)
+		if !reached {
+			unreached = append(unreached, login)
+		}
+		err = errors.Join(err, cause)
 	}
-	return false, r.writeCard(ctx, &store.Post{Key: key, Channel: fallback, CreatedAt: store.Now()}, false, v)
+	escalated, cause := r.Store.Read(ctx).Post(cardKey(v, ""))
+	if len(unreached) > 0 || escalated != nil {
+		cause = r.keepFallback(ctx, v)
+	}
+	return unreached, errors.Join(err, cause, r.bookReminders(ctx, v))
 }
 
-func (r Reporter) writeCard(ctx context.Context, post *store.Post, tried bool, v templates.Run) error {
-	// Nothing says that a channel's members may read the repository.
-	card, err := v.Card(v.Task.Private && !post.Direct)
-	if err != nil {
-		return err
-	}
-	sum := digest(card.Text + string(card.Blocks))
-	if post.Digest == sum {
+// passing drops an error that no retry will change, so that it does not end the job for the other messages.
+func passing(err error) error {
+	if slack.Permanent(err) {
 		return nil
 	}
-	message := slack.Message{Key: fmt.Sprintf("%s:%d", post.Key, post.CreatedAt.Unix()), Text: card.Text, Blocks: card.Blocks}
-	if post.RemoteID == "" && tried {
-		if post.RemoteID, err = r.Slack.Find(ctx, post.Channel, "", message.Key, post.CreatedAt.Add(-time.Minute)); err != nil {
-			return err
-		}
+	return err
+}
+
+func cardKey(v templates.Run, login string) string {
+	return fmt.Sprintf("item:%d:%s", v.Item.ID, login)
+}
+
+func (r Reporter) keepDirect(ctx context.Context, v templates.Run, login string) (reached bool, err error) {
+	user, err := signin.SignIn{Parts: r.Parts}.SlackUserOf(ctx, login)
+	if user == "" {
+		return err != nil, err
 	}
-	switch {
-	case post.RemoteID != "":
-		err = r.Slack.Update(ctx, post.Channel, post.RemoteID, message)
-	case v.Item.Open():
-		if err = r.Store.SavePost(ctx, post); err == nil {
-			post.RemoteID, err = r.Slack.Post(ctx, post.Channel, message)
-		}
+	channel, err := r.Slack.OpenDM(ctx, user)
+	if err == nil {
+		err = r.keepCard(ctx, v, store.Post{Key: cardKey(v, login), Channel: channel, Direct: true, Login: login})
 	}
+	if slack.Permanent(err) {
+		r.Log.Warn("cannot send a direct message", "login", login, "error", err)
+		return false, nil
+	}
+	return true, err
+}
+
+func (r Reporter) keepFallback(ctx context.Context, v templates.Run) error {
+	channel := r.Config().Slack.Channel
+	if channel == "" {
+		return nil
+	}
+	return r.keepCard(ctx, v, store.Post{Key: cardKey(v, ""), Channel: channel})
+}
+
+func (r Reporter) keepCard(ctx context.Context, v templates.Run, want store.Post) error {
+	cards, err := r.Store.Read(ctx).Cards(v.Task.ID)
 	if err != nil {
 		return err
 	}
-	post.Digest = sum
-	return r.Store.SavePost(ctx, post)
+	if i := slices.IndexFunc(cards, func(p *store.Post) bool { return p.Channel == want.Channel && p.RemoteID != "" }); i >= 0 {
+		want.ThreadTS = cards[i].RemoteID
+	}
+	want.TaskID, want.ItemID = v.Task.ID, v.Item.ID
+	bare, err := r.mustBeBare(ctx, v, want)
+	if err != nil {
+		return err
+	}
+	card, err := v.Card(bare)
+	if err != nil {
+		return err
+	}
+	return r.KeepMessage(ctx, want, card)
+}
+
+// mustBeBare reports whether a card's readers may include somebody who should not see the repository's content.
+func (r Reporter) mustBeBare(ctx context.Context, v templates.Run, post store.Post) (bool, error) {
+	switch {
+	case !post.Direct && v.Task.Private:
+		return true, nil
+	case !post.Direct:
+		return r.Shared(ctx, post.Channel)
+	case !v.Task.Private:
+		return false, nil
+	}
+	permission, err := r.Repo(v.Task.Repo).Permission(ctx, post.Login)
+	if github.Permanent(err) {
+		return true, nil
+	}
+	return !permission.CanRead(), err
+}
+
+func (r Reporter) bookReminders(ctx context.Context, v templates.Run) error {
+	delay, key := r.Config().Slack.RemindAfter, fmt.Sprintf("reminders:%d", v.Item.ID)
+	if booked, err := r.Store.Read(ctx).Seen(key); booked || err != nil || delay == 0 {
+		return err
+	}
+	return r.Store.Write(ctx, func(tx *store.Tx) error {
+		tx.EnqueueAt(store.Remind{ItemID: v.Item.ID}, store.Now().Add(delay))
+		tx.EnqueueAt(store.Remind{ItemID: v.Item.ID, Escalate: true}, store.Now().Add(2*delay))
+		_, err := tx.Once(key)
+		return err
+	})
+}
+
+// Remind reminds the people of an Item that still waits, or else shows it in the fallback channel.
+func (r Reporter) Remind(ctx context.Context, job store.Remind, _ store.Try) error {
+	return r.withItem(ctx, job.ItemID, func(v templates.Run) error {
+		if r.Slack == nil || !v.Item.Open() {
+			return nil
+		} else if job.Escalate {
+			return r.keepFallback(ctx, v)
+		}
+		cards, err := r.Store.Read(ctx).Cards(v.Task.ID)
+		for _, card := range cards {
+			if card.ItemID == v.Item.ID && card.Direct && card.RemoteID != "" {
+				reminder := store.Post{Key: "remind:" + card.Key, Channel: card.Channel, ThreadTS: cmp.Or(card.ThreadTS, card.RemoteID)}
+				err = errors.Join(err, passing(r.KeepMessage(ctx, reminder, templates.Card{Text: markdown.Mrkdwn(templates.Say("reminder"))})))
+			}
+		}
+		return err
+	})
 }

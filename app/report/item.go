@@ -2,20 +2,24 @@ package report
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
 	"pilotfish/app/github"
-	"pilotfish/app/slack"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
 
-// Item tells the responsible person about an Item, and keeps its Slack message up to date.
-func (r Reporter) Item(ctx context.Context, job store.ReportItem, _ store.Try) error {
-	key := fmt.Sprintf("item:%d", job.ID)
-	return r.Store.Exclusive(ctx, "post:"+key, func() error {
-		item, err := r.Store.Read(ctx).Item(job.ID)
+// withItem works on an Item as it is now. One Task's go one at a time, so that they share one thread.
+func (r Reporter) withItem(ctx context.Context, id int64, work func(templates.Run) error) error {
+	item, err := r.Store.Read(ctx).Item(id)
+	if err != nil {
+		return err
+	}
+	return r.Store.Exclusive(ctx, fmt.Sprintf("cards:%d", item.TaskID), func() error {
+		item, err := r.Store.Read(ctx).Item(id)
 		if err != nil {
 			return err
 		}
@@ -23,43 +27,61 @@ func (r Reporter) Item(ctx context.Context, job store.ReportItem, _ store.Try) e
 		if err != nil {
 			return err
 		}
-		var direct bool
-		var slackErr error
-		if r.Slack != nil {
-			direct, slackErr = r.keepCard(ctx, key, v)
-		}
-		// A linked person's message is only late while Slack is down.
-		if direct && !slack.Permanent(slackErr) || !item.Open() {
-			return slackErr
-		}
-		if err := r.notifyOnGitHub(ctx, v); err != nil {
-			return err
-		}
-		return slackErr
+		return work(v)
 	})
 }
 
-// notifyOnGitHub reaches somebody who gets no Slack message, since an edited comment notifies nobody.
-func (r Reporter) notifyOnGitHub(ctx context.Context, v templates.Run) error {
+// Item tells the responsible people about an Item, and keeps its Slack messages up to date.
+func (r Reporter) Item(ctx context.Context, job store.ReportItem, try store.Try) error {
+	return r.withItem(ctx, job.ID, func(v templates.Run) error {
+		if v.Item.Kind == task.ReviewChange && v.Pull.Own && try.Number == 1 {
+			if err := r.Store.Enqueue(ctx, store.ReportCheck{Repo: v.Task.Repo, SHA: v.Item.SHA, Own: true}); err != nil {
+				return err
+			}
+		}
+		unreached := v.Item.People()
+		var err error
+		if r.Slack != nil {
+			unreached, err = r.keepCards(ctx, v)
+		}
+		if v.Item.Open() && len(unreached) > 0 {
+			err = errors.Join(r.notifyOnGitHub(ctx, v, unreached), err)
+		}
+		if err != nil {
+			return err
+		}
+		return r.refreshHomes(ctx, v.Item.People()...)
+	})
+}
+
+// notifyOnGitHub reaches people who get no Slack message, since an edited comment notifies nobody.
+func (r Reporter) notifyOnGitHub(ctx context.Context, v templates.Run, people []string) error {
 	key := fmt.Sprintf("notice:%d", v.Item.ID)
 	if done, err := r.Store.Read(ctx).Seen(key); done || err != nil {
 		return err
 	}
-	requested := false
 	// Asking again for a review that is still pending would notify nobody.
-	if v.Item.Kind == task.ReviewChange && v.Run.Target.Pull == 0 {
-		err := r.Repo(v.Task.Repo).RequestReview(ctx, v.Pull.Number, v.Item.Responsible)
-		if requested = err == nil; !requested && !github.Permanent(err) {
-			return err
+	if v.Item.Kind == task.ReviewChange && v.Run.Target.Pull == 0 && v.Item.SHA == v.Change.HeadSHA {
+		for _, login := range slices.Clone(people) {
+			if err := r.Repo(v.Task.Repo).RequestReview(ctx, v.Pull.Number, login); err == nil {
+				people = slices.DeleteFunc(people, func(other string) bool { return other == login })
+			} else if !github.Permanent(err) {
+				return err
+			}
 		}
 	}
+	thread := v.Run.Thread
+	if thread == 0 && v.Pull != nil {
+		thread = v.Pull.Number
+	}
+	v.Notify = people
 	text, err := templates.Render("notice", v)
 	if err != nil {
 		return err
 	}
 	return r.Store.Write(ctx, func(tx *store.Tx) error {
-		if !requested {
-			tx.Enqueue(store.Reply{Key: key, Repo: v.Task.Repo, Thread: v.Run.Thread, Text: text})
+		if len(people) > 0 && thread != 0 {
+			tx.Enqueue(store.Reply{Key: key, Repo: v.Task.Repo, Thread: thread, Text: text})
 		}
 		_, err := tx.Once(key)
 		return err

@@ -63,6 +63,9 @@ func repliesOf(v templates.Run, outputs []*task.Output, brief task.Brief) (repli
 			answer, _ := markdown.Cut(v.Run.Answer, 1500)
 			said, standIns = []string{answer}, standIns+1
 		}
+		if len(said) > 0 && v.Change != nil && v.Change.State != task.Published {
+			said = append(said, templates.Say("not_pushed"))
+		}
 		if len(said) > 0 {
 			replies = append(replies, task.Output{Number: discussion.ID, Body: strings.Join(said, "\n\n")})
 		}

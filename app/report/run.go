@@ -41,6 +41,12 @@ func (r Reporter) view(ctx context.Context, runID int64, item *task.Item) (v tem
 			return v, err
 		}
 	}
+	if agent, ok := r.Config().Agent(v.Run.Agent); ok {
+		v.Avatar = agent.Avatar
+	}
+	if v.Task.URL == "" {
+		v.Task.URL = r.Config().GitHub.WebURL + "/" + v.Task.RepoName
+	}
 	if v.Holding() {
 		v.DiffURL = r.DiffURL(v.Change)
 		if v.Change.Preview == "" && r.Config().Server.PublicURL == "" {
@@ -64,15 +70,23 @@ func (r Reporter) view(ctx context.Context, runID int64, item *task.Item) (v tem
 
 // Run brings a status comment up to date.
 func (r Reporter) Run(ctx context.Context, job store.ReportRun, _ store.Try) error {
-	return r.status(ctx, job.ID, github.Acknowledge)
+	run, err := r.Store.Read(ctx).Run(job.ID)
+	if err != nil {
+		return err
+	}
+	if err := r.status(ctx, run, github.Acknowledge); err != nil {
+		return err
+	}
+	return r.refreshHomes(ctx, run.Requester.Login)
 }
 
 // Progress is Run for a step on the way. It is dropped when GitHub's limits are near.
 func (r Reporter) Progress(ctx context.Context, job store.ReportProgress, _ store.Try) error {
-	if run, err := r.Store.Read(ctx).Lease(job.ID); err != nil || !run.State.Leased() {
+	run, err := r.Store.Read(ctx).Run(job.ID)
+	if err != nil || !run.State.Leased() {
 		return err
 	}
-	err := r.status(ctx, job.ID, github.Progress)
+	err = r.status(ctx, run, github.Progress)
 	if _, limited := errors.AsType[*github.RateLimited](err); limited {
 		return nil
 	}
@@ -82,7 +96,13 @@ func (r Reporter) Progress(ctx context.Context, job store.ReportProgress, _ stor
 // errNotYet skips a state that lasts a moment, and has a report of its own to follow.
 var errNotYet = errors.New("not worth an edit")
 
-func (r Reporter) status(ctx context.Context, runID int64, interim github.Priority) error {
+func (r Reporter) status(ctx context.Context, run *task.Run, interim github.Priority) error {
+	runID := run.ID
+	if run.ChatID != 0 {
+		return r.chat(ctx, run)
+	} else if run.Thread == 0 {
+		return nil
+	}
 	err := r.keepComment(ctx, runKey(runID), func() (comment, error) {
 		v, err := r.view(ctx, runID, nil)
 		if err != nil {

@@ -23,6 +23,7 @@ func (s *Server) addJobs(dataDir string) {
 	}
 	s.handlers.Publisher = publisher
 	reporter := report.Reporter{Parts: s.Parts, Holding: s.dispatcher.Holding}
+	s.handlers.OnSlack.Reporter = reporter
 	add(s, s.takeDelivery)
 	add(s, publisher.Publish)
 	add(s, inbox.Inbox{Parts: s.Parts}.Apply)
@@ -31,6 +32,9 @@ func (s *Server) addJobs(dataDir string) {
 	add(s, reporter.Item)
 	add(s, reporter.Acknowledge)
 	add(s, reporter.Reply)
+	add(s, reporter.Remind)
+	add(s, reporter.Home)
+	add(s, reporter.Check)
 	add(s, reporter.Review)
 }
 

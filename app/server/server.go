@@ -94,7 +94,7 @@ func (s *Server) open(ctx context.Context, cfg *config.Config, o Options) (err e
 			return fmt.Errorf("cannot listen: %w; change server.listen, or stop what uses the port", err)
 		}
 	}
-	s.handlers = &handlers.Handlers{Parts: s.Parts, OnGitHub: &githubapp.Surface{Parts: s.Parts}, OnSlack: slackapp.Surface{Parts: s.Parts}}
+	s.handlers = &handlers.Handlers{Parts: s.Parts, OnGitHub: &githubapp.Surface{Parts: s.Parts}, OnSlack: &slackapp.Surface{Parts: s.Parts}}
 	s.dispatcher = &dispatch.Dispatcher{Parts: s.Parts, LeaseFor: o.LeaseFor}
 	if o.LeaseFor == 0 {
 		s.dispatcher.LeaseFor = 30 * time.Second
@@ -172,6 +172,13 @@ func (s *Server) Run(ctx context.Context) error {
 	background.Go(func() { s.dispatcher.Sweep(ctx) })
 	background.Go(func() { s.live.Watch(ctx) })
 	background.Go(func() { s.retire(ctx) })
+	if cfg := s.Config().Slack; cfg != nil && cfg.AppToken.Given() {
+		background.Go(func() {
+			if err := s.Slack.Listen(ctx, cfg.AppToken.Value(), s.Log, s.handlers.OnSlack.Receive); err != nil && ctx.Err() == nil {
+				s.Log.Error("Socket Mode has stopped", "error", err)
+			}
+		})
+	}
 	s.Log.Info("serving", "address", s.listener.Addr().String(), "agents", len(s.Config().Agents))
 
 	// Webhooks are taken for as long as Runs drain, since GitHub never sends one twice.

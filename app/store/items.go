@@ -1,6 +1,10 @@
 package store
 
-import "pilotfish/app/task"
+import (
+	"strings"
+
+	"pilotfish/app/task"
+)
 
 // Item reads one Inbox item.
 func (q Queries) Item(id int64) (*task.Item, error) { return get[task.Item](q.db, id) }
@@ -25,6 +29,11 @@ func (tx *Tx) SaveItem(i *task.Item) error {
 	if err := tx.save(i); err != nil {
 		return err
 	}
+	if !i.Open() {
+		if err := tx.db.Where("item_id = ?", i.ID).Delete(&askee{}).Error; err != nil {
+			return err
+		}
+	}
 	tx.Stir(i.TaskID)
 	tx.Enqueue(ReportRun{ID: i.RunID})
 	tx.Enqueue(ReportItem{ID: i.ID})
@@ -43,10 +52,37 @@ func (tx *Tx) Ask(kind task.ItemKind, run *task.Run, change *task.Change) error 
 // Open stores a new Item about a Run, in place of the open ones that it outdates.
 func (tx *Tx) Open(item *task.Item, run *task.Run) error {
 	item.TaskID, item.RunID, item.Agent, item.Responsible = run.TaskID, run.ID, run.Agent, run.Requester.Login
+	if len(run.Target.Reviewers) > 0 {
+		item.Responsible = strings.Join(run.Target.Reviewers, " ")
+	}
 	if err := tx.SettleItems(run.TaskID, item.Outdates, task.Replaced, "", ""); err != nil {
 		return err
 	}
-	return tx.SaveItem(item)
+	err := tx.SaveItem(item)
+	for _, login := range item.People() {
+		if err == nil {
+			_, err = tx.insertNew(&askee{Login: strings.ToLower(login), ItemID: item.ID})
+		}
+	}
+	return err
+}
+
+// An askee is a person for whom an open Item waits.
+type askee struct {
+	Login  string
+	ItemID int64
+}
+
+// Inbox lists up to limit open Items that wait for a person, oldest first.
+func (q Queries) Inbox(login string, limit int) ([]*task.Item, error) {
+	mine := q.db.Model(&askee{}).Select("item_id").Where("login = ?", strings.ToLower(login)).Order("item_id").Limit(limit)
+	return all[task.Item](q.db.Where("id IN (?)", mine).Order("id"))
+}
+
+// ReviewOf is the newest review Item of a commit in a pull request that Pilotfish opened in a repository, or nil.
+func (q Queries) ReviewOf(repoID int64, sha string) (*task.Item, error) {
+	return first[task.Item](q.db.Select("items.*").Joins("JOIN changes ON changes.id = items.change_id JOIN pulls ON pulls.id = changes.pull_id").
+		Where("items.sha = ? AND items.kind = ? AND pulls.repo_id = ? AND pulls.own", sha, task.ReviewChange, repoID).Order("items.id DESC"))
 }
 
 // LastReview is the newest Item about a Task's pushed work, or nil.
@@ -98,4 +134,9 @@ func (q Queries) LastQuestion(run *task.Run) (string, error) {
 		return "", err
 	}
 	return item.Question, nil
+}
+
+// OpenItemsOfOthers lists the open Items of all Agents but those.
+func (q Queries) OpenItemsOfOthers(agents []string) ([]*task.Item, error) {
+	return all[task.Item](q.db.Where("id IN (?) AND agent NOT IN ?", q.db.Model(&askee{}).Select("item_id"), agents))
 }

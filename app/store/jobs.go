@@ -93,6 +93,28 @@ type ReportReview struct {
 	RunID int64 `json:"run_id"`
 }
 
+// Remind follows up an Item that still waits: first with its people, and then, if Escalate, in the fallback channel.
+type Remind struct {
+	onReport
+	ItemID   int64 `json:"item_id"`
+	Escalate bool  `json:"escalate,omitempty"`
+}
+
+// ReportHome brings a Slack user's Home tab up to date.
+type ReportHome struct {
+	User string `json:"user"`
+}
+
+func (ReportHome) queue() string { return "progress" }
+
+// ReportCheck brings a commit's approval check up to date. Own means that Pilotfish opened its pull request.
+type ReportCheck struct {
+	onReport
+	Repo task.Repo `json:"repo"`
+	SHA  string    `json:"sha"`
+	Own  bool      `json:"own,omitempty"`
+}
+
 // Reply posts one comment, once per Key.
 type Reply struct {
 	onReport
@@ -112,6 +134,9 @@ func (ReportProgress) Kind() string { return "report_progress" }
 func (ReportItem) Kind() string     { return "report_item" }
 func (Acknowledge) Kind() string    { return "acknowledge" }
 func (ReportReview) Kind() string   { return "report_review" }
+func (Remind) Kind() string         { return "remind" }
+func (ReportHome) Kind() string     { return "report_home" }
+func (ReportCheck) Kind() string    { return "report_check" }
 func (Reply) Kind() string          { return "reply" }
 
 // retryPolicy lets the wait grow by half, from a fifth of a second to ten minutes.
@@ -191,6 +216,19 @@ func (s *Store) StopJobs(ctx context.Context) error {
 func (q Queries) PendingJobs() (n int64, err error) {
 	err = q.db.Table("river_job").Where("state IN ('available', 'running', 'retryable')").Count(&n).Error
 	return n, err
+}
+
+// Enqueue commits jobs that no change of state goes with.
+func (s *Store) Enqueue(ctx context.Context, jobs ...Job) error {
+	if len(jobs) == 0 {
+		return nil
+	}
+	return s.Write(ctx, func(tx *Tx) error {
+		for _, job := range jobs {
+			tx.Enqueue(job)
+		}
+		return nil
+	})
 }
 
 // Enqueue adds a job to the transaction. Equal jobs in one transaction are one job.

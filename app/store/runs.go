@@ -20,7 +20,7 @@ func (q Queries) Run(id int64) (*task.Run, error) { return get[task.Run](q.db, i
 
 // Lease reads only what a heartbeat needs of a Run.
 func (q Queries) Lease(id int64) (*task.Run, error) {
-	return get[task.Run](q.db.Select("id", "task_id", "state", "attempt", "computer", "lease_until", "stop"), id)
+	return get[task.Run](q.db.Select("id", "task_id", "state", "attempt", "computer", "lease_until", "stop", "halt"), id)
 }
 
 // Runs lists a Task's Runs, oldest first.
@@ -169,4 +169,9 @@ func (tx *Tx) ReportReady(agent string) error {
 		tx.Enqueue(ReportRun{ID: id})
 	}
 	return err
+}
+
+// UnderWay lists up to limit waiting and working Runs that a person asked for.
+func (q Queries) UnderWay(login string, limit int) ([]*task.Run, error) {
+	return all[task.Run](q.db.Where(unended).Where("lower(requester_login) = lower(?)", login).Order("id").Limit(limit))
 }

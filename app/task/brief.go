@@ -7,7 +7,9 @@ import (
 
 // Brief is the context of a Run, frozen when it was requested.
 type Brief struct {
-	Threads     []Thread     `json:"threads"`
+	Threads []Thread `json:"threads"`
+	// Context is text from outside GitHub.
+	Context     []Remark     `json:"context,omitempty"`
 	Attachments []Attachment `json:"attachments,omitempty"`
 	// Logs are the ends of failed CI jobs' output.
 	Logs []Log `json:"logs,omitempty"`

@@ -25,6 +25,7 @@ type Verdict string
 const (
 	ApprovePush    Verdict = "approve_push"
 	Approve        Verdict = "approve"
+	ApproveMerge   Verdict = "approve_merge"
 	RequestChanges Verdict = "request_changes"
 	Reject         Verdict = "reject"
 	Retry          Verdict = "retry"
@@ -40,7 +41,7 @@ const (
 
 var choices = map[ItemKind][]Verdict{
 	HeldChange:   {ApprovePush, RequestChanges, Reject},
-	ReviewChange: {Approve, RequestChanges, Reject},
+	ReviewChange: {Approve, ApproveMerge, RequestChanges, Reject},
 	ReviewAnswer: {Approve, RequestChanges, Reject},
 	Failure:      {Retry},
 	Question:     {Reply},
@@ -67,11 +68,13 @@ type Item struct {
 	SHA string
 	// Question is Markdown, from the Agent or from Pilotfish.
 	Question string
-	// Responsible is the login of the person who is asked.
+	// Responsible has the logins of the people who are asked, with spaces between.
 	Responsible string
 
 	// Verdict is empty while the Item is open.
-	Verdict   Verdict
+	Verdict Verdict
+	// Outcome says, in Markdown, what came of the verdict on GitHub.
+	Outcome   string
 	DecidedBy string
 	DecidedOn Surface
 	DecidedAt time.Time
@@ -130,5 +133,11 @@ func (i *Item) Outdates(old *Item) bool {
 		// stuck leaves the pull request as it was.
 		return i.ChangeID >= old.ChangeID && (i.Kind == ReviewChange || old.Kind != ReviewChange)
 	}
-	return i.Agent == old.Agent && (old.Kind != Question || i.Kind == Question || i.ChangeID != 0) && (i.Kind != Failure || old.Kind == Failure)
+	return i.Agent == old.Agent && (old.Kind != Question || i.Kind == Question) && (i.Kind != Failure || old.Kind == Failure)
 }
+
+// People lists the logins of those who are asked.
+func (i *Item) People() []string { return strings.Fields(i.Responsible) }
+
+// Accepts reports whether the verdict accepts the work.
+func (v Verdict) Accepts() bool { return v == Approve || v == ApproveMerge }

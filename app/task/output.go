@@ -11,6 +11,8 @@ const (
 	OutStatus   OutputKind = "set_status"
 	OutHandOver OutputKind = "hand_over"
 	OutQuestion OutputKind = "ask_person"
+	// OutPlan has a Proposal as JSON in its Body.
+	OutPlan OutputKind = "propose_plan"
 )
 
 // Output is something that an Agent asked of Pilotfish during a Run.

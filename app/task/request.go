@@ -8,10 +8,18 @@ type Request struct {
 	Key     string
 	Repo    Repo
 	Subject Subject
-	Agent   string
-	Trigger Trigger
-	By      Person
-	Text    string
+	// With no Subject.Number the Run is on the Task TaskID, or else on a new one of that Kind, with Subject.Title.
+	TaskID int64
+	Kind   Kind
+	// Context is what else the Agent is given, and Outsider somebody without write access whose text the request holds.
+	Context  []Remark
+	Outsider string
+	ChatID   int64
+	Mode     Mode
+	Agent    string
+	Trigger  Trigger
+	By       Person
+	Text     string
 	// CommentID is the GitHub comment that holds Text, if any.
 	CommentID int64
 	// ReviewID is the submitted review that is the request, and InlineID one of its comments on a line.

@@ -46,6 +46,8 @@ const (
 	ByChanges    Trigger = "changes_requested"
 	ByRetry      Trigger = "retry"
 	ByAnswer     Trigger = "answer"
+	ByLaunch     Trigger = "launch"
+	ByChat       Trigger = "chat"
 	ByHandOver   Trigger = "hand_over"
 	ByCI         Trigger = "ci"
 	// ByRebase starts no CLI. It moves unpushed work onto what somebody pushed meanwhile.
@@ -101,6 +103,9 @@ type Run struct {
 	// Thread is the number of the issue or pull request that gets the status comment.
 	Thread      int
 	RequestedAt time.Time
+	// ChatID and Mode are set for a Run in a chat, which has no status comment.
+	ChatID int64
+	Mode   Mode
 	// Hops counts the hand-overs since a person asked.
 	Hops int
 	// AboutSHA is the commit whose failed CI the Run is to fix.
@@ -120,7 +125,9 @@ type Run struct {
 	// Losses counts the attempts whose runner vanished.
 	Losses int
 	// Stop is set, to the reason in Markdown, once the Run is to be canceled.
-	Stop   string
+	Stop string
+	// Halt is set, to the failure in plain text, once the attempt is to be stopped with its work kept.
+	Halt   string
 	Target Target `gorm:"serializer:json"`
 
 	Digest Digest `gorm:"serializer:json"`
@@ -154,6 +161,10 @@ type Target struct {
 	// ReadOnly means that nothing from the worktree is published. Hold means that a person looks first.
 	ReadOnly bool `json:"read_only,omitempty"`
 	Hold     bool `json:"hold,omitempty"`
+	// Reviewers, SecondPerson and Merge are the Agent's rules for deciding on the work.
+	Reviewers    []string `json:"reviewers,omitempty"`
+	SecondPerson bool     `json:"second_person,omitempty"`
+	Merge        bool     `json:"merge,omitempty"`
 	// SecretsOf names the Agent if the Run was given any of its secrets.
 	SecretsOf string `json:"secrets_of,omitempty"`
 	// BuiltOn is the unpushed Change that the worktree starts from, if any.
@@ -176,7 +187,7 @@ func (r *Run) Move(to State, now time.Time) error {
 	switch {
 	case to == Dispatched:
 		r.Attempt++
-		r.StartedAt, r.Digest, r.Usage = now, Digest{}, trace.Usage{}
+		r.StartedAt, r.Digest, r.Usage, r.Halt = now, Digest{}, trace.Usage{}, ""
 	case to.Ended():
 		r.EndedAt = now
 	}

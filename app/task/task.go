@@ -14,6 +14,8 @@ type Kind string
 const (
 	KindIssue Kind = "issue"
 	KindPull  Kind = "pull"
+	// These have no issue.
+	KindChat Kind = "chat"
 )
 
 // Status is where a Task stands.
@@ -73,7 +75,7 @@ type Task struct {
 	Title  string
 	// Branch is the name that Pilotfish last chose for a branch of its own.
 	Branch string
-	// Wish is the status that an Agent asked for. It holds until the next Run.
+	// Wish is the status that an Agent, or the backlog label, asked for. It holds until the next Run.
 	Wish Status
 	// TaintedBy is the first outsider whose text reached the Task. It is never cleared.
 	TaintedBy string
@@ -108,8 +110,6 @@ func (t *Task) Settle(s Standing) error {
 		return t.Move(t.Wish)
 	case s.Reviewing && !s.Queued:
 		return t.Move(InReview)
-	case t.Status == Backlog && !s.Queued:
-		return nil
 	default:
 		return t.Move(Todo)
 	}

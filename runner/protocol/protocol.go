@@ -45,6 +45,8 @@ type Lease struct {
 // Pulse answers a heartbeat.
 type Pulse struct {
 	Cancel bool `json:"cancel,omitempty"`
+	// Halt has the agent stopped, and the attempt fail with these words. Its work is kept.
+	Halt string `json:"halt,omitempty"`
 }
 
 // Assignment is all that a runner needs for one attempt.

@@ -66,8 +66,8 @@ func New(dir string) (*Stage, error) {
 
 // GitHubConfig is the github section of a configuration file in Dir.
 func (s *Stage) GitHubConfig() string {
-	return fmt.Sprintf("github:\n  app_id: %d\n  private_key: {file: app.pem}\n  webhook_secret: %q\n  api_url: %s\n  web_url: %s\n",
-		s.GitHub.AppID, s.GitHub.WebhookSecret, s.GitHub.APIURL, s.GitHub.WebURL)
+	return fmt.Sprintf("github:\n  app_id: %d\n  private_key: {file: app.pem}\n  webhook_secret: %q\n  api_url: %s\n  web_url: %s\n  client_id: %s\n  client_secret: %s\n",
+		s.GitHub.AppID, s.GitHub.WebhookSecret, s.GitHub.APIURL, s.GitHub.WebURL, s.GitHub.ClientID, s.GitHub.ClientSecret)
 }
 
 // SlackConfig is the slack section. More keys may be appended to it.
@@ -79,7 +79,7 @@ func (s *Stage) SlackConfig() string {
 // Connect has GitHub and Slack send their events to the server at that URL.
 func (s *Stage) Connect(url string) {
 	s.GitHub.SetWebhookURL(url + "/webhooks/github")
-	s.Slack.SetInteractionsURL(url + "/webhooks/slack/interactions")
+	s.Slack.Connect(url)
 }
 
 // Close stops the stand-ins.

@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -107,7 +108,8 @@ func TestRepositoryCannotConfigureTheCLI(t *testing.T) {
 		w.Contains(w.Status(pull.Number), "Looked.", "changed no files")
 		w.Contains(w.Prompt(), "base-claude", "base-agents", "base-import", "base-nested")
 		w.Contains(toolOutput(w), "PROPOSED-AGENTS")
-		told := sent(w.Model)
+		// The prompt ends with the diff, as something to read.
+		told := regexp.MustCompile(`# What the branch changes so far(?:[^"\\]|\\.)*`).ReplaceAllString(sent(w.Model), "")
 		for _, effect := range slices.Concat(effects["claude"], effects["codex"]) {
 			e2e.Equal(w, effect, strings.Contains(told, effect), false)
 		}

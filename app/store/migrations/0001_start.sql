@@ -67,6 +67,8 @@ CREATE TABLE runs (
     requested_at      TIMESTAMPTZ NOT NULL,
     notes             TEXT,
     hops              BIGINT NOT NULL,
+    chat_id           BIGINT NOT NULL,
+    mode              TEXT NOT NULL,
     about_sha         TEXT NOT NULL,
     checks            TEXT,
     ready             BOOLEAN NOT NULL,
@@ -77,6 +79,7 @@ CREATE TABLE runs (
     lease_until       TIMESTAMPTZ NOT NULL,
     losses            BIGINT NOT NULL,
     stop              TEXT NOT NULL,
+    halt              TEXT NOT NULL,
     target            TEXT NOT NULL,
     digest            TEXT NOT NULL,
     progress_edits    BIGINT NOT NULL,
@@ -94,6 +97,7 @@ CREATE TABLE runs (
     ended_at          TIMESTAMPTZ NOT NULL
 );
 CREATE INDEX runs_by_task ON runs (task_id, id);
+CREATE INDEX runs_unended ON runs (id) WHERE state NOT IN ('completed', 'failed', 'canceled');
 CREATE INDEX runs_ready ON runs (agent, repo_id, id) WHERE ready;
 CREATE INDEX runs_leased ON runs (id) WHERE state IN ('dispatched', 'running');
 CREATE INDEX runs_postponed ON runs (not_before) WHERE state = 'queued';
@@ -149,6 +153,7 @@ CREATE TABLE items (
     question    TEXT NOT NULL,
     responsible TEXT NOT NULL,
     verdict     TEXT NOT NULL,
+    outcome     TEXT NOT NULL,
     decided_by  TEXT NOT NULL,
     decided_on  TEXT NOT NULL,
     decided_at  TIMESTAMPTZ NOT NULL,
@@ -156,11 +161,23 @@ CREATE TABLE items (
 );
 CREATE INDEX items_by_task ON items (task_id, id);
 CREATE INDEX items_by_run ON items (run_id, id);
+CREATE INDEX items_by_sha ON items (sha, id);
+
+CREATE TABLE askees (
+    login   TEXT NOT NULL,
+    item_id BIGINT NOT NULL REFERENCES items (id),
+    PRIMARY KEY (login, item_id)
+);
+CREATE INDEX askees_by_item ON askees (item_id);
 
 CREATE TABLE posts (
     key        TEXT PRIMARY KEY,
     channel    TEXT NOT NULL,
     direct     BOOLEAN NOT NULL,
+    thread_ts  TEXT NOT NULL,
+    task_id    BIGINT NOT NULL,
+    item_id    BIGINT NOT NULL,
+    login      TEXT NOT NULL,
     remote_id  TEXT NOT NULL,
     url        TEXT NOT NULL,
     digest     TEXT NOT NULL,
@@ -204,4 +221,39 @@ CREATE TABLE blobs (
     digest  TEXT PRIMARY KEY,
     data    BYTEA NOT NULL,
     used_at TIMESTAMPTZ NOT NULL
+);
+
+CREATE INDEX posts_by_task ON posts (task_id) WHERE task_id <> 0;
+CREATE INDEX posts_by_message ON posts (channel, remote_id) WHERE task_id <> 0;
+
+CREATE TABLE chats (
+    id              BIGSERIAL PRIMARY KEY,
+    slack_user      TEXT NOT NULL,
+    channel         TEXT NOT NULL,
+    thread_ts       TEXT NOT NULL,
+    agent           TEXT NOT NULL,
+    mode            TEXT NOT NULL,
+    installation_id BIGINT NOT NULL,
+    repo_id         BIGINT NOT NULL,
+    repo_name       TEXT NOT NULL,
+    private         BOOLEAN NOT NULL,
+    task_id         BIGINT NOT NULL,
+    number          BIGINT NOT NULL,
+    pending         TEXT NOT NULL,
+    created_at      TIMESTAMPTZ NOT NULL
+);
+CREATE INDEX chats_by_user ON chats (slack_user, id);
+
+CREATE TABLE links (
+    slack_user TEXT PRIMARY KEY,
+    login      TEXT NOT NULL UNIQUE,
+    user_id    BIGINT NOT NULL,
+    sealed     BYTEA,
+    created_at TIMESTAMPTZ NOT NULL
+);
+
+CREATE TABLE tickets (
+    digest     TEXT PRIMARY KEY,
+    sealed     BYTEA NOT NULL,
+    expires_at TIMESTAMPTZ NOT NULL
 );

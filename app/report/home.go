@@ -1,0 +1,126 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"pilotfish/app/github"
+	"pilotfish/app/signin"
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+	"pilotfish/templates"
+)
+
+// These keep the list within the 50 blocks of a message.
+const (
+	homeItems = 25
+	homeRuns  = 8
+)
+
+// HomeKey marks a Slack user who has opened the Home tab. Only theirs are kept up to date.
+func HomeKey(user string) string { return "home:" + user }
+
+func (r Reporter) refreshHomes(ctx context.Context, logins ...string) error {
+	if r.Slack == nil {
+		return nil
+	}
+	var jobs []store.Job
+	for _, login := range logins {
+		user, err := signin.SignIn{Parts: r.Parts}.SlackUserOf(ctx, login)
+		if err != nil {
+			return err
+		}
+		if opened, err := r.Store.Read(ctx).Seen(HomeKey(user)); err != nil {
+			return err
+		} else if opened {
+			jobs = append(jobs, store.ReportHome{User: user})
+		}
+	}
+	return r.Store.Enqueue(ctx, jobs...)
+}
+
+// Home publishes a Slack user's Home tab.
+func (r Reporter) Home(ctx context.Context, job store.ReportHome, _ store.Try) error {
+	if r.Slack == nil {
+		return nil
+	}
+	return r.Store.Exclusive(ctx, HomeKey(job.User), func() error {
+		person, err := signin.SignIn{Parts: r.Parts}.PersonOf(ctx, job.User)
+		if _, refused := errors.AsType[task.Refusal](err); refused {
+			person = task.Person{}
+		} else if err != nil {
+			return err
+		}
+		blocks, err := r.Overview(ctx, person.Login)
+		if err != nil {
+			return err
+		}
+		return r.Slack.PublishHome(ctx, job.User, blocks)
+	})
+}
+
+// Overview lists what waits for a person, what runs for them, and their Agents.
+func (r Reporter) Overview(ctx context.Context, login string) (json.RawMessage, error) {
+	home := templates.Home{Login: login}
+	readable := map[int64]bool{}
+	look := func(runID int64, item *task.Item) (v templates.Run, ok bool, err error) {
+		if v, err = r.view(ctx, runID, item); err != nil {
+			return v, false, err
+		}
+		if _, known := readable[v.Task.RepoID]; !known {
+			var permission github.Permission
+			if permission, err = r.Repo(v.Task.Repo).Permission(ctx, login); github.Permanent(err) {
+				err = nil
+			}
+			readable[v.Task.RepoID] = permission.CanRead()
+		}
+		return v, readable[v.Task.RepoID], err
+	}
+	q := r.Store.Read(ctx)
+	items, err := q.Inbox(login, homeItems)
+	if err != nil {
+		return nil, err
+	}
+	for _, item := range items {
+		if v, ok, err := look(item.RunID, item); err != nil {
+			return nil, err
+		} else if ok {
+			home.Waiting = append(home.Waiting, templates.Waiting{Run: v, CardURL: cmp.Or(cardURL(q, item, login), v.CommentURL, v.Task.URL)})
+		}
+	}
+	runs, err := q.UnderWay(login, homeRuns)
+	if err != nil {
+		return nil, err
+	}
+	for _, run := range runs {
+		if v, ok, err := look(run.ID, nil); err != nil {
+			return nil, err
+		} else if ok {
+			home.Running = append(home.Running, v)
+		}
+	}
+	cfg := r.Config()
+	for i := range cfg.Agents {
+		if agent := &cfg.Agents[i]; agent.OpenTo(login) {
+			state, err := r.Holding(ctx, agent.Name)
+			if err != nil {
+				return nil, err
+			}
+			home.Agents = append(home.Agents, templates.Availability{Agent: agent, State: cmp.Or(state, templates.Say("agent_free"))})
+		}
+	}
+	return templates.Blocks("home", home)
+}
+
+func cardURL(q store.Queries, item *task.Item, login string) string {
+	cards, _ := q.Cards(item.TaskID)
+	for _, card := range cards {
+		if card.ItemID == item.ID && strings.EqualFold(card.Login, login) {
+			return card.URL
+		}
+	}
+	return ""
+}

@@ -1,0 +1,63 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"pilotfish/app/slack"
+	"pilotfish/app/store"
+	"pilotfish/templates"
+)
+
+// KeepMessage makes the Slack message with want's key say card, and posts it only if it never was.
+// The caller holds a lock that covers the key.
+func (r Reporter) KeepMessage(ctx context.Context, want store.Post, card templates.Card) error {
+	post, err := r.Store.Read(ctx).Post(want.Key)
+	if err != nil {
+		return err
+	}
+	sum, tried := digest(card.Text+string(card.Blocks)), post != nil
+	if !tried {
+		post, want.CreatedAt = &want, store.Now()
+	} else if post.Digest == sum {
+		return nil
+	}
+	message := slack.Message{
+		Key: fmt.Sprintf("%s:%d", post.Key, post.CreatedAt.Unix()), Text: card.Text, Blocks: card.Blocks,
+		// A new card also shows outside its thread, where it would be missed.
+		ThreadTS: post.ThreadTS, Broadcast: post.ItemID != 0 && post.ThreadTS != "",
+	}
+	if post.RemoteID == "" && tried {
+		if post.RemoteID, err = r.Slack.Find(ctx, post.Channel, post.ThreadTS, message.Key, post.CreatedAt.Add(-time.Minute)); err != nil {
+			return err
+		}
+	}
+	// If the reply is lost, the message may say either thing.
+	post.Digest = ""
+	if err := r.Store.SavePost(ctx, post); err != nil {
+		return err
+	}
+	if post.RemoteID != "" {
+		err = r.Slack.Update(ctx, post.Channel, post.RemoteID, message)
+	} else {
+		post.RemoteID, err = r.Slack.Post(ctx, post.Channel, message)
+	}
+	if err != nil {
+		return err
+	}
+	if post.Digest = sum; post.ItemID != 0 && post.URL == "" {
+		// Home can do without the link.
+		post.URL, _ = r.Slack.Permalink(ctx, post.Channel, post.RemoteID)
+	}
+	return r.Store.SavePost(ctx, post)
+}
+
+// Shared reports whether another organisation can read a channel. One that cannot be looked at counts as shared.
+func (r Reporter) Shared(ctx context.Context, channel string) (bool, error) {
+	info, err := r.Slack.Channel(ctx, channel)
+	if slack.Permanent(err) {
+		return true, nil
+	}
+	return info.Shared, err
+}
