@@ -77,6 +77,12 @@ func (r *Runner) Run(ctx context.Context) (err error) {
 		log.Error("every Run will fail until this is fixed", "error", err)
 	}
 
+	announcing, stopAnnouncing := context.WithCancel(ctx)
+	var announcer sync.WaitGroup
+	announcer.Go(func() { r.announce(announcing) })
+	defer announcer.Wait()
+	defer stopAnnouncing()
+
 	claiming, stopClaiming := context.WithCancel(r.draining)
 	defer stopClaiming()
 	defer context.AfterFunc(ctx, stopClaiming)()
@@ -103,7 +109,7 @@ func (r *Runner) Run(ctx context.Context) (err error) {
 // claim returns nil only when ctx has ended.
 func (r *Runner) claim(ctx context.Context) *protocol.Assignment {
 	for ctx.Err() == nil {
-		assignment, err := r.server.Claim(ctx, protocol.Computer{Name: r.options.Name, Slots: r.options.Slots})
+		assignment, err := r.server.Claim(ctx, r.describe())
 		if assignment != nil {
 			return assignment
 		}

@@ -126,6 +126,8 @@ func (s *server) Write(line []byte) (n int, err error) {
 	return n, err
 }
 
+func (*server) Announce(context.Context, protocol.Computer) error { return nil }
+
 func (s *server) Claim(ctx context.Context, _ protocol.Computer) (*protocol.Assignment, error) {
 	select {
 	case assignment := <-s.queue:

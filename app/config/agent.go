@@ -40,6 +40,9 @@ type Agent struct {
 
 	Args    []string      `yaml:"args"`
 	Timeout time.Duration `yaml:"timeout"`
+	// Computer is a name or a label, and empty for any.
+	Computer         string           `yaml:"computer"`
+	WorkingDirectory WorkingDirectory `yaml:"working_directory"`
 	// MaxParallel is 0 for half of each Computer's slots.
 	MaxParallel int    `yaml:"max_parallel"`
 	Limits      Limits `yaml:"limits"`

@@ -38,6 +38,7 @@ func (l *loader) check(c *Config) {
 	}
 	l.checkRuntimes(c)
 	l.checkRunner(&c.Runner)
+	l.checkEmbedded(&c.Runner)
 	l.checkRegistries(c)
 	for name, group := range c.VariableGroups {
 		l.checkGroup(childKey("variable_groups", name), group)

@@ -50,6 +50,7 @@ func (l *loader) checkAgents(c *Config) {
 		l.checkAgentSkills(key+".skills", agent, c)
 		l.checkAgentMCP(key+".mcp_inventories", agent, c)
 		l.checkRunSettings(key, agent)
+		l.checkPlace(key, agent)
 		l.checkLimits(key+".limits", &agent.Limits)
 		l.checkNetwork(key+".network", &agent.Network)
 	}

@@ -134,8 +134,14 @@ type Runtime struct {
 
 // Runner is the embedded runner.
 type Runner struct {
-	Slots   int    `yaml:"slots"`
-	Sandbox string `yaml:"sandbox"`
+	// Enabled is false on a server that leaves the work to other Computers.
+	Enabled bool     `yaml:"enabled"`
+	Name    string   `yaml:"name"`
+	Labels  []string `yaml:"labels"`
+	// Directories are the folders within which Agents may have working directories.
+	Directories []string `yaml:"directories"`
+	Slots       int      `yaml:"slots"`
+	Sandbox     string   `yaml:"sandbox"`
 	// Skills are folders of Skills that every Run on this Computer gets.
 	Skills []string `yaml:"skills"`
 	// Toolchains are folders that agents may read and run programs from.

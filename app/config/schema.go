@@ -39,7 +39,8 @@ var requiredKeys = map[string][]string{
 // knownNames lists the values of a field, or the keys of one that is a map.
 var knownNames = map[string][]string{
 	"Agent.runtime": runtimeNames, "Agent.visibility": visibilities, "Agent.access": accesses, "Agent.publish": publishings,
-	"Input.type": inputTypes, "Input.as": inputKinds, "MCPServer.transport": transports, "Runner.sandbox": sandboxes,
+	"WorkingDirectory.mode": directoryModes,
+	"Input.type":            inputTypes, "Input.as": inputKinds, "MCPServer.transport": transports, "Runner.sandbox": sandboxes,
 	"Config.runtimes": runtimeNames, "Config.registries": slices.Sorted(maps.Keys(protocol.PublicRegistries)),
 }
 

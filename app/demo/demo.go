@@ -68,8 +68,8 @@ const configFile = `server: {listen: "127.0.0.1:0", data_dir: data}
 %s%speople: [{github: %s, slack: %s}]
 spaces: [{name: acme, repositories: [acme/*]}]
 runner: {sandbox: %s}
-runtimes: {%[6]s: {path: %q, base_url: %q}}
-variable_groups: {model: {secrets: {env: {%s}}}}
+runtimes: {%[6]s: {path: %q, base_url: %q}, %[10]s: {path: ./absent}}
+variable_groups: {model: {secrets: {env: {%[9]s}}}}
 agents: [{name: acme-coder, space: acme, runtime: %[6]s, variable_groups: [model], timeout: 15m}]
 `
 
@@ -84,6 +84,9 @@ func configure(set *stage.Stage, o Options) (*config.Config, error) {
 		if err != nil {
 			return nil, err
 		}
+		if _, err := exec.LookPath(o.Runtime); err != nil {
+			return nil, fmt.Errorf("%s is not on PATH; install it, or leave out --runtime", o.Runtime)
+		}
 		runtime, program, key = o.Runtime, o.Runtime, fmt.Sprintf("%s: {env: %[1]s}", variable)
 		override := map[string]string{config.Claude: "ANTHROPIC_BASE_URL", config.Codex: "OPENAI_BASE_URL"}[runtime]
 		baseURL = cmp.Or(os.Getenv(override), agents.DefaultBaseURL(runtime))
@@ -92,7 +95,8 @@ func configure(set *stage.Stage, o Options) (*config.Config, error) {
 		}
 	}
 	path := filepath.Join(set.Dir, "config.yaml")
-	text := fmt.Sprintf(configFile, set.GitHubConfig(), set.SlackConfig(), stage.Writer, stage.WriterSlack, sandbox, runtime, program, baseURL, key)
+	unused := map[string]string{config.Claude: config.Codex, config.Codex: config.Claude}[runtime]
+	text := fmt.Sprintf(configFile, set.GitHubConfig(), set.SlackConfig(), stage.Writer, stage.WriterSlack, sandbox, runtime, program, baseURL, key, unused)
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		return nil, err
 	}

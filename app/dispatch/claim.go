@@ -4,6 +4,7 @@ package dispatch
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"pilotfish/app/flow"
@@ -26,7 +27,16 @@ type Dispatcher struct {
 	*flow.Parts
 	// LeaseFor is how long a lease outlives its last heartbeat.
 	LeaseFor time.Duration
-	Embedded protocol.Computer
+}
+
+// Announce records how a Computer stands.
+func (d *Dispatcher) Announce(ctx context.Context, computer protocol.Computer) error {
+	computer.Problem = task.Shorten(d.Mask(computer.Problem), 600)
+	known, err := d.Store.NoteComputer(ctx, computer, store.Now())
+	if err == nil && !known {
+		return fmt.Errorf("there is no Computer %q", computer.Name)
+	}
+	return err
 }
 
 // Claim leases the next Run to a Computer.
@@ -57,18 +67,18 @@ func (d *Dispatcher) Claim(ctx context.Context, computer protocol.Computer) (*pr
 
 func (d *Dispatcher) lease(ctx context.Context, computer protocol.Computer) (t *task.Task, run *task.Run, err error) {
 	// Most looks find nothing, and need not wait for the writer.
-	if id, err := d.next(d.Store.Read(ctx), computer); id == 0 {
+	if picked, err := d.next(d.Store.Read(ctx), computer); picked.run == 0 {
 		return nil, nil, err
 	}
 	err = d.Store.Write(ctx, func(tx *store.Tx) error {
 		if err := tx.Serialize("claim"); err != nil {
 			return err
 		}
-		id, err := d.next(tx.Queries, computer)
-		if id == 0 {
+		picked, err := d.next(tx.Queries, computer)
+		if picked.run == 0 {
 			return err
 		}
-		if t, run, err = tx.LockRun(id); err != nil || !run.Ready {
+		if t, run, err = tx.LockRun(picked.run); err != nil || !run.Ready {
 			run = nil
 			return err
 		}
@@ -76,7 +86,7 @@ func (d *Dispatcher) lease(ctx context.Context, computer protocol.Computer) (t *
 		if err := run.Move(task.Dispatched, now); err != nil {
 			return err
 		}
-		run.Computer, run.LeaseUntil = computer.Name, now.Add(d.LeaseFor)
+		run.Computer, run.Directory, run.LeaseUntil = computer.Name, picked.directory, now.Add(d.LeaseFor)
 		tx.Stir(t.ID)
 		return tx.SaveRunQuietly(run)
 	})

@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
-	"pilotfish/agents/trace"
 	"pilotfish/app/config"
+	"pilotfish/app/markdown"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/runner/protocol"
@@ -15,14 +16,18 @@ import (
 
 // load is what is under way and what was spent today, on all servers.
 type load struct {
-	cfg    *config.Config
-	leased []*task.Run
-	spent  map[string]store.Spend
+	cfg       *config.Config
+	leased    []*task.Run
+	computers []*store.Computer
+	spent     map[string]store.Spend
 }
 
 func (d *Dispatcher) load(q store.Queries) (l load, err error) {
 	l = load{cfg: d.Config(), spent: map[string]store.Spend{}}
 	if l.leased, err = q.LeasedRuns(); err != nil {
+		return l, err
+	}
+	if l.computers, err = q.Computers(); err != nil {
 		return l, err
 	}
 	spends, err := q.Spends(store.Day(store.Now()))
@@ -44,68 +49,130 @@ func (l load) count(match func(*task.Run) bool) (n int) {
 // A hold is why a Run cannot start, in Markdown. The zero hold is none.
 type hold struct {
 	reason string
-	// slot means that it ends as soon as another Run does.
-	slot bool
+	// slot means that it ends as soon as another Run does, and directory that the slot is a working directory.
+	slot, directory bool
+	// rank says how close the Computer came to being able to take the Run.
+	rank int
 }
 
-// holds says which limit keeps an Agent from starting a Run on a Computer.
-func (l load) holds(name string, computer protocol.Computer) hold {
+// holds says what keeps an Agent from starting a Run on a Computer, and otherwise which directory it gets there.
+func (l load) holds(agent *config.Agent, c *store.Computer) (_ hold, directory string) {
+	report, name := c.Report, agent.Name
+	_, hasRuntime := report.Runtimes[agent.Runtime]
+	pool := slices.DeleteFunc(slices.Clone(agent.WorkingDirectory.Pool), func(dir string) bool {
+		return report.Sandbox == "container" || !slices.ContainsFunc(report.Directories, func(root string) bool { return within(dir, root) })
+	})
+	free := slices.IndexFunc(pool, func(dir string) bool {
+		return l.count(func(r *task.Run) bool {
+			return r.Computer == c.Name && r.Directory != "" && (within(dir, r.Directory) || within(r.Directory, dir))
+		}) == 0
+	})
+	spent, share := l.spent[name], max(1, report.Slots/2)
+	switch {
+	case !c.Serves(agent.Space) || !c.Answers(agent.Computer):
+		return hold{reason: templates.Say("waiting_no_computer", agent.Space)}, ""
+	case spent.Tokens >= agent.Limits.DailyTokens:
+		return hold{reason: templates.Say("waiting_daily", "limits.daily_tokens"), rank: 9}, ""
+	case spent.CostUSD >= agent.Limits.DailyCost:
+		return hold{reason: templates.Say("waiting_daily", "limits.daily_cost"), rank: 9}, ""
+	case !c.Online():
+		return hold{reason: templates.Say("waiting_offline", c.Name), rank: 1}, ""
+	case !hasRuntime:
+		return hold{reason: l.runtimeMissing(agent, c), rank: 2}, ""
+	case len(agent.WorkingDirectory.Pool) > 0 && len(pool) == 0:
+		return hold{reason: templates.Say("waiting_directory_barred", c.Name), rank: 3}, ""
+	case report.Problem != "":
+		return hold{reason: templates.Say("waiting_problem", c.Name, report.Problem), rank: 4}, ""
+	case len(pool) > 0 && free < 0:
+		return hold{reason: templates.Say("waiting_directory"), slot: true, directory: true, rank: 5}, ""
+	case agent.MaxParallel > 0 && l.count(func(r *task.Run) bool { return r.Agent == name }) >= agent.MaxParallel:
+		return hold{reason: templates.Say("waiting_agent", templates.Count(agent.MaxParallel, "Run")), slot: true, rank: 5}, ""
+	case l.count(func(r *task.Run) bool { return r.Computer == c.Name }) >= report.Slots:
+		return hold{reason: templates.Say("waiting_computer"), slot: true, rank: 5}, ""
+	case agent.MaxParallel == 0 && l.count(func(r *task.Run) bool { return r.Agent == name && r.Computer == c.Name }) >= share:
+		return hold{reason: templates.Say("waiting_agent", templates.Count(share, "Run")), slot: true, rank: 5}, ""
+	case len(pool) > 0:
+		return hold{}, pool[free]
+	}
+	return hold{}, ""
+}
+
+func within(path, root string) bool {
+	return strings.HasPrefix(path+"/", strings.TrimSuffix(root, "/")+"/")
+}
+
+func (l load) runtimeMissing(agent *config.Agent, here *store.Computer) string {
+	var others []string
+	for _, c := range l.computers {
+		if _, has := c.Report.Runtimes[agent.Runtime]; has && c.Serves(agent.Space) && len(others) < 5 {
+			others = append(others, markdown.Code(c.Name))
+		}
+	}
+	if len(others) == 0 {
+		return templates.Say("waiting_runtime_nowhere", agent.Runtime, here.Name, "runtimes."+agent.Runtime+".path")
+	}
+	return templates.Say("waiting_runtime", agent.Runtime, here.Name, templates.Markdown(strings.Join(others, ", ")))
+}
+
+// holding is the hold on the Computer that comes closest to taking an Agent's Run.
+func (l load) holding(name string) hold {
 	agent, ok := l.cfg.Agent(name)
 	if !ok {
 		return hold{reason: templates.Say("agent_gone", name)}
 	}
-	spent, share := l.spent[name], max(1, computer.Slots/2)
-	switch {
-	case spent.Tokens >= agent.Limits.DailyTokens:
-		return hold{reason: templates.Say("waiting_daily", "limits.daily_tokens")}
-	case spent.CostUSD >= agent.Limits.DailyCost:
-		return hold{reason: templates.Say("waiting_daily", "limits.daily_cost")}
-	case agent.MaxParallel > 0 && l.count(func(r *task.Run) bool { return r.Agent == name }) >= agent.MaxParallel:
-		return hold{reason: templates.Say("waiting_agent", templates.Count(agent.MaxParallel, "Run")), slot: true}
-	case l.count(func(r *task.Run) bool { return r.Computer == computer.Name }) >= computer.Slots:
-		return hold{reason: templates.Say("waiting_computer"), slot: true}
-	case agent.MaxParallel == 0 && l.count(func(r *task.Run) bool { return r.Agent == name && r.Computer == computer.Name }) >= share:
-		return hold{reason: templates.Say("waiting_agent", templates.Count(share, "Run")), slot: true}
+	best := hold{reason: templates.Say("waiting_no_computer", agent.Space)}
+	for _, c := range l.computers {
+		if h, _ := l.holds(agent, c); h.reason == "" {
+			return h
+		} else if h.rank > best.rank {
+			best = h
+		}
 	}
-	return hold{}
+	return best
 }
 
-// next picks, of the Runs that no limit holds, the oldest in the repositories with the least work under way. 0 is none.
-func (d *Dispatcher) next(q store.Queries, computer protocol.Computer) (int64, error) {
+// A pick is a Run for a Computer, with its directory there. The zero pick is none.
+type pick struct {
+	run       int64
+	directory string
+}
+
+// next picks, of the Runs that nothing holds, the oldest in the repositories with the least work under way.
+func (d *Dispatcher) next(q store.Queries, report protocol.Computer) (pick, error) {
 	heads, err := q.QueueHeads()
 	if len(heads) == 0 || err != nil {
-		return 0, err
+		return pick{}, err
 	}
 	l, err := d.load(q)
-	if err != nil {
-		return 0, err
+	i := slices.IndexFunc(l.computers, func(c *store.Computer) bool { return c.Name == report.Name })
+	if i < 0 || err != nil {
+		return pick{}, err
 	}
-	if heads = slices.DeleteFunc(heads, func(r *task.Run) bool { return l.holds(r.Agent, computer).reason != "" }); len(heads) == 0 {
-		return 0, nil
-	}
+	computer := l.computers[i]
+	computer.Report, computer.SeenAt = report, store.Now()
 	inRepo := map[int64]int{}
 	for _, run := range l.leased {
 		inRepo[run.RepoID]++
 	}
-	return slices.MinFunc(heads, func(a, b *task.Run) int {
+	slices.SortFunc(heads, func(a, b *task.Run) int {
 		return cmp.Or(cmp.Compare(inRepo[a.RepoID], inRepo[b.RepoID]), cmp.Compare(a.ID, b.ID))
-	}).ID, nil
-}
-
-// budget caps an attempt by the Agent's caps per Run and by what is left of its day.
-func (d *Dispatcher) budget(q store.Queries, a *protocol.Assignment, agent *config.Agent) error {
-	l, err := d.load(q)
-	spent := l.spent[agent.Name]
-	a.MaxTokens, a.MaxCostUSD = max(1, agent.Limits.DailyTokens-spent.Tokens), max(0.01, agent.Limits.DailyCost-spent.CostUSD)
-	a.MaxTokens = min(a.MaxTokens, cmp.Or(agent.Limits.RunTokens, a.MaxTokens))
-	a.MaxCostUSD = min(a.MaxCostUSD, cmp.Or(agent.Limits.RunCost, a.MaxCostUSD))
-	return err
+	})
+	held := map[string]bool{}
+	for _, head := range heads {
+		if agent, ok := l.cfg.Agent(head.Agent); ok && !held[head.Agent] {
+			h, directory := l.holds(agent, computer)
+			if held[head.Agent] = h.reason != ""; h.reason == "" {
+				return pick{head.ID, directory}, nil
+			}
+		}
+	}
+	return pick{}, nil
 }
 
 // Holding says, in Markdown, what keeps an Agent's next Run waiting, or gives "".
 func (d *Dispatcher) Holding(ctx context.Context, agent string) (string, error) {
 	l, err := d.load(d.Store.Read(ctx))
-	return l.holds(agent, d.Embedded).reason, err
+	return l.holding(agent).reason, err
 }
 
 // explain has the comments of waiting Runs edited when a lasting new reason holds their Agent.
@@ -120,7 +187,12 @@ func (d *Dispatcher) explain(ctx context.Context, told map[string]hold) error {
 		return err
 	}
 	for _, head := range slices.CompactFunc(heads, func(a, b *task.Run) bool { return a.Agent == b.Agent }) {
-		now, before := l.holds(head.Agent, d.Embedded), told[head.Agent]
+		now, before := l.holding(head.Agent), told[head.Agent]
+		if now.directory {
+			if err := d.Store.Write(ctx, func(tx *store.Tx) error { return tx.AwaitDirectory(head.Agent) }); err != nil {
+				return err
+			}
+		}
 		// Slots come and go all the time, and are not worth an edit each.
 		if now.reason == "" || now == before || now.slot && (before.slot || before.reason == "") {
 			continue
@@ -131,18 +203,4 @@ func (d *Dispatcher) explain(ctx context.Context, told map[string]hold) error {
 		told[head.Agent] = now
 	}
 	return nil
-}
-
-// charge books a Run's usage. Runs that work side by side were each given all that was left of the day,
-// so those still at work are halted when it is gone.
-func (d *Dispatcher) charge(tx *store.Tx, run *task.Run, total trace.Usage) error {
-	if err := tx.Charge(run, total); err != nil {
-		return err
-	}
-	agent, known := d.Config().Agent(run.Agent)
-	spends, err := tx.Spends(store.Day(store.Now()))
-	if known && slices.ContainsFunc(spends, func(s *store.Spend) bool { return s.Agent == agent.Name && s.Tokens > agent.Limits.DailyTokens }) {
-		run.Halt = templates.Say("halt_daily")
-	}
-	return err
 }

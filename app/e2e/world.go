@@ -176,7 +176,9 @@ func (w *World) WriteConfig() {
 		Writer, WriterSlack, Colleague, ColleagueSlack, Reader, ReaderSlack)
 	text += fmt.Sprintf("spaces: [{%s}]\n", join("name: acme", "repositories: [acme/*]", s.Space))
 	text += fmt.Sprintf("runner: {%s}\n", join("sandbox: "+box, s.Runner))
-	text += fmt.Sprintf("runtimes: {%s: {path: %q, base_url: %q}}\n", runtime, program, baseURL)
+	// The other Runtime must never be found on the PATH of whoever runs the tests.
+	other := map[string]string{config.Claude: config.Codex, config.Codex: config.Claude}[runtime]
+	text += fmt.Sprintf("runtimes: {%s: {path: %q, base_url: %q}, %s: {path: ./absent}}\n", runtime, program, baseURL, other)
 	text += fmt.Sprintf("variable_groups: {%s}\n", join("model: {secrets: {env: {"+cmp.Or(s.Secrets, key+": "+stage.ModelKey)+"}}}", s.Groups))
 	text += fmt.Sprintf("agents: [%s]\n", join(agent("acme-coder", join("assignee: acme-bot", s.Agent)), agent("acme-docs", ""), s.Agents))
 	w.Must(os.WriteFile(w.ConfigPath(), []byte(text+s.More), 0o600))

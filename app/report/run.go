@@ -58,7 +58,7 @@ func (r Reporter) view(ctx context.Context, runID int64, item *task.Item) (v tem
 	} else if post != nil {
 		v.CommentURL = post.URL
 	}
-	if v.Run.State == task.Queued && !v.Run.Ready && v.Run.NotBefore.IsZero() {
+	if !v.Run.State.Leased() && !v.Run.State.Ended() && !v.Run.Ready && v.Run.NotBefore.IsZero() {
 		v.Behind = true
 	} else if v.Run.Ready {
 		var limit string

@@ -25,9 +25,7 @@ import (
 	"pilotfish/app/store"
 	"pilotfish/app/vault"
 	"pilotfish/handlers"
-	"pilotfish/runner"
 	"pilotfish/runner/filelock"
-	"pilotfish/runner/protocol"
 )
 
 // Options are what the configuration file does not say.
@@ -48,9 +46,10 @@ type Server struct {
 	listener   net.Listener
 	handlers   *handlers.Handlers
 	dispatcher *dispatch.Dispatcher
-	runner     *runner.Runner
-	computer   string
-	closers    []func()
+	// work is the embedded runner's Run, and drain its Drain.
+	work    func(context.Context) error
+	drain   func()
+	closers []func()
 }
 
 // Open connects to the database and takes the port. It does not wait for GitHub or Slack.
@@ -100,7 +99,7 @@ func (s *Server) open(ctx context.Context, cfg *config.Config, o Options) (err e
 		s.dispatcher.LeaseFor = 30 * time.Second
 	}
 	s.addJobs(cfg.Server.DataDir)
-	return s.embedRunner(cfg)
+	return s.embedRunner(ctx, cfg)
 }
 
 // ownDataDir keeps a second server out, and clears what a crash left behind.
@@ -120,38 +119,16 @@ func (s *Server) ownDataDir(dir string) error {
 	return os.RemoveAll(filepath.Join(dir, "publish"))
 }
 
-func (s *Server) embedRunner(cfg *config.Config) error {
-	host, err := os.Hostname()
-	if err != nil {
-		return err
-	}
-	_, port, _ := net.SplitHostPort(s.listener.Addr().String())
-	s.computer = host + ":" + port
-	s.dispatcher.Embedded = protocol.Computer{Name: s.computer, Slots: cfg.Runner.Slots}
-	paths := map[string]string{}
-	for name, runtime := range cfg.Runtimes {
-		paths[name] = runtime.Path
-	}
-	s.runner = runner.New(s.dispatcher, runner.Options{
-		Name: s.computer, Dir: cfg.Server.DataDir, Slots: cfg.Runner.Slots, Sandbox: cfg.Runner.Sandbox,
-		RuntimePaths: paths, Skills: cfg.Runner.Skills, Toolchains: cfg.Runner.Toolchains, Hidden: append(cfg.Files(), cfg.Server.DataDir), Log: s.Log,
-	})
-	return nil
-}
-
 // URL is where the server listens.
 func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
 
 // Drain stops new Runs from starting. Run returns when those under way have ended.
-func (s *Server) Drain() { s.runner.Drain() }
+func (s *Server) Drain() { s.drain() }
 
 // Run serves until it is drained or ctx ends. In the second case running agents are
 // stopped, and their Runs go on from the work so far at the next start.
 func (s *Server) Run(ctx context.Context) error {
 	defer s.close()
-	if err := s.dispatcher.Forget(ctx, s.computer); err != nil {
-		return err
-	}
 	if err := s.Store.StartJobs(ctx); err != nil {
 		return err
 	}
@@ -182,7 +159,7 @@ func (s *Server) Run(ctx context.Context) error {
 	s.Log.Info("serving", "address", s.listener.Addr().String(), "agents", len(s.Config().Agents))
 
 	// Webhooks are taken for as long as Runs drain, since GitHub never sends one twice.
-	err := s.runner.Run(ctx)
+	err := s.work(ctx)
 	if errors.Is(err, context.Canceled) {
 		err = nil
 	}

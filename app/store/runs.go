@@ -35,7 +35,7 @@ func (q Queries) UnendedRuns(taskID int64) ([]*task.Run, error) {
 
 // LeasedRuns lists who holds what, on every Computer. Only the fields that say so are read.
 func (q Queries) LeasedRuns() ([]*task.Run, error) {
-	return all[task.Run](q.db.Select("id", "repo_id", "agent", "attempt", "computer", "lease_until").Where(leased))
+	return all[task.Run](q.db.Select("id", "repo_id", "agent", "attempt", "computer", "directory", "lease_until").Where(leased))
 }
 
 // QueueHeads gives the oldest ready Run of each Agent in each repository, with only those fields read.
@@ -174,4 +174,9 @@ func (tx *Tx) ReportReady(agent string) error {
 // UnderWay lists up to limit waiting and working Runs that a person asked for.
 func (q Queries) UnderWay(login string, limit int) ([]*task.Run, error) {
 	return all[task.Run](q.db.Where(unended).Where("lower(requester_login) = lower(?)", login).Order("id").Limit(limit))
+}
+
+// AwaitDirectory marks an Agent's ready Runs as waiting for a working directory.
+func (tx *Tx) AwaitDirectory(agent string) error {
+	return tx.db.Model(&task.Run{}).Where("ready AND agent = ? AND state = ?", agent, task.Queued).Update("state", task.WaitingDirectory).Error
 }

@@ -118,9 +118,11 @@ type Run struct {
 	// Waiting tells people, in Markdown, what a queued Run waits for.
 	Waiting string
 	// NotBefore, unless zero, keeps a queued Run from being ready.
-	NotBefore  time.Time
-	Attempt    int
-	Computer   string
+	NotBefore time.Time
+	Attempt   int
+	Computer  string
+	// Directory is the specified working directory that the attempt has there, if any.
+	Directory  string
 	LeaseUntil time.Time
 	// Losses counts the attempts whose runner vanished.
 	Losses int

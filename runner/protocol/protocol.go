@@ -15,6 +15,8 @@ var ErrStale = errors.New("this attempt no longer holds the Run")
 // Server is the runner's view of the server. Every call but Claim is safe to repeat,
 // and any error but ErrStale is worth a retry.
 type Server interface {
+	// Announce says that the Computer is there, and how it stands. It is sent at the start, on a change, and every ten seconds.
+	Announce(ctx context.Context, computer Computer) error
 	// Claim waits a while for a Run, and returns nil when there is none.
 	Claim(ctx context.Context, computer Computer) (*Assignment, error)
 	// Heartbeat renews the lease. It is sent every second, from Claim until Finish returns.
@@ -34,6 +36,14 @@ type Computer struct {
 	Name string `json:"name"`
 	// Slots is how many Runs it takes at once.
 	Slots int `json:"slots"`
+	// Runtimes gives the version of each Runtime that is found there. A version that is not known yet is "".
+	Runtimes map[string]string `json:"runtimes"`
+	// Sandbox is how agents run there: "bubblewrap", "container" or "none".
+	Sandbox string `json:"sandbox"`
+	// Directories are the folders within which an Agent may have a working directory of its own.
+	Directories []string `json:"directories,omitempty"`
+	// Problem, in plain text, is why it claims nothing.
+	Problem string `json:"problem,omitempty"`
 }
 
 // Lease names one attempt at one Run.
@@ -153,6 +163,8 @@ type Checkout struct {
 	Branch string `json:"branch"`
 	// Unpushed is an earlier Run's work. When set, the worktree starts at its head instead.
 	Unpushed *Change `json:"unpushed,omitempty"`
+	// Directory, if set, is an existing clone to work in, in place of a fresh worktree.
+	Directory string `json:"directory,omitempty"`
 	// Since is where StartRef pointed when the unpushed work was begun or last rebased.
 	Since string `json:"since,omitempty"`
 	// Continues means that StartRef is the very branch that the work goes to, so it must end up on that branch's tip.

@@ -76,6 +76,7 @@ CREATE TABLE runs (
     not_before        TIMESTAMPTZ NOT NULL,
     attempt           BIGINT NOT NULL,
     computer          TEXT NOT NULL,
+    directory         TEXT NOT NULL,
     lease_until       TIMESTAMPTZ NOT NULL,
     losses            BIGINT NOT NULL,
     stop              TEXT NOT NULL,
@@ -257,3 +258,16 @@ CREATE TABLE tickets (
     sealed     BYTEA NOT NULL,
     expires_at TIMESTAMPTZ NOT NULL
 );
+
+CREATE TABLE computers (
+    name       TEXT PRIMARY KEY,
+    credential TEXT NOT NULL,
+    embedded   BOOLEAN NOT NULL,
+    pool       TEXT NOT NULL,
+    spaces     TEXT,
+    labels     TEXT,
+    report     TEXT NOT NULL,
+    seen_at    TIMESTAMPTZ NOT NULL,
+    created_at TIMESTAMPTZ NOT NULL
+);
+CREATE INDEX computers_by_credential ON computers (credential);

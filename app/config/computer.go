@@ -1,0 +1,68 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// The modes of a working directory.
+const (
+	Temporary = "temporary"
+	Specified = "specified"
+)
+
+var (
+	directoryModes = []string{Temporary, Specified}
+	// ComputerName is what a Computer's name or label looks like.
+	ComputerName = regexp.MustCompile(`^[a-z0-9][a-z0-9._:-]{0,79}$`)
+)
+
+// WorkingDirectory says where an Agent works. Pool is empty unless Mode is Specified.
+type WorkingDirectory struct {
+	Mode string   `yaml:"mode"`
+	Pool []string `yaml:"pool"`
+}
+
+func (l *loader) computerName(key string, name *string) {
+	if *name = strings.ToLower(*name); *name != "" && !ComputerName.MatchString(*name) {
+		l.fail(key, "not a Computer's name or label", "use letters, digits and . _ : -")
+	}
+}
+
+func (l *loader) checkEmbedded(r *Runner) {
+	r.Enabled = r.Enabled || !l.given("runner.enabled")
+	l.computerName("runner.name", &r.Name)
+	for i := range r.Labels {
+		l.computerName(itemKey("runner.labels", i), &r.Labels[i])
+	}
+	for i, path := range r.Directories {
+		r.Directories[i] = l.absolute(path)
+	}
+}
+
+func (l *loader) checkPlace(key string, agent *Agent) {
+	l.computerName(key+".computer", &agent.Computer)
+	w, at := &agent.WorkingDirectory, key+".working_directory"
+	w.Mode = cmp.Or(w.Mode, Temporary)
+	l.choose(at+".mode", "mode", &w.Mode, directoryModes)
+	if (w.Mode == Specified) != (len(w.Pool) > 0) {
+		l.fail(at, "a pool goes with the mode specified, and only with it", "write {mode: specified, pool: [/srv/clone-1]}")
+	}
+	seen := map[string]string{}
+	for i, path := range w.Pool {
+		if w.Pool[i] = filepath.Clean(path); !filepath.IsAbs(path) {
+			l.fail(itemKey(at+".pool", i), "not an absolute path", "give the folder's whole path on its Computer")
+		}
+		l.unique(itemKey(at+".pool", i), w.Pool[i], seen, "list each folder once")
+	}
+	if w.Mode != Specified {
+		return
+	}
+	if agent.MaxParallel > len(w.Pool) {
+		l.fail(key+".max_parallel", fmt.Sprintf("more than the %d in the pool, and two Runs never share a directory", len(w.Pool)), "lower it, or add directories")
+	}
+	agent.MaxParallel = cmp.Or(agent.MaxParallel, len(w.Pool))
+}

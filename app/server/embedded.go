@@ -1,0 +1,74 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"pilotfish/app/config"
+	"pilotfish/app/store"
+	"pilotfish/runner"
+	"pilotfish/runner/protocol"
+)
+
+// embedRunner makes this host a Computer, unless that is turned off.
+func (s *Server) embedRunner(ctx context.Context, cfg *config.Config) error {
+	if !cfg.Runner.Enabled {
+		drained := make(chan struct{})
+		s.drain = sync.OnceFunc(func() { close(drained) })
+		s.work = func(ctx context.Context) error {
+			select {
+			case <-drained:
+			case <-ctx.Done():
+			}
+			return nil
+		}
+		return nil
+	}
+	host, err := os.Hostname()
+	if err != nil {
+		return err
+	}
+	_, port, _ := net.SplitHostPort(s.listener.Addr().String())
+	options := runner.Options{
+		Name: cmp.Or(cfg.Runner.Name, strings.ToLower(host)+":"+port), Dir: cfg.Server.DataDir, Slots: cfg.Runner.Slots,
+		Sandbox: cfg.Runner.Sandbox, Skills: cfg.Runner.Skills, Toolchains: cfg.Runner.Toolchains,
+		RuntimePaths: map[string]string{}, Hidden: append(cfg.Files(), cfg.Server.DataDir), Log: s.Log,
+	}
+	for name, runtime := range cfg.Runtimes {
+		options.RuntimePaths[name] = runtime.Path
+	}
+	if err := s.register(ctx, options.Name, cfg.Runner.Labels); err != nil {
+		return err
+	}
+	embedded := runner.New(s.dispatcher, options)
+	s.drain = embedded.Drain
+	s.work = func(ctx context.Context) error {
+		err := embedded.Run(ctx)
+		// Other servers need not wait to learn that it is gone.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+		defer cancel()
+		_, _ = s.Store.NoteComputer(ctx, protocol.Computer{Name: options.Name, Slots: options.Slots}, time.Time{})
+		return err
+	}
+	return nil
+}
+
+func (s *Server) register(ctx context.Context, name string, labels []string) error {
+	known, err := s.Store.Read(ctx).Computer(name)
+	if err != nil {
+		return err
+	} else if known != nil && !known.Embedded {
+		return fmt.Errorf("another Computer is named %s; change runner.name", name)
+	}
+	if err := s.Store.SaveComputer(ctx, &store.Computer{Name: name, Embedded: true, Labels: labels, CreatedAt: store.Now()}); err != nil {
+		return err
+	}
+	// Whatever it held before this start has died with it.
+	return s.dispatcher.Forget(ctx, name)
+}

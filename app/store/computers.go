@@ -1,0 +1,62 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"pilotfish/runner/protocol"
+)
+
+// offlineAfter is three missed announcements.
+const offlineAfter = 35 * time.Second
+
+// Computer is a host with a runner. An admin says what it may do, and the runner says how it stands.
+type Computer struct {
+	Name string `gorm:"primaryKey"`
+	// Credential is a hash. It is empty for an embedded runner, and for one that has not joined yet.
+	Credential string
+	Embedded   bool
+	// Pool is the Computer whose credential let this one join. A pool has its own name there, and runs nothing itself.
+	Pool string
+	// Spaces is empty only for an embedded runner, which serves all.
+	Spaces    []string          `gorm:"serializer:json"`
+	Labels    []string          `gorm:"serializer:json"`
+	Report    protocol.Computer `gorm:"serializer:json"`
+	SeenAt    time.Time
+	CreatedAt time.Time
+}
+
+// Online reports whether its runner was heard from lately.
+func (c *Computer) Online() bool { return time.Since(c.SeenAt) < offlineAfter }
+
+// Serves reports whether it may work for a Space.
+func (c *Computer) Serves(space string) bool { return c.Embedded || slices.Contains(c.Spaces, space) }
+
+// Answers reports whether an Agent bound to that name or label may run on it.
+func (c *Computer) Answers(binding string) bool {
+	return binding == "" || binding == c.Name || binding == c.Pool || slices.Contains(c.Labels, binding)
+}
+
+// Computers lists all of them by name.
+func (q Queries) Computers() ([]*Computer, error) { return all[Computer](q.db.Order("name")) }
+
+// Computer returns nil for an unknown name.
+func (q Queries) Computer(name string) (*Computer, error) {
+	return first[Computer](q.db.Where("name = ?", name))
+}
+
+// SaveComputer stores a Computer.
+func (s *Store) SaveComputer(ctx context.Context, c *Computer) error {
+	return s.Write(ctx, func(tx *Tx) error { return tx.save(c) })
+}
+
+// NoteComputer stores a runner's report, as of the given time, and says whether the Computer is known.
+func (s *Store) NoteComputer(ctx context.Context, report protocol.Computer, at time.Time) (known bool, err error) {
+	err = s.Write(ctx, func(tx *Tx) error {
+		result := tx.db.Model(&Computer{Name: report.Name}).Select("report", "seen_at").Updates(&Computer{Report: report, SeenAt: at})
+		known = result.RowsAffected > 0
+		return result.Error
+	})
+	return known, err
+}
