@@ -25,6 +25,8 @@ type Run struct {
 	Behind bool
 	// DiffURL leads to a held Change's whole diff, and CommentURL to where that link is shown.
 	DiffURL, CommentURL string
+	// RunURL is the Run's page, where there is a console.
+	RunURL string
 	// Avatar is the address of the Agent's picture, if it has one.
 	Avatar string
 	// Notify lists the logins that a notice mentions.
@@ -114,6 +116,7 @@ func (v Run) PullBody() (string, error) {
 	if err != nil {
 		return "", err
 	}
+	opening, _ = markdown.Cut(opening, commentLimit/2)
 	return v.RenewPullBody(opening + "\n\n" + stateStart + stateEnd)
 }
 
@@ -130,6 +133,7 @@ func (v Run) RenewPullBody(body string) (string, error) {
 		return body, nil
 	}
 	state, err := v.paragraphs("pull.state", "checks")
+	state, _ = markdown.Cut(state, commentLimit/3)
 	state = strings.ReplaceAll(state, "pilotfish:state", "pilotfish:\u200bstate")
 	return clean[:start] + stateStart + state + stateEnd + after, err
 }

@@ -14,6 +14,9 @@ import (
 
 func runKey(id int64) string { return fmt.Sprintf("run:%d", id) }
 
+// View reads all that is told about a Run, with its newest Item.
+func (r Reporter) View(ctx context.Context, runID int64) (templates.Run, error) { return r.view(ctx, runID, nil) }
+
 // view reads all that is told about a Run. With item nil, it takes the Run's newest Item.
 func (r Reporter) view(ctx context.Context, runID int64, item *task.Item) (v templates.Run, err error) {
 	q := r.Store.Read(ctx)
@@ -43,6 +46,9 @@ func (r Reporter) view(ctx context.Context, runID int64, item *task.Item) (v tem
 	}
 	if agent, ok := r.Config().Agent(v.Run.Agent); ok {
 		v.Avatar = agent.Avatar
+	}
+	if r.Config().GitHub.ClientID != "" {
+		v.RunURL = r.URL(fmt.Sprintf("/runs/%d", runID))
 	}
 	if v.Task.URL == "" {
 		v.Task.URL = r.Config().GitHub.WebURL + "/" + v.Task.RepoName
