@@ -30,7 +30,9 @@ func TestLaunchFromSlack(t *testing.T) {
 
 	w.GitHub.SetFault(fakegithub.Once("POST", "/issues", fakegithub.Fault{After: true, Lose: true}))
 	inputs["repository"], inputs["input:release:version"] = "Acme/Shop", "2"
+	w.limitOnce("chat.postEphemeral")
 	w.Submit(WriterSlack, inputs)
+	w.Contains(w.Whispered(), "Launched")
 	Equal(w, "issues", len(w.Repo.Issues()), 1)
 	issue := w.Repo.Issues()[0]
 	Equal(w, "title", issue.Title, "Release it")
@@ -138,4 +140,41 @@ func TestWhoMayChatAndWhere(t *testing.T) {
 	w.Model.Script("", model.WriteFile("a.txt", "a"), model.Say("CONTENT"))
 	w.Comment(Unlinked, w.Issue("TITLE"), "@acme-coder go")
 	w.Contains(w.Card().Plain(), "[Approve]", "!CONTENT", "!TITLE")
+}
+
+func TestAChatOutlivesARefusalAndARateLimit(t *testing.T) {
+	t.Parallel()
+	w := Start(t, Setup{Agents: agent("my-own", "owner: hubot, visibility: personal")})
+	w.Model.Script("", model.Say("Answered."))
+	w.limitOnce("chat.postMessage")
+	dm := w.Slack.DM(WriterSlack)
+	w.say(WriterSlack, dm, "", "QUESTION")
+	w.say(WriterSlack, dm, "", "my-own\nabout `acme/shop`")
+	w.Contains(w.Whispered(), "only hubot may use")
+	w.say(WriterSlack, dm, "", "about `acme/shop`")
+	w.Contains(w.Card().Plain(), "Answered.")
+	run, err := w.Read().Run(1)
+	w.Must(err)
+	Equal(w, "times asked", strings.Count(run.Request, "QUESTION"), 1)
+
+	w.Issue("Not the one meant")
+	w.Click(WriterSlack, w.Card(), "post_to_task")
+	if w.Slack.Submit(WriterSlack, w.Slack.Views()[0], map[string]string{"number": "https://github.com/acme/other/issues/1"}) == nil {
+		t.Error("another repository's issue was taken for this one's")
+	}
+}
+
+func TestOnlyItsOwnerStopsAChat(t *testing.T) {
+	t.Parallel()
+	w := Start(t, Setup{})
+	gate := w.Gate()
+	w.Model.Script("", model.Say("Never.").After(gate.Hold))
+	w.Slack.Say(WriterSlack, stage.Channel, "", atApp+"about acme/shop")
+	gate.Reached()
+	w.Digest()
+	w.Must(w.Slack.Click(ColleagueSlack, w.Card(), "stop"))
+	w.Digest()
+	w.Contains(w.Whispered(), "somebody else's")
+	w.Click(WriterSlack, w.Card(), "stop")
+	w.Contains(w.Card().Plain(), "Stopped by octocat")
 }

@@ -36,6 +36,17 @@ func (w *World) cardTo(user string) (card fakeslack.Message) {
 	return card
 }
 
+// limitOnce has Slack turn the next call of a method away, for a second.
+func (w *World) limitOnce(method string) {
+	var limited atomic.Bool
+	w.Slack.SetFault(func(c fakeslack.Call) fakeslack.Fault {
+		if c.Method == method && !limited.Swap(true) {
+			return fakeslack.Fault{RetryAfter: time.Second}
+		}
+		return fakeslack.Fault{}
+	})
+}
+
 func TestApprovalOverSocketMode(t *testing.T) {
 	t.Parallel()
 	w := Start(t, Setup{Slack: "app_token: " + fakeslack.AppToken})
@@ -188,4 +199,57 @@ func TestWorkGoesOnWhileSlackIsDown(t *testing.T) {
 	w.Settle()
 	Equal(w, "messages", len(w.Slack.Messages()), 1)
 	Equal(w, "recipient", w.Card().To, WriterSlack)
+}
+
+func TestALinkCannotContradictPeople(t *testing.T) {
+	t.Parallel()
+	w := Start(t, Setup{})
+	_, code := w.BeginLink(WriterSlack, Unlinked)
+	w.Contains(w.Command(WriterSlack, code), "Nothing was linked")
+	link, err := w.Read().LinkOfSlack(WriterSlack)
+	w.Must(err)
+	Equal(w, "link", link, nil)
+}
+
+func TestABrokenChannelLosesNobodysCard(t *testing.T) {
+	t.Parallel()
+	w := Start(t, Setup{Agent: "reviewers: [unlinked, octocat]"})
+	w.Slack.AddChannel(fakeslack.Channel{ID: stage.Channel, Archived: true})
+	var failed atomic.Bool
+	w.Slack.SetFault(func(c fakeslack.Call) fakeslack.Fault {
+		if c.Method == "conversations.open" && !failed.Swap(true) {
+			return fakeslack.Fault{Status: 503}
+		}
+		return fakeslack.Fault{}
+	})
+	w.Fix()
+	Equal(w, "recipient", w.Card().To, WriterSlack)
+}
+
+func TestLateCardsShareOneThread(t *testing.T) {
+	t.Parallel()
+	w := Start(t, Setup{})
+	var up atomic.Bool
+	w.Slack.SetFault(func(c fakeslack.Call) fakeslack.Fault {
+		if c.Method == "chat.postMessage" && !up.Load() {
+			return fakeslack.Fault{RetryAfter: time.Second}
+		}
+		return fakeslack.Fault{}
+	})
+	number := w.Issue("Late")
+	for i, request := range []string{"alpha", "omega"} {
+		w.Model.Script(request, model.WriteFile(request+".txt", "x"))
+		w.Repo.Comment(Writer, number, "@acme-coder "+request)
+		w.Await("a try to post", func() bool {
+			if w.Task(number) == nil {
+				return false
+			}
+			cards, err := w.Read().Cards(w.Task(number).ID)
+			return err == nil && len(cards) > i
+		})
+	}
+	up.Store(true)
+	w.Settle()
+	Equal(w, "messages", len(w.Slack.Messages()), 2)
+	Equal(w, "thread", w.Card().ThreadTS, w.Slack.Messages()[0].TS)
 }

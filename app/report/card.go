@@ -74,7 +74,11 @@ func (r Reporter) keepFallback(ctx context.Context, v templates.Run) error {
 	if channel == "" {
 		return nil
 	}
-	return r.keepCard(ctx, v, store.Post{Key: cardKey(v, ""), Channel: channel})
+	err := r.keepCard(ctx, v, store.Post{Key: cardKey(v, ""), Channel: channel})
+	if slack.Permanent(err) {
+		r.Log.Error("cannot post in slack.channel", "error", err)
+	}
+	return passing(err)
 }
 
 func (r Reporter) keepCard(ctx context.Context, v templates.Run, want store.Post) error {
@@ -83,7 +87,7 @@ func (r Reporter) keepCard(ctx context.Context, v templates.Run, want store.Post
 		return err
 	}
 	if i := slices.IndexFunc(cards, func(p *store.Post) bool { return p.Channel == want.Channel && p.RemoteID != "" }); i >= 0 {
-		want.ThreadTS = cards[i].RemoteID
+		want.ThreadTS = cmp.Or(cards[i].ThreadTS, cards[i].RemoteID)
 	}
 	want.TaskID, want.ItemID = v.Task.ID, v.Item.ID
 	bare, err := r.mustBeBare(ctx, v, want)

@@ -32,12 +32,10 @@ func (r Reporter) withItem(ctx context.Context, id int64, work func(templates.Ru
 }
 
 // Item tells the responsible people about an Item, and keeps its Slack messages up to date.
-func (r Reporter) Item(ctx context.Context, job store.ReportItem, try store.Try) error {
+func (r Reporter) Item(ctx context.Context, job store.ReportItem, _ store.Try) error {
 	return r.withItem(ctx, job.ID, func(v templates.Run) error {
-		if v.Item.Kind == task.ReviewChange && v.Pull.Own && try.Number == 1 {
-			if err := r.Store.Enqueue(ctx, store.ReportCheck{Repo: v.Task.Repo, SHA: v.Item.SHA, Own: true}); err != nil {
-				return err
-			}
+		if err := r.bookCheck(ctx, v); err != nil {
+			return err
 		}
 		unreached := v.Item.People()
 		var err error
@@ -51,6 +49,20 @@ func (r Reporter) Item(ctx context.Context, job store.ReportItem, try store.Try)
 			return err
 		}
 		return r.refreshHomes(ctx, v.Item.People()...)
+	})
+}
+
+// bookCheck has a review's check published once for each state that it is in.
+func (r Reporter) bookCheck(ctx context.Context, v templates.Run) error {
+	if v.Item.Kind != task.ReviewChange || !v.Pull.Own {
+		return nil
+	}
+	return r.Store.Write(ctx, func(tx *store.Tx) error {
+		isNew, err := tx.Once(fmt.Sprintf("check:%d:%s", v.Item.ID, v.Item.Verdict))
+		if isNew {
+			tx.Enqueue(store.ReportCheck{Repo: v.Task.Repo, SHA: v.Item.SHA, Own: true})
+		}
+		return err
 	})
 }
 

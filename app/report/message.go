@@ -23,16 +23,18 @@ func (r Reporter) KeepMessage(ctx context.Context, want store.Post, card templat
 	} else if post.Digest == sum {
 		return nil
 	}
-	message := slack.Message{
-		Key: fmt.Sprintf("%s:%d", post.Key, post.CreatedAt.Unix()), Text: card.Text, Blocks: card.Blocks,
-		// A new card also shows outside its thread, where it would be missed.
-		ThreadTS: post.ThreadTS, Broadcast: post.ItemID != 0 && post.ThreadTS != "",
-	}
+	message := slack.Message{Key: fmt.Sprintf("%s:%d", post.Key, post.CreatedAt.Unix()), Text: card.Text, Blocks: card.Blocks}
 	if post.RemoteID == "" && tried {
 		if post.RemoteID, err = r.Slack.Find(ctx, post.Channel, post.ThreadTS, message.Key, post.CreatedAt.Add(-time.Minute)); err != nil {
 			return err
 		}
 	}
+	if post.RemoteID == "" {
+		// Its thread may have begun since the last try.
+		post.ThreadTS = want.ThreadTS
+	}
+	// A new card also shows outside its thread, where it would be missed.
+	message.ThreadTS, message.Broadcast = post.ThreadTS, post.ItemID != 0 && post.ThreadTS != ""
 	// If the reply is lost, the message may say either thing.
 	post.Digest = ""
 	if err := r.Store.SavePost(ctx, post); err != nil {

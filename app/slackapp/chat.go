@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	repositoryName = regexp.MustCompile(`(?:^|[\s(]|://[^/\s]+/)([\w.-]+/[\w.-]*\w)`)
+	repositoryName = regexp.MustCompile(`(?:^|[^\w./-]|://[^/\s]+/)([\w.-]+/[\w.-]*\w)`)
 	// opening is the mode that may start a message.
 	opening = regexp.MustCompile(`(?is)^\s*(?:(explore|plan|execute)\s*:)?\s*(.*)$`)
 )
@@ -22,8 +22,9 @@ var (
 // repositoryIn finds the first repository of a Space that a text names, or gives "".
 func (a *act) repositoryIn(text string) string {
 	for _, found := range repositoryName.FindAllStringSubmatch(text, 20) {
-		if _, ok := a.Config().SpaceOf(found[1]); ok {
-			return strings.TrimSuffix(found[1], ".git")
+		name := strings.TrimSuffix(found[1], ".git")
+		if _, ok := a.Config().SpaceOf(name); ok {
+			return name
 		}
 	}
 	return ""
@@ -67,9 +68,9 @@ func (a *act) chat(ctx context.Context) error {
 
 // steer takes an Agent's name and a mode off the start of a message.
 func (a *act) steer(chat *task.Chat, text string) string {
-	first, rest, _ := strings.Cut(strings.TrimSpace(text), " ")
+	first := append(strings.Fields(text), "")[0]
 	if agent, ok := a.Config().Agent(strings.Trim(first, "@:,")); ok && (strings.ContainsAny(first, "@:,") || strings.Contains(first, "-")) {
-		chat.Agent, text = agent.Name, rest
+		chat.Agent, text = agent.Name, strings.Replace(text, first, "", 1)
 	}
 	parts := opening.FindStringSubmatch(text)
 	chat.Mode = cmp.Or(task.Mode(strings.ToLower(parts[1])), chat.Mode)
@@ -103,13 +104,16 @@ func (a *act) place(ctx context.Context, chat *task.Chat, text string) error {
 // turn starts the Run for a message, or keeps the message until the repository is known.
 func (a *act) turn(ctx context.Context, chat *task.Chat, text string) error {
 	if text = strings.TrimSpace(chat.Pending + "\n\n" + text); chat.RepoID == 0 {
-		chat.Pending = task.Shorten(text, 20_000)
-		return a.askForRepository(ctx, chat)
+		return a.askForRepository(ctx, chat, text)
 	}
 	if space, ok := a.Config().SpaceOf(chat.RepoName); ok && chat.Agent == "" {
 		if agent, ok := a.Config().DefaultAgent(space.Name); ok {
 			chat.Agent = agent.Name
 		}
+	}
+	// A chat that kept a refused Agent would refuse every later message too.
+	if _, err := a.intake().AgentFor(chat.Repo, chat.Agent, a.by.Login); err != nil {
+		return err
 	}
 	if text == "" {
 		return a.saveAndTell(ctx, chat, templates.Say("chat_set", chat.Agent, chat.RepoName, chat.Mode))
@@ -147,7 +151,8 @@ func (a *act) saveAndTell(ctx context.Context, chat *task.Chat, text string) err
 	return a.tell(ctx, text)
 }
 
-func (a *act) askForRepository(ctx context.Context, chat *task.Chat) error {
+// askForRepository keeps the text only once the question is out, so that a retry does not add it twice.
+func (a *act) askForRepository(ctx context.Context, chat *task.Chat, text string) error {
 	err := a.save(ctx, chat)
 	if err != nil {
 		return err
@@ -156,5 +161,14 @@ func (a *act) askForRepository(ctx context.Context, chat *task.Chat) error {
 	if err != nil {
 		return err
 	}
-	return a.Reporter.KeepMessage(ctx, store.Post{Key: a.key(), Channel: chat.Channel, ThreadTS: chat.ThreadTS}, card)
+	if err := a.Reporter.KeepMessage(ctx, store.Post{Key: a.key(), Channel: chat.Channel, ThreadTS: chat.ThreadTS}, card); err != nil {
+		return err
+	}
+	chat.Pending = task.Shorten(text, 20_000)
+	return a.Store.Write(ctx, func(tx *store.Tx) error {
+		if _, err := tx.Once(a.key()); err != nil {
+			return err
+		}
+		return tx.SaveChat(chat)
+	})
 }

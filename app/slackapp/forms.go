@@ -119,10 +119,9 @@ func (a *act) faults() map[string]string {
 	return faults
 }
 
-// number reads 12, #12 or an address that ends in /12. It is 0 for anything else.
+// number reads 12 or #12. It is 0 for anything else, such as an address, which may be another repository's.
 func number(text string) int {
-	text = strings.TrimSpace(text)
-	n, _ := strconv.Atoi(text[strings.LastIndexAny(text, "#/")+1:])
+	n, _ := strconv.Atoi(strings.TrimPrefix(strings.TrimSpace(text), "#"))
 	return max(n, 0)
 }
 

@@ -1,6 +1,7 @@
 package slackapp
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -23,6 +24,11 @@ func (a *act) stop(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if run.ChatID != 0 {
+		if _, err := a.ownChat(ctx, run.ChatID); err != nil {
+			return err
+		}
+	}
 	return a.intake().Stop(ctx, intake.Order{Key: a.key(), TaskID: run.TaskID, RunID: run.ID, Agent: run.Agent, By: a.by, On: task.OnSlack})
 }
 
@@ -35,6 +41,18 @@ func (a *act) home(ctx context.Context) error {
 		_, err := tx.Once(report.HomeKey(a.UserID))
 		return err
 	})
+}
+
+// confirmLink keeps no link that contradicts people: the person would get one login's cards and act as another.
+func (a *act) confirmLink(ctx context.Context, code string) error {
+	login, err := a.signIn().ConfirmLink(ctx, a.UserID, code)
+	if err != nil {
+		return err
+	}
+	if listed := a.Config().GitHubLogin(a.UserID); listed != "" && !strings.EqualFold(listed, login) {
+		return cmp.Or[error](a.Store.DeleteLink(ctx, a.UserID), templates.Refuse("link_contradicts", listed, login))
+	}
+	return a.tell(ctx, templates.Say("link_done", login))
 }
 
 // command does every slash command but run, which opens a form.
@@ -51,11 +69,7 @@ func (a *act) command(ctx context.Context) error {
 		}
 		return a.tell(ctx, templates.Say("link_begin", templates.Markdown(templates.Link(templates.Say("link_label"), url))))
 	case verb == "link":
-		login, err := a.signIn().ConfirmLink(ctx, a.UserID, words[1])
-		if err != nil {
-			return err
-		}
-		return a.tell(ctx, templates.Say("link_done", login))
+		return a.confirmLink(ctx, words[1])
 	case verb == "unlink":
 		if err := a.Store.DeleteLink(ctx, a.UserID); err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pilotfish/app/flow"
+	"pilotfish/app/intake"
 	"pilotfish/app/markdown"
 	"pilotfish/app/slack"
 	"pilotfish/app/store"
@@ -80,7 +81,8 @@ func (a *act) launch(ctx context.Context) (err error) {
 	if req.Subject, err = a.intake().SubjectOf(ctx, req.Repo, issue.Number); err != nil {
 		return err
 	}
-	if _, err := a.intake().Start(ctx, req, nil); err != nil {
+	// On a retry the Run is there, and the person has still to be told.
+	if _, err := a.intake().Start(ctx, req, nil); err != nil && !errors.Is(err, intake.ErrRepeat) {
 		return err
 	}
 	return a.tell(ctx, templates.Say("launched", linkTo(req.Repo, issue.Number, issue.URL)))
