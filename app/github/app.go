@@ -27,6 +27,7 @@ type Options struct {
 	APIURL     string // on Enterprise Server, https://HOST/api/v3
 	WebURL     string
 	Clock      func() time.Time // optional; times the write budget, waits and token expiry
+	Ledger     Ledger           // optional; without it the write budget counts this process alone
 }
 
 // App is one GitHub App, across its installations. It is safe for concurrent use.
@@ -35,6 +36,7 @@ type App struct {
 	api, web   *url.URL
 	graphqlURL string
 	now        func() time.Time
+	ledger     Ledger
 	plain      http.RoundTripper
 	signed     http.RoundTripper // adds the App's JWT
 	own        *gate             // for requests that belong to no installation
@@ -77,6 +79,7 @@ func New(o Options) (*App, error) {
 		web:           web,
 		graphqlURL:    strings.TrimSuffix(api.String(), "v3/") + "graphql",
 		now:           o.Clock,
+		ledger:        o.Ledger,
 		plain:         http.DefaultTransport,
 		signed:        signed,
 		own:           &gate{now: o.Clock},

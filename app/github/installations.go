@@ -92,7 +92,7 @@ func (r *Repo) Assignable(ctx context.Context, login string) (bool, error) {
 }
 
 // BudgetLeft is how many content writes each installation may still make this hour. It counts
-// this process's writes only, and lists only the installations that this process has used.
+// other servers' writes up to this one's latest, and lists only the installations that this process has used.
 func (a *App) BudgetLeft() map[int64]int {
 	a.mu.Lock()
 	defer a.mu.Unlock()

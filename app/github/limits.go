@@ -48,6 +48,27 @@ const (
 	maxDoublings    = 4
 )
 
+// Ledger counts content writes for all the servers of one App, and across their restarts.
+type Ledger interface {
+	// CountWrite shows allow the installation's writes in the hour before now, oldest first,
+	// and adds one unless it returns an error. Calls for one installation go one at a time.
+	CountWrite(ctx context.Context, installation int64, now time.Time, allow func(earlier []time.Time) error) error
+}
+
+// spend takes one write from the installation's budget.
+func (in *installation) spend(ctx context.Context) error {
+	g, p := in.gate, priorityOf(ctx)
+	if in.app.ledger == nil {
+		return g.spend(p)
+	}
+	return in.app.ledger.CountWrite(ctx, in.id, g.now(), func(earlier []time.Time) error {
+		g.mu.Lock()
+		g.writes = earlier
+		g.mu.Unlock()
+		return g.spend(p)
+	})
+}
+
 // gate decides whether an installation's next request may go out.
 type gate struct {
 	now func() time.Time

@@ -99,7 +99,7 @@ func read[T any](ctx context.Context, r *Repo, do request[T]) (T, error) {
 
 // write is read for requests that count against GitHub's content limits.
 func write[T any](ctx context.Context, r *Repo, do request[T]) (T, error) {
-	if err := r.in.gate.spend(priorityOf(ctx)); err != nil {
+	if err := r.in.spend(ctx); err != nil {
 		var none T
 		return none, err
 	}

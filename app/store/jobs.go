@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"log/slog"
 	"math"
 	"time"
@@ -159,6 +160,7 @@ func (s *Store) openJobs() (err error) {
 			"intake": {MaxWorkers: intakeWorkers}, "publish": {MaxWorkers: publishWorkers},
 			"report": {MaxWorkers: reportWorkers}, "progress": {MaxWorkers: progressWorkers},
 		},
+		ID:                          s.id,
 		Workers:                     s.workers,
 		SkipUnknownJobCheck:         true,
 		FetchCooldown:               2 * time.Millisecond,
@@ -183,8 +185,22 @@ type Try struct {
 // Work names the function that does one kind of job. An error has the job tried again.
 func Work[J Job](s *Store, work func(context.Context, J, Try) error) {
 	river.AddWorker(s.workers, river.WorkFunc(func(ctx context.Context, job *river.Job[J]) error {
-		return work(ctx, job.Args, Try{Number: job.Attempt, Last: job.Attempt >= job.MaxAttempts})
+		// The job may have been handed on by now, and its earlier try may not have ended.
+		return s.exclusive(ctx, fmt.Sprint("job:", job.ID), func(ctx context.Context) error {
+			return work(ctx, job.Args, Try{Number: job.Attempt, Last: job.Attempt >= job.MaxAttempts})
+		})
 	}))
+}
+
+// Every has the leading server enqueue job when it takes the lead, and then at each interval.
+// A turn is skipped while the one before has not ended. A failed turn is not tried again: the next one is.
+func Every(s *Store, interval time.Duration, job Job) {
+	unended := []rivertype.JobState{
+		rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRunning, rivertype.JobStateScheduled, rivertype.JobStateRetryable,
+	}
+	s.jobs.PeriodicJobs().Add(river.NewPeriodicJob(river.PeriodicInterval(interval), func() (river.JobArgs, *river.InsertOpts) {
+		return job, &river.InsertOpts{Queue: job.queue(), MaxAttempts: 1, UniqueOpts: river.UniqueOpts{ByArgs: true, ByState: unended}}
+	}, &river.PeriodicJobOpts{RunOnStart: true}))
 }
 
 // Later, returned from a job, has it run again at that time.
@@ -192,12 +208,8 @@ func Later(at time.Time) error { return river.JobSnooze(max(time.Until(at), 100*
 
 // StartJobs works on jobs until StopJobs.
 func (s *Store) StartJobs(ctx context.Context) error {
-	if !s.postgres() {
-		// One server owns a SQLite file, so a job marked as running was cut off by a crash.
-		err := s.writer.WithContext(ctx).Exec("UPDATE river_job SET state = 'available' WHERE state = 'running'").Error
-		if err != nil {
-			return err
-		}
+	if err := s.takeOver(ctx); err != nil {
+		return err
 	}
 	return s.jobs.Start(context.WithoutCancel(ctx))
 }

@@ -2,12 +2,10 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"sync"
 	"time"
 )
-
-// lockConnections exceeds the number of job workers, each of which holds at most two locks.
-const lockConnections = 2*(intakeWorkers+publishWorkers+reportWorkers+progressWorkers) + 2
 
 type locks struct {
 	mu   sync.Mutex
@@ -42,32 +40,56 @@ func (l *locks) acquire(ctx context.Context, key string) (release func(), err er
 }
 
 // Exclusive runs work while no server runs other work under that key.
-// It holds no transaction, so work may call GitHub or Slack.
+// It holds neither a transaction nor a connection, so work may call GitHub or Slack.
+//
+// A server that is cut off from PostgreSQL loses its locks. A job's context ends before that,
+// so work that belongs to a job cannot go on beside the next holder's.
 func (s *Store) Exclusive(ctx context.Context, key string, work func() error) error {
+	return s.exclusive(ctx, key, func(context.Context) error { return work() })
+}
+
+// exclusive gives work a context that ends before the lock can pass to another server.
+func (s *Store) exclusive(ctx context.Context, key string, work func(context.Context) error) error {
 	release, err := s.locks.acquire(ctx, key)
 	if err != nil {
 		return err
 	}
 	defer release()
 	if !s.postgres() {
-		return work()
+		return work(ctx)
 	}
-	conn, err := s.lockPool.Acquire(ctx)
-	if err != nil {
-		return err
+	t, hold := s.presence.current(), rand.Text()
+	if t.alive.Err() != nil {
+		return errCutOff
 	}
-	defer func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
-		defer cancel()
-		if _, err := conn.Exec(ctx, "SELECT pg_advisory_unlock_all()"); err != nil {
-			_ = conn.Conn().Close(ctx)
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(t.alive, func() { cancel(errCutOff) })()
+	defer s.unlock(t, key, hold)
+	for wait := 2 * time.Millisecond; ctx.Err() == nil; wait = min(2*wait, 100*time.Millisecond) {
+		// A caller that gave up in mid-statement could not know whether there is a row to delete.
+		taken, err := s.pool.Exec(t.alive, `INSERT INTO locks (key, server_id, hold) VALUES ($1, $2, $3)
+			ON CONFLICT (key) DO UPDATE SET hold = $3 WHERE locks.server_id = $2`, key, t.id, hold)
+		if err != nil {
+			return err
 		}
-		conn.Release()
-	}()
-	if _, err := conn.Exec(ctx, "SELECT pg_advisory_lock(hashtextextended($1, 0))", key); err != nil {
-		return err
+		if taken.RowsAffected() == 1 {
+			return work(ctx)
+		}
+		pause(ctx, wait)
 	}
-	return work()
+	return context.Cause(ctx)
+}
+
+// unlock keeps trying until the term ends, which frees the lock too.
+// Naming the hold keeps a statement that arrives late from freeing the next one.
+func (s *Store) unlock(t *term, key, hold string) {
+	for t.alive.Err() == nil {
+		if _, err := s.pool.Exec(t.alive, "DELETE FROM locks WHERE key = $1 AND hold = $2", key, hold); err == nil {
+			return
+		}
+		pause(t.alive, 100*time.Millisecond)
+	}
 }
 
 // signal wakes everyone who is waiting.
@@ -94,5 +116,5 @@ func (s *signal) fire() {
 	}
 }
 
-// Changed is closed when a Run next becomes ready or changes state. Take it before looking.
+// Changed is closed when a Run next becomes ready or changes state, on any server. Take it before looking.
 func (s *Store) Changed() <-chan struct{} { return s.wake.wait() }

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/rivermigrate"
 )
@@ -21,6 +22,17 @@ var sqliteTypes = strings.NewReplacer(
 	"BIGSERIAL PRIMARY KEY", "INTEGER PRIMARY KEY AUTOINCREMENT", "TIMESTAMPTZ", "DATETIME", "BYTEA", "BLOB")
 
 func (s *Store) migrate(ctx context.Context) error {
+	if s.postgres() {
+		// Servers that start together go one at a time. The lock ends with this connection.
+		turn, err := pgx.ConnectConfig(ctx, s.pool.Config().ConnConfig)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = turn.Close(ctx) }()
+		if _, err := turn.Exec(ctx, "SELECT pg_advisory_lock(hashtextextended('migrate', 0))"); err != nil {
+			return err
+		}
+	}
 	migrations, err := s.migrations()
 	if err != nil {
 		return err

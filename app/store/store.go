@@ -3,6 +3,7 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -27,6 +28,9 @@ import (
 // ErrNotFound is returned for an id that names no row.
 var ErrNotFound = gorm.ErrRecordNotFound
 
+// poolConnections is for queries. River's listener and presence have one more each.
+const poolConnections = 12
+
 // Options say which database to open.
 type Options struct {
 	// URL names a PostgreSQL database. When it is empty, SQLite is used, in Dir.
@@ -38,16 +42,18 @@ type Options struct {
 // Store is an open, migrated database.
 type Store struct {
 	reader, writer *gorm.DB
-	// lockPool lends the connections that hold advisory locks, so that holders cannot starve their own queries.
-	// It is nil on SQLite.
-	lockPool *pgxpool.Pool
-	driver   riverdriver.Driver[*sql.Tx]
-	jobs     *river.Client[*sql.Tx]
-	workers  *river.Workers
-	locks    locks
-	wake     signal
-	log      *slog.Logger
-	closers  []func()
+	// pool and presence are nil on SQLite.
+	pool     *pgxpool.Pool
+	presence *presence
+	// id names this process to River and to other servers.
+	id      string
+	driver  riverdriver.Driver[*sql.Tx]
+	jobs    *river.Client[*sql.Tx]
+	workers *river.Workers
+	locks   locks
+	wake    signal
+	log     *slog.Logger
+	closers []func()
 }
 
 // Now is the time as both databases keep it.
@@ -55,14 +61,10 @@ func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
 
 // Open connects and migrates.
 func Open(ctx context.Context, o Options) (*Store, error) {
-	s := &Store{log: o.Log, workers: river.NewWorkers()}
-	open := s.openSQLite
-	if o.URL != "" {
-		open = s.openPostgres
-	}
-	err := open(ctx, o)
-	if err == nil {
-		err = s.Exclusive(ctx, "migrate", func() error { return s.migrate(ctx) })
+	s := newStore(o)
+	err := s.connect(ctx, o)
+	if err == nil && s.postgres() {
+		err = s.join(ctx)
 	}
 	if err == nil {
 		err = s.openJobs()
@@ -72,6 +74,21 @@ func Open(ctx context.Context, o Options) (*Store, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+func newStore(o Options) *Store {
+	return &Store{id: rand.Text(), log: o.Log, workers: river.NewWorkers()}
+}
+
+func (s *Store) connect(ctx context.Context, o Options) error {
+	open := s.openSQLite
+	if o.URL != "" {
+		open = s.openPostgres
+	}
+	if err := open(ctx, o); err != nil {
+		return err
+	}
+	return s.migrate(ctx)
 }
 
 func gormConfig() *gorm.Config {
@@ -125,32 +142,23 @@ func (s *Store) openPostgres(ctx context.Context, o Options) error {
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = 5 * time.Second
 	}
-	connect := func(connections int32) (*pgxpool.Pool, error) {
-		sized := config.Copy()
-		sized.MaxConns, sized.MaxConnIdleTime = connections, time.Minute
-		pool, err := pgxpool.NewWithConfig(ctx, sized)
-		if err == nil {
-			s.closers = append(s.closers, pool.Close)
-		}
-		return pool, err
-	}
-	pool, err := connect(12)
-	if err != nil {
+	config.MaxConns, config.MaxConnIdleTime = poolConnections, time.Minute
+	// A server whose host vanishes in mid-transaction would otherwise keep its rows locked for hours.
+	config.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = "30s"
+	if s.pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
 		return err
 	}
-	if s.lockPool, err = connect(lockConnections); err != nil {
-		return err
-	}
-	db := stdlib.OpenDBFromPool(pool)
+	s.closers = append(s.closers, s.pool.Close)
+	db := stdlib.OpenDBFromPool(s.pool)
 	s.closers = append(s.closers, func() { _ = db.Close() })
 	if s.writer, err = gorm.Open(postgres.New(postgres.Config{Conn: db}), gormConfig()); err != nil {
 		return fmt.Errorf("cannot reach PostgreSQL: %w; check database.url", err)
 	}
-	s.reader, s.driver = s.writer, riverdatabasesql.NewWithPgxListener(db, pool)
+	s.reader, s.driver = s.writer, riverdatabasesql.NewWithPgxListener(db, s.pool)
 	return nil
 }
 
-func (s *Store) postgres() bool { return s.lockPool != nil }
+func (s *Store) postgres() bool { return s.pool != nil }
 
 // Ping reports whether the database answers.
 func (s *Store) Ping(ctx context.Context) error {

@@ -42,6 +42,11 @@ func (s *Store) Write(ctx context.Context, work func(*Tx) error) error {
 				return err
 			}
 		}
+		if len(tx.stirred) > 0 && s.postgres() {
+			if err := db.Exec("SELECT pg_notify(?, ?)", changedTopic, s.id).Error; err != nil {
+				return err
+			}
+		}
 		return tx.insertJobs(ctx)
 	})
 	if err == nil && len(tx.stirred) > 0 {

@@ -271,3 +271,22 @@ CREATE TABLE computers (
     created_at TIMESTAMPTZ NOT NULL
 );
 CREATE INDEX computers_by_credential ON computers (credential);
+
+CREATE TABLE servers (
+    id         TEXT PRIMARY KEY,
+    client     TEXT NOT NULL,
+    joined_at  TIMESTAMPTZ NOT NULL,
+    expires_at TIMESTAMPTZ NOT NULL
+);
+
+CREATE TABLE locks (
+    key       TEXT PRIMARY KEY,
+    server_id TEXT NOT NULL REFERENCES servers (id) ON DELETE CASCADE,
+    hold      TEXT NOT NULL
+);
+
+CREATE TABLE github_writes (
+    installation_id BIGINT NOT NULL,
+    unix_nanos      BIGINT NOT NULL
+);
+CREATE INDEX github_writes_by_installation ON github_writes (installation_id, unix_nanos);

@@ -1,0 +1,58 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+)
+
+// CountWrite shows allow an installation's writes to GitHub in the hour before now, oldest first, and adds
+// one unless it returns an error. Calls go one at a time across servers.
+func (s *Store) CountWrite(ctx context.Context, installation int64, now time.Time, allow func(earlier []time.Time) error) error {
+	return s.writeUnsynced(ctx, func(tx *Tx) error {
+		if err := tx.Serialize(fmt.Sprint("budget:", installation)); err != nil {
+			return err
+		}
+		start := now.Add(-time.Hour).UnixNano()
+		var stamps []int64
+		err := tx.db.Raw("SELECT unix_nanos FROM github_writes WHERE installation_id = ? AND unix_nanos > ? ORDER BY unix_nanos", installation, start).Scan(&stamps).Error
+		if err != nil {
+			return err
+		}
+		earlier := make([]time.Time, len(stamps))
+		for i, stamp := range stamps {
+			earlier[i] = time.Unix(0, stamp)
+		}
+		if err := allow(earlier); err != nil {
+			return err
+		}
+		if err := tx.db.Exec("DELETE FROM github_writes WHERE installation_id = ? AND unix_nanos <= ?", installation, start).Error; err != nil {
+			return err
+		}
+		return tx.db.Exec("INSERT INTO github_writes (installation_id, unix_nanos) VALUES (?, ?)", installation, now.UnixNano()).Error
+	})
+}
+
+// writeUnsynced commits without waiting for the disk. That outlives a killed server, but perhaps not a power cut.
+func (s *Store) writeUnsynced(ctx context.Context, work func(*Tx) error) error {
+	if s.postgres() {
+		return s.Write(ctx, func(tx *Tx) error {
+			if err := tx.db.Exec("SET LOCAL synchronous_commit = off").Error; err != nil {
+				return err
+			}
+			return work(tx)
+		})
+	}
+	return s.writer.WithContext(ctx).Connection(func(conn *gorm.DB) error {
+		// Cancellation must not hand the connection on in its relaxed state.
+		conn = conn.WithContext(context.WithoutCancel(ctx))
+		if err := conn.Exec("PRAGMA synchronous = NORMAL").Error; err != nil {
+			return err
+		}
+		err := conn.Transaction(func(db *gorm.DB) error { return work(&Tx{Queries: Queries{db}, store: s}) })
+		return errors.Join(err, conn.Exec("PRAGMA synchronous = FULL").Error)
+	})
+}
