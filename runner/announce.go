@@ -3,32 +3,73 @@ package runner
 import (
 	"cmp"
 	"context"
-	"os/exec"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
 	"time"
 
 	"pilotfish/runner/protocol"
 )
 
-const announceEvery = 10 * time.Second
+const (
+	announceEvery = 10 * time.Second
+	// lookEvery bounds how late a change is noticed.
+	lookEvery = time.Second
+)
 
 // describe says how the Computer stands now.
 func (r *Runner) describe() protocol.Computer {
-	c := protocol.Computer{Name: r.options.Name, Slots: r.options.Slots, Sandbox: cmp.Or(r.options.Sandbox, "bubblewrap"), Runtimes: map[string]string{}}
-	for name := range runtimes {
-		if _, err := exec.LookPath(cmp.Or(r.options.RuntimePaths[name], name)); err == nil {
-			c.Runtimes[name] = ""
-		}
+	return protocol.Computer{
+		Name: r.options.Name, Slots: r.options.Slots, Sandbox: cmp.Or(r.options.Sandbox, "bubblewrap"),
+		Runtimes: r.runtimes(), Directories: r.options.Directories, Problem: r.folders.problem(),
 	}
-	return c
 }
 
 // announce keeps the server told until ctx ends.
 func (r *Runner) announce(ctx context.Context) {
-	for wait := time.Duration(0); pause(ctx, wait); {
-		wait = announceEvery
-		if err := r.server.Announce(ctx, r.describe()); err != nil && ctx.Err() == nil {
-			r.options.Log.Warn("cannot reach the server", "error", err)
-			wait = time.Second
+	var told protocol.Computer
+	var at time.Time
+	var problem string
+	for wait := time.Duration(0); pause(ctx, wait); wait = lookEvery {
+		now := r.describe()
+		if now.Problem != problem {
+			if problem = now.Problem; problem != "" {
+				r.options.Log.Error("taking no work", "problem", problem)
+			} else {
+				r.options.Log.Info("taking work again")
+			}
 		}
+		if reflect.DeepEqual(now, told) && time.Since(at) < announceEvery {
+			continue
+		}
+		call, cancel := context.WithTimeout(ctx, announceEvery)
+		if err := r.server.Announce(call, now); err == nil {
+			told, at = now, time.Now()
+		} else if ctx.Err() == nil {
+			r.options.Log.Warn("cannot reach the server", "error", err)
+		}
+		cancel()
 	}
+}
+
+// poll makes one Claim, and gives it up once what it says about the Computer is no longer true.
+func (r *Runner) poll(ctx context.Context, said protocol.Computer) (*protocol.Assignment, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	var watcher sync.WaitGroup
+	defer watcher.Wait()
+	defer cancel()
+	watcher.Go(func() {
+		for pause(ctx, lookEvery) {
+			now := r.describe()
+			if now.Problem != "" || !slices.Equal(slices.Sorted(maps.Keys(now.Runtimes)), slices.Sorted(maps.Keys(said.Runtimes))) {
+				cancel()
+			}
+		}
+	})
+	assignment, err := r.server.Claim(ctx, said)
+	if ctx.Err() != nil {
+		err = nil
+	}
+	return assignment, err
 }

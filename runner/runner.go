@@ -5,7 +5,10 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,12 +24,16 @@ type Options struct {
 	Dir string
 	// Slots is how many Runs go at once.
 	Slots int
+	// Once has it take one Run, and return when that has ended.
+	Once bool
 	// Sandbox is "bubblewrap", which is the default, or "none".
 	Sandbox string
 	// RuntimePaths gives each Runtime's program. A bare name, which is the default, is looked up on PATH for each Run.
 	RuntimePaths map[string]string
 	// Toolchains are folders that agents may read and find programs in, beyond the system's.
 	Toolchains []string
+	// Directories are the folders within which an Agent may have a working directory.
+	Directories []string
 	// Skills are folders of Skills that every Run gets. They are read for each Run.
 	Skills []string
 	// Hidden files and folders stay unreadable to agents, wherever they are. Dir is always among them.
@@ -43,6 +50,10 @@ type Runner struct {
 	boxWorks atomic.Bool
 	folders  folders
 
+	mu       sync.Mutex
+	holds    map[protocol.Lease]bool
+	versions map[string]version
+
 	draining context.Context
 	drain    context.CancelFunc
 }
@@ -50,8 +61,11 @@ type Runner struct {
 // New returns a Runner that does nothing until Run.
 func New(server protocol.Server, options Options) *Runner {
 	options.Slots = max(options.Slots, 1)
+	if options.Once {
+		options.Slots = 1
+	}
 	options.Log = cmp.Or(options.Log, slog.Default())
-	r := &Runner{server: server, options: options}
+	r := &Runner{server: server, options: options, holds: map[protocol.Lease]bool{}, versions: map[string]version{}}
 	r.draining, r.drain = context.WithCancel(context.Background())
 	return r
 }
@@ -70,7 +84,7 @@ func (r *Runner) Run(ctx context.Context) (err error) {
 	if r.folders, err = openFolders(r.options.Dir); err != nil {
 		return err
 	}
-	if err := r.folders.sweep(); err != nil {
+	if err := errors.Join(r.folders.sweep(), r.folders.probes().sweep()); err != nil {
 		log.Warn("cannot remove what an earlier runner left", "error", err)
 	}
 	if err := r.probe(ctx); err != nil && ctx.Err() == nil {
@@ -80,6 +94,7 @@ func (r *Runner) Run(ctx context.Context) (err error) {
 	announcing, stopAnnouncing := context.WithCancel(ctx)
 	var announcer sync.WaitGroup
 	announcer.Go(func() { r.announce(announcing) })
+	announcer.Go(func() { r.learnVersions(announcing) })
 	defer announcer.Wait()
 	defer stopAnnouncing()
 
@@ -99,6 +114,12 @@ func (r *Runner) Run(ctx context.Context) (err error) {
 					return
 				}
 				newAttempt(r, assignment).run(ctx)
+				r.mu.Lock()
+				delete(r.holds, assignment.Lease)
+				r.mu.Unlock()
+				if r.options.Once {
+					return
+				}
 			}
 		})
 	}
@@ -109,11 +130,22 @@ func (r *Runner) Run(ctx context.Context) (err error) {
 // claim returns nil only when ctx has ended.
 func (r *Runner) claim(ctx context.Context) *protocol.Assignment {
 	for ctx.Err() == nil {
-		assignment, err := r.server.Claim(ctx, r.describe())
+		computer := r.describe()
+		if computer.Problem != "" {
+			pause(ctx, lookEvery)
+			continue
+		}
+		r.mu.Lock()
+		computer.Holds = slices.Collect(maps.Keys(r.holds))
+		r.mu.Unlock()
+		assignment, err := r.poll(ctx, computer)
 		if assignment != nil {
+			r.mu.Lock()
+			r.holds[assignment.Lease] = true
+			r.mu.Unlock()
 			return assignment
 		}
-		if err != nil && ctx.Err() == nil {
+		if err != nil {
 			r.options.Log.Warn("cannot claim a Run", "error", err)
 			pause(ctx, time.Second)
 		}

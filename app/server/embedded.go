@@ -37,7 +37,7 @@ func (s *Server) embedRunner(ctx context.Context, cfg *config.Config) error {
 	_, port, _ := net.SplitHostPort(s.listener.Addr().String())
 	options := runner.Options{
 		Name: cmp.Or(cfg.Runner.Name, strings.ToLower(host)+":"+port), Dir: cfg.Server.DataDir, Slots: cfg.Runner.Slots,
-		Sandbox: cfg.Runner.Sandbox, Skills: cfg.Runner.Skills, Toolchains: cfg.Runner.Toolchains,
+		Sandbox: cfg.Runner.Sandbox, Skills: cfg.Runner.Skills, Toolchains: cfg.Runner.Toolchains, Directories: cfg.Runner.Directories,
 		RuntimePaths: map[string]string{}, Hidden: append(cfg.Files(), cfg.Server.DataDir), Log: s.Log,
 	}
 	for name, runtime := range cfg.Runtimes {
