@@ -9,6 +9,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"pilotfish/app/computers"
+	"pilotfish/app/console"
 	"pilotfish/app/flow"
 	"pilotfish/app/githubapp"
 	"pilotfish/app/publish"
@@ -23,14 +25,16 @@ func init() { gin.SetMode(gin.ReleaseMode) }
 type Handlers struct {
 	*flow.Parts
 	OnGitHub  *githubapp.Surface
+	Console   *console.Console
 	Publisher *publish.Publisher
 	OnSlack   *slackapp.Surface
+	Runners   *computers.Runners
 
 	diffs atomic.Int32
 }
 
 // Router serves every route.
-func (h *Handlers) Router() http.Handler {
+func (h *Handlers) Router() *gin.Engine {
 	router := gin.New()
 	router.HandleMethodNotAllowed = true
 	router.Use(gin.CustomRecoveryWithWriter(io.Discard, func(c *gin.Context, cause any) {
@@ -46,7 +50,9 @@ func (h *Handlers) Router() http.Handler {
 		router.POST("/webhooks/slack/commands", h.fromSlack(parseCommand))
 		router.POST("/webhooks/slack/events", h.fromSlack(slack.ParseEvent))
 	}
-	router.GET("/auth/link/:ticket", h.beginLink)
-	router.GET(signin.CallbackPath, h.signedIn)
+	router.GET("/auth/link/:ticket", Guarded, h.beginLink)
+	router.GET(signin.CallbackPath, Guarded, h.signedIn)
+	h.consoleRoutes(router)
+	h.runnerRoutes(router)
 	return router
 }

@@ -15,7 +15,11 @@ import (
 
 const (
 	heartbeatEvery = time.Second
-	// traceWithin and finishWithin bound the retries for a server that takes heartbeats and nothing else.
+	// heartbeatWithin keeps one call that hangs from hiding a request to stop for long.
+	heartbeatWithin = 10 * time.Second
+	// These bound the retries for a server that takes heartbeats and nothing else.
+	// A lease is added to each, since the server may be down for that long.
+	tokenWithin  = 30 * time.Second
 	traceWithin  = time.Minute
 	finishWithin = 5 * time.Minute
 	// shutdownWithin bounds all that is left to do once the runner is told to stop.
@@ -32,11 +36,12 @@ var (
 // attempt is one Assignment, from its claim to its Finish. This file has its dealings with the server.
 type attempt struct {
 	*protocol.Assignment
-	runner   *Runner
-	log      *slog.Logger
-	redactor atomic.Pointer[redact.Redactor]
-	trace    *traceBuffer
-	folder   *folder
+	runner    *Runner
+	log       *slog.Logger
+	redactor  atomic.Pointer[redact.Redactor]
+	trace     *traceBuffer
+	folder    *folder
+	finishing atomic.Bool
 	// lose ends the attempt with no result.
 	lose context.CancelCauseFunc
 }
@@ -80,7 +85,7 @@ func (a *attempt) run(ctx context.Context) {
 	a.log.Info("Run started", "runtime", a.Runtime.Name, "repository", a.Checkout.Repository.Name)
 	result := a.work(held, working)
 	a.trace.close()
-	defer time.AfterFunc(traceWithin, stopSending).Stop()
+	defer time.AfterFunc(a.LeaseFor+traceWithin, stopSending).Stop()
 	<-sent
 
 	switch cause := context.Cause(working); {
@@ -98,8 +103,9 @@ func (a *attempt) finish(held context.Context, result protocol.Result) {
 	for i, name := range result.Conflicts {
 		result.Conflicts[i] = clean(redactor, name, maxField)
 	}
-	ctx, cancel := context.WithTimeout(held, finishWithin)
+	ctx, cancel := context.WithTimeout(held, a.LeaseFor+finishWithin)
 	defer cancel()
+	a.finishing.Store(true)
 	err := a.retry(ctx, "Finish", func() error { return a.runner.server.Finish(ctx, a.Lease, result) })
 	if err != nil {
 		a.warn("the Run's result was dropped", err)
@@ -116,7 +122,7 @@ func (a *attempt) keepLease(held context.Context, stop context.CancelCauseFunc) 
 		sent := time.Now()
 		next = sent.Add(heartbeatEvery)
 		// One call that hangs must leave time for another.
-		ctx, cancel := context.WithTimeout(held, a.LeaseFor/3)
+		ctx, cancel := context.WithTimeout(held, min(a.LeaseFor/3, heartbeatWithin))
 		pulse, err := a.runner.server.Heartbeat(ctx, a.Lease)
 		cancel()
 		switch {
@@ -128,7 +134,10 @@ func (a *attempt) keepLease(held context.Context, stop context.CancelCauseFunc) 
 				stop(worded(pulse.Halt))
 			}
 		case errors.Is(err, protocol.ErrStale):
-			a.lose(err)
+			// A Finish that has been stored makes the lease stale too, so its own reply decides.
+			if !a.finishing.Load() {
+				a.lose(err)
+			}
 		case held.Err() == nil:
 			a.warn("a heartbeat failed", err)
 		}
@@ -144,7 +153,7 @@ func (a *attempt) sendTrace(ctx context.Context) {
 
 // gitToken mints a token, which is a secret from then on.
 func (a *attempt) gitToken(ctx context.Context) (token string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, a.LeaseFor+tokenWithin)
 	defer cancel()
 	err = a.retry(ctx, "GitToken", func() (err error) {
 		token, err = a.runner.server.GitToken(ctx, a.Lease)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"pilotfish/runner/filelock"
 	"pilotfish/runner/mirror"
@@ -15,6 +16,7 @@ import (
 
 // folders is the runner's part of the disk.
 type folders struct {
+	dir     string
 	runs    string
 	caches  string
 	mirrors mirror.Set
@@ -26,7 +28,11 @@ type folder struct {
 	lock *filelock.Lock
 }
 
-const lockSuffix = ".lock"
+const (
+	lockSuffix = ".lock"
+	// minFree is the room that a Run needs to start. On a small disk, a twentieth of it is enough.
+	minFree = 1 << 30
+)
 
 func openFolders(dir string) (folders, error) {
 	dir, err := filepath.Abs(dir)
@@ -41,8 +47,27 @@ func openFolders(dir string) (folders, error) {
 		return folders{}, err
 	}
 	return folders{
-		runs: filepath.Join(dir, "runs"), caches: filepath.Join(dir, "caches"), mirrors: mirror.Set{Dir: filepath.Join(dir, "mirrors")},
+		dir: dir, runs: filepath.Join(dir, "runs"), caches: filepath.Join(dir, "caches"), mirrors: mirror.Set{Dir: filepath.Join(dir, "mirrors")},
 	}, nil
+}
+
+// probes holds the folders of processes that belong to no Run.
+func (f folders) probes() folders { return folders{runs: filepath.Join(f.dir, "probes")} }
+
+// problem says why no Run could work here, or gives "". A folder that is gone is not made
+// again, since it may be a disk that is no longer mounted.
+func (f folders) problem() string {
+	var disk syscall.Statfs_t
+	if err := syscall.Statfs(f.dir, &disk); errors.Is(err, os.ErrNotExist) {
+		return fmt.Sprintf("The runner's directory %s is gone. Put it back, or restart the runner.", f.dir)
+	} else if err != nil {
+		return fmt.Sprintf("The runner's directory %s cannot be used: %v.", f.dir, err)
+	}
+	block := uint64(disk.Bsize)
+	if needed := min(minFree, disk.Blocks*block/20); disk.Bavail*block < needed {
+		return fmt.Sprintf("The disk of %s is nearly full. Free it until at least %d MB are left.", f.dir, max(1, needed>>20))
+	}
+	return ""
 }
 
 func (f folders) create(lease protocol.Lease) (*folder, error) {
@@ -64,6 +89,9 @@ func (f folders) create(lease protocol.Lease) (*folder, error) {
 // sweep removes the folders that no living runner holds.
 func (f folders) sweep() error {
 	entries, err := os.ReadDir(f.runs)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
 	for _, entry := range entries {
 		if !entry.IsDir() {
 			continue

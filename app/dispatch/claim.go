@@ -18,6 +18,8 @@ import (
 const (
 	// claimWait is the length of a long poll.
 	claimWait = 25 * time.Second
+	// prepareWithin keeps a whole Claim below the minute after which most proxies give up.
+	prepareWithin = 25 * time.Second
 	// lookAgain bounds how late a Claim learns of what another server did.
 	lookAgain = time.Second
 )
@@ -96,7 +98,7 @@ func (d *Dispatcher) lease(ctx context.Context, computer protocol.Computer) (t *
 // hand prepares a leased Run. One that cannot start fails here; one that may start later goes back in line.
 func (d *Dispatcher) hand(ctx context.Context, t *task.Task, run *task.Run) (*protocol.Assignment, error) {
 	lease := protocol.Lease{RunID: run.ID, Attempt: run.Attempt}
-	prepareCtx, cancel := context.WithTimeout(ctx, max(d.LeaseFor/2, 10*time.Second))
+	prepareCtx, cancel := context.WithTimeout(ctx, prepareWithin)
 	assignment, cause := d.prepare(prepareCtx, t, run)
 	cancel()
 	if cause == nil {

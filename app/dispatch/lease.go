@@ -13,8 +13,12 @@ import (
 	"pilotfish/templates"
 )
 
-// maxLosses is how many runners may vanish under one Run before it fails.
-const maxLosses = 3
+const (
+	// maxLosses is how many runners may vanish under one Run before it fails.
+	maxLosses = 3
+	// stopWithin is how long a runner may need to stop its agent, once its lease has run out.
+	stopWithin = 2 * time.Second
+)
 
 func (d *Dispatcher) withLease(ctx context.Context, lease protocol.Lease, work func(*store.Tx, *task.Task, *task.Run) error) error {
 	return d.Store.Write(ctx, func(tx *store.Tx) error {
@@ -69,7 +73,11 @@ func (d *Dispatcher) GitToken(ctx context.Context, lease protocol.Lease) (string
 	if err != nil {
 		return "", err
 	}
-	return d.Repo(t.Repo).ReadToken(ctx, run.Target.Beside...)
+	var beside []int64
+	for _, repo := range run.Target.Beside {
+		beside = append(beside, repo.RepoID)
+	}
+	return d.Repo(t.Repo).ReadToken(ctx, beside...)
 }
 
 // Trace stores the events that are new, and books an edit of the status comment.
@@ -118,9 +126,9 @@ func (d *Dispatcher) Sweep(ctx context.Context) {
 			return
 		case <-tick:
 		}
-		err := errors.Join(d.wakeDue(ctx), d.explain(ctx, told))
+		err := errors.Join(d.wakeDue(ctx), d.reassign(ctx), d.explain(ctx, told))
 		if err == nil && time.Now().After(patient) {
-			err = d.takeBack(ctx, func(r *task.Run) bool { return r.LeaseUntil.Before(time.Now()) })
+			err = errors.Join(d.takeBack(ctx, func(r *task.Run) bool { return time.Since(r.LeaseUntil) > stopWithin }), d.dropSilent(ctx))
 		}
 		if err != nil && ctx.Err() == nil {
 			d.Log.Warn("cannot look after leases", "error", err)
@@ -129,9 +137,11 @@ func (d *Dispatcher) Sweep(ctx context.Context) {
 	}
 }
 
-// Forget takes back the Runs of a Computer that is known to have restarted.
-func (d *Dispatcher) Forget(ctx context.Context, computer string) error {
-	return d.takeBack(ctx, func(r *task.Run) bool { return r.Computer == computer })
+// Forget takes back the Runs of a Computer that is known to work on none but those it holds.
+func (d *Dispatcher) Forget(ctx context.Context, computer string, holds ...protocol.Lease) error {
+	return d.takeBack(ctx, func(r *task.Run) bool {
+		return r.Computer == computer && !slices.Contains(holds, protocol.Lease{RunID: r.ID, Attempt: r.Attempt})
+	})
 }
 
 func (d *Dispatcher) takeBack(ctx context.Context, lost func(*task.Run) bool) error {

@@ -75,6 +75,8 @@ func (l load) holds(agent *config.Agent, c *store.Computer) (_ hold, directory s
 		return hold{reason: templates.Say("waiting_daily", "limits.daily_tokens"), rank: 9}, ""
 	case spent.CostUSD >= agent.Limits.DailyCost:
 		return hold{reason: templates.Say("waiting_daily", "limits.daily_cost"), rank: 9}, ""
+	case c.IsPool():
+		return hold{reason: templates.Say("waiting_pool", c.Name), slot: true, rank: 1}, ""
 	case !c.Online():
 		return hold{reason: templates.Say("waiting_offline", c.Name), rank: 1}, ""
 	case !hasRuntime:

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"pilotfish/app/computers"
 	"pilotfish/app/config"
 	"pilotfish/app/dispatch"
 	"pilotfish/app/flow"
@@ -35,7 +36,7 @@ type Options struct {
 	Listener net.Listener
 	// Clock, if set, is GitHub's time, for its hourly limits.
 	Clock func() time.Time
-	// LeaseFor is 30 seconds unless set.
+	// LeaseFor is two minutes unless set: remote Runs outlive a restart of up to that long.
 	LeaseFor time.Duration
 }
 
@@ -80,7 +81,7 @@ func (s *Server) open(ctx context.Context, cfg *config.Config, o Options) (err e
 	}
 	s.GitHub, err = github.New(github.Options{
 		AppID: cfg.GitHub.AppID, PrivateKey: []byte(cfg.GitHub.PrivateKey.Value()),
-		APIURL: cfg.GitHub.APIURL, WebURL: cfg.GitHub.WebURL, Clock: o.Clock,
+		APIURL: cfg.GitHub.APIURL, WebURL: cfg.GitHub.WebURL, Clock: o.Clock, Ledger: s.Store,
 	})
 	if err != nil {
 		return err
@@ -96,8 +97,9 @@ func (s *Server) open(ctx context.Context, cfg *config.Config, o Options) (err e
 	s.handlers = &handlers.Handlers{Parts: s.Parts, OnGitHub: &githubapp.Surface{Parts: s.Parts}, OnSlack: &slackapp.Surface{Parts: s.Parts}}
 	s.dispatcher = &dispatch.Dispatcher{Parts: s.Parts, LeaseFor: o.LeaseFor}
 	if o.LeaseFor == 0 {
-		s.dispatcher.LeaseFor = 30 * time.Second
+		s.dispatcher.LeaseFor = 2 * time.Minute
 	}
+	s.handlers.Runners = computers.NewRunners(s.dispatcher)
 	s.addJobs(cfg.Server.DataDir)
 	return s.embedRunner(ctx, cfg)
 }
@@ -138,6 +140,7 @@ func (s *Server) Run(ctx context.Context) error {
 		Handler: s.handlers.Router(), ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}
+	web.RegisterOnShutdown(s.handlers.Runners.EndPolls)
 	var background sync.WaitGroup
 	var webErr error
 	background.Go(func() {

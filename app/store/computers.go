@@ -14,7 +14,7 @@ const offlineAfter = 35 * time.Second
 // Computer is a host with a runner. An admin says what it may do, and the runner says how it stands.
 type Computer struct {
 	Name string `gorm:"primaryKey"`
-	// Credential is a hash. It is empty for an embedded runner, and for one that has not joined yet.
+	// Credential is a hash: of the join token at first, and then of the runner's own secret. An embedded runner has none.
 	Credential string
 	Embedded   bool
 	// Pool is the Computer whose credential let this one join. A pool has its own name there, and runs nothing itself.
@@ -30,6 +30,12 @@ type Computer struct {
 // Online reports whether its runner was heard from lately.
 func (c *Computer) Online() bool { return time.Since(c.SeenAt) < offlineAfter }
 
+// IsPool reports whether it only lets others join.
+func (c *Computer) IsPool() bool { return c.Pool == c.Name }
+
+// IsMember reports whether it joined through a pool, and lasts only as long as its runner.
+func (c *Computer) IsMember() bool { return c.Pool != "" && !c.IsPool() }
+
 // Serves reports whether it may work for a Space.
 func (c *Computer) Serves(space string) bool { return c.Embedded || slices.Contains(c.Spaces, space) }
 
@@ -44,6 +50,24 @@ func (q Queries) Computers() ([]*Computer, error) { return all[Computer](q.db.Or
 // Computer returns nil for an unknown name.
 func (q Queries) Computer(name string) (*Computer, error) {
 	return first[Computer](q.db.Where("name = ?", name))
+}
+
+// ComputerWith returns nil when no Computer has that hash as its Credential.
+func (q Queries) ComputerWith(credential string) (*Computer, error) {
+	return first[Computer](q.db.Where("credential = ?", credential))
+}
+
+// AddComputer reports false when the name is taken.
+func (tx *Tx) AddComputer(c *Computer) (bool, error) { return tx.insertNew(c) }
+
+// SetCredential replaces a Computer's Credential.
+func (tx *Tx) SetCredential(name, credential string) error {
+	return tx.db.Model(&Computer{Name: name}).Update("credential", credential).Error
+}
+
+// DeleteComputer also deletes the members of a pool.
+func (tx *Tx) DeleteComputer(name string) error {
+	return tx.db.Where("name = ? OR pool = ?", name, name).Delete(&Computer{}).Error
 }
 
 // SaveComputer stores a Computer.

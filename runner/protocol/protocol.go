@@ -44,6 +44,9 @@ type Computer struct {
 	Directories []string `json:"directories,omitempty"`
 	// Problem, in plain text, is why it claims nothing.
 	Problem string `json:"problem,omitempty"`
+	// Holds, in a Claim, lists every attempt under way there. A runner makes one Claim at a time,
+	// so any other lease in its name never reached it, or died with an earlier process.
+	Holds []Lease `json:"holds,omitempty"`
 }
 
 // Lease names one attempt at one Run.

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"pilotfish/runner/remote"
+	"pilotfish/runner/sandbox"
+)
+
+const poolVariable = "PILOTFISH_POOL_CREDENTIAL"
+
+type runnerFlags struct {
+	remote.Options
+	poolFile, claude, codex string
+}
+
+func runnerCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "runner", Short: "Make this host a Computer of a server elsewhere", Args: cobra.NoArgs}
+	var f runnerFlags
+	flags, r := cmd.Flags(), &f.Runner
+	flags.StringVar(&f.Server, "server", "", "the server's `URL`; remembered after --join")
+	flags.StringVar(&f.Token, "join", "", "join with a `TOKEN` from pilotfish computer add")
+	flags.StringVar(&f.poolFile, "pool-credential-file", "", "join a pool with the credential in `FILE`, in place of $"+poolVariable)
+	flags.BoolVar(&f.Insecure, "insecure", false, "allow a server without TLS beyond loopback")
+	flags.BoolVar(&r.Once, "once", false, "take one Run, then exit")
+	flags.StringVar(&r.Dir, "dir", "pilotfish-runner", "keep the credential, mirrors, caches and worktrees in `DIR`")
+	flags.IntVar(&r.Slots, "slots", 4, "how many Runs go at once")
+	flags.StringVar(&r.Sandbox, "sandbox", "bubblewrap", "run agents in `MODE`: bubblewrap, container or none")
+	flags.StringVar(&f.claude, "claude", "claude", "Claude Code's `PROGRAM`")
+	flags.StringVar(&f.codex, "codex", "codex", "Codex's `PROGRAM`")
+	flags.StringArrayVar(&r.Toolchains, "toolchain", nil, "let agents read and run what is in `DIR`; may be repeated")
+	flags.StringArrayVar(&r.Skills, "skills", nil, "give every Run the Skills in `DIR`; may be repeated")
+	flags.StringArrayVar(&r.Directories, "directory", nil, "allow Agents' working directories within `DIR`; may be repeated")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if err := f.resolve(); err != nil {
+			return err
+		}
+		r.Log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
+		draining, drain := context.WithCancel(cmd.Context())
+		defer drain()
+		return remote.Run(untilSignaled(cmd.Context(), r.Log, drain), draining, f.Options)
+	}
+	return cmd
+}
+
+// resolve finds every mistake before a token is spent on it.
+func (f *runnerFlags) resolve() (err error) {
+	r := &f.Runner
+	if r.Slots < 1 || r.Slots > 1000 {
+		return errors.New("--slots must be from 1 to 1000")
+	}
+	if _, err := sandbox.New(r.Sandbox, sandbox.Options{}); err != nil {
+		return err
+	}
+	r.RuntimePaths = map[string]string{"claude": f.claude, "codex": f.codex}
+	if r.Dir, err = filepath.Abs(r.Dir); err != nil {
+		return err
+	}
+	if err := errors.Join(folders("--toolchain", r.Toolchains), folders("--skills", r.Skills), folders("--directory", r.Directories)); err != nil {
+		return err
+	}
+	f.Pool = strings.TrimSpace(os.Getenv(poolVariable))
+	if err := os.Unsetenv(poolVariable); err != nil || f.poolFile == "" {
+		return err
+	}
+	return f.readPoolFile()
+}
+
+func (f *runnerFlags) readPoolFile() error {
+	path, err := filepath.Abs(f.poolFile)
+	if err != nil {
+		return err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return fmt.Errorf("--pool-credential-file: %w", err)
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), 1000))
+	if f.Pool = strings.TrimSpace(string(text)); err == nil && f.Pool == "" {
+		return fmt.Errorf("%s is empty; put the pool's credential in it", f.poolFile)
+	}
+	f.Runner.Hidden = append(f.Runner.Hidden, path)
+	return err
+}
+
+// folders makes each path absolute.
+func folders(flag string, paths []string) (err error) {
+	for i, path := range paths {
+		if info, err := os.Stat(path); err != nil || !info.IsDir() {
+			return fmt.Errorf("%s: there is no folder %q", flag, path)
+		}
+		if paths[i], err = filepath.Abs(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,143 @@
+package handlers
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gin-gonic/gin"
+
+	"pilotfish/agents/trace"
+	"pilotfish/app/computers"
+	"pilotfish/app/store"
+	"pilotfish/runner/protocol"
+)
+
+const (
+	maxReport = 1 << 20
+	// maxEvents allows for JSON's escapes in a full batch.
+	maxEvents = 16 << 20
+	// transferWithin is for a bundle on a slow line. Only a known Computer gets that long.
+	transferWithin = 10 * time.Minute
+)
+
+// caller is the Computer behind a request, and the lease that the path names, if any.
+type caller struct {
+	computer *store.Computer
+	lease    protocol.Lease
+}
+
+type nothing struct{}
+
+func (h *Handlers) runnerRoutes(router *gin.Engine) {
+	api := router.Group(protocol.Prefix, sameProtocol)
+	api.POST("/join", func(c *gin.Context) {
+		var join protocol.Join
+		if readJSON(c, maxReport, &join) {
+			name, err := h.Runners.Join(c.Request.Context(), bearer(c), join)
+			h.answerRunner(c, protocol.Joined{Name: name}, err)
+		}
+	})
+	api.POST("/announce", fromRunner(h, maxReport, func(ctx context.Context, from caller, report protocol.Computer) (nothing, error) {
+		return nothing{}, h.Runners.Announce(ctx, from.computer, report)
+	}))
+	api.POST("/claim", fromRunner(h, maxReport, func(ctx context.Context, from caller, report protocol.Computer) (*protocol.Assignment, error) {
+		return h.Runners.Claim(ctx, from.computer, report)
+	}))
+	api.POST("/leave", fromRunner(h, maxReport, func(ctx context.Context, from caller, _ nothing) (nothing, error) {
+		return nothing{}, h.Runners.Leave(ctx, from.computer)
+	}))
+
+	leased := api.Group("/runs/:run/:attempt")
+	leased.POST("/heartbeat", fromRunner(h, maxReport, func(ctx context.Context, from caller, _ nothing) (protocol.Pulse, error) {
+		return h.Runners.Heartbeat(ctx, from.lease)
+	}))
+	leased.POST("/git-token", fromRunner(h, maxReport, func(ctx context.Context, from caller, _ nothing) (string, error) {
+		return h.Runners.GitToken(ctx, from.lease)
+	}))
+	leased.POST("/trace", fromRunner(h, maxEvents, func(ctx context.Context, from caller, events []trace.Event) (nothing, error) {
+		return nothing{}, h.Runners.Trace(ctx, from.lease, events)
+	}))
+	leased.POST("/tool", fromRunner(h, maxEvents, func(ctx context.Context, from caller, call protocol.ToolCall) (protocol.ToolResult, error) {
+		return h.Runners.Tool(ctx, from.lease, call)
+	}))
+	leased.POST("/finish", fromRunner(h, protocol.MaxFinish, func(ctx context.Context, from caller, result protocol.Result) (nothing, error) {
+		return nothing{}, h.Runners.Finish(ctx, from.lease, result)
+	}))
+}
+
+func sameProtocol(c *gin.Context) {
+	c.Header(protocol.VersionHeader, protocol.Version)
+	c.Header("Cache-Control", "no-store")
+	if theirs := c.GetHeader(protocol.VersionHeader); theirs != protocol.Version {
+		c.String(http.StatusUpgradeRequired, "the server speaks version %s of the runner protocol, and this runner version %.20q; "+
+			"install the same release of Pilotfish on both\n", protocol.Version, theirs)
+		c.Abort()
+	}
+}
+
+func bearer(c *gin.Context) string {
+	return strings.TrimPrefix(c.GetHeader("Authorization"), "Bearer ")
+}
+
+// fromRunner reads no body before it knows the Computer, and that it holds the lease.
+func fromRunner[In, Out any](h *Handlers, limit int64, call func(context.Context, caller, In) (Out, error)) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		from, err := h.identify(c)
+		if err != nil {
+			h.answerRunner(c, nil, err)
+			return
+		}
+		transfer, deadline := http.NewResponseController(c.Writer), time.Now().Add(transferWithin)
+		_, _ = transfer.SetReadDeadline(deadline), transfer.SetWriteDeadline(deadline)
+		var in In
+		if readJSON(c, limit, &in) {
+			out, err := call(c.Request.Context(), from, in)
+			h.answerRunner(c, out, err)
+		}
+	}
+}
+
+func (h *Handlers) identify(c *gin.Context) (from caller, err error) {
+	ctx := c.Request.Context()
+	if from.computer, err = h.Runners.Identify(ctx, bearer(c)); err != nil || len(c.Params) == 0 {
+		return from, err
+	}
+	// What is not a number names no lease.
+	from.lease.RunID, _ = strconv.ParseInt(c.Param("run"), 10, 64)
+	from.lease.Attempt, _ = strconv.Atoi(c.Param("attempt"))
+	return from, h.Runners.Holds(ctx, from.computer, from.lease)
+}
+
+// readJSON answers the request itself when it reports false.
+func readJSON(c *gin.Context, limit int64, into any) bool {
+	body, ok := readBody(c, limit)
+	if ok && json.Unmarshal(body, into) != nil {
+		c.String(http.StatusBadRequest, "the body is not the JSON that this call takes\n")
+		return false
+	}
+	return ok
+}
+
+func (h *Handlers) answerRunner(c *gin.Context, reply any, err error) {
+	_, denied := errors.AsType[computers.Denied](err)
+	_, invalid := errors.AsType[computers.Invalid](err)
+	switch {
+	case err == nil:
+		c.JSON(http.StatusOK, reply)
+	case errors.Is(err, protocol.ErrStale):
+		c.String(http.StatusConflict, "%s\n", protocol.ErrStale)
+	case denied:
+		c.String(http.StatusUnauthorized, "%s\n", err)
+	case invalid:
+		c.String(http.StatusBadRequest, "%s\n", err)
+	case c.Request.Context().Err() != nil:
+		c.Status(http.StatusServiceUnavailable)
+	default:
+		h.unavailable(c, err)
+	}
+}

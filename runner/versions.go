@@ -1,0 +1,108 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"time"
+
+	"pilotfish/runner/protocol"
+	"pilotfish/runner/sandbox"
+)
+
+const versionWithin = 30 * time.Second
+
+var versionNumber = regexp.MustCompile(`\d{1,9}\.\d{1,9}\.\d{1,9}[\w.+-]{0,30}`)
+
+// build is one state of a Runtime's program.
+type build struct {
+	path     string
+	modified int64
+}
+
+// version is what a build said of itself. Its number is empty if it said nothing.
+type version struct {
+	of     build
+	number string
+}
+
+func (r *Runner) findBuild(name string) (build, bool) {
+	path, err := exec.LookPath(cmp.Or(r.options.RuntimePaths[name], name))
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	if err != nil {
+		return build{}, false
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return build{}, false
+	}
+	return build{path, info.ModTime().UnixNano()}, true
+}
+
+// runtimes gives the Runtimes that are here now, with the versions known so far.
+func (r *Runner) runtimes() map[string]string {
+	found := map[string]string{}
+	for name := range runtimes {
+		if b, ok := r.findBuild(name); ok {
+			found[name], _ = r.versionOf(name, b)
+		}
+	}
+	return found
+}
+
+func (r *Runner) versionOf(name string, b build) (number string, asked bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if known := r.versions[name]; known.of == b {
+		return known.number, true
+	}
+	return "", false
+}
+
+// learnVersions asks each build once, until ctx ends. Without a sandbox, a CLI is started only for a Run.
+func (r *Runner) learnVersions(ctx context.Context) {
+	for wait := time.Duration(0); r.options.Sandbox != "none" && pause(ctx, wait); wait = lookEvery {
+		for name := range runtimes {
+			b, ok := r.findBuild(name)
+			if _, asked := r.versionOf(name, b); asked || !ok || !r.boxWorks.Load() || r.folders.problem() != "" {
+				continue
+			}
+			number, err := r.askVersion(ctx, b.path)
+			if err != nil && ctx.Err() == nil {
+				r.options.Log.Warn("cannot learn a Runtime's version", "runtime", name, "error", err)
+			}
+			r.mu.Lock()
+			r.versions[name] = version{b, number}
+			r.mu.Unlock()
+		}
+	}
+}
+
+func (r *Runner) askVersion(ctx context.Context, program string) (_ string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, versionWithin)
+	defer cancel()
+	folder, err := r.folders.probes().create(protocol.Lease{})
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, folder.remove()) }()
+	home, errHome := folder.fill("home", nil)
+	temp, errTemp := folder.fill("tmp", nil)
+	if err := errors.Join(errHome, errTemp); err != nil {
+		return "", err
+	}
+	var output tailBuffer
+	code, err := r.box.Run(ctx, sandbox.Process{
+		Program: program, Args: []string{"--version"}, Dir: home, Env: []string{"HOME=" + home}, Writable: []string{home}, Temp: temp, Stdout: &output,
+	})
+	if code != 0 {
+		return "", err
+	}
+	return string(versionNumber.Find(output)), err
+}
