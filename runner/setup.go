@@ -44,7 +44,7 @@ func (j *job) setUp(ctx context.Context, at site) (left []string, err error) {
 		return nil, nil
 	}
 	// Nothing of the repository's has run yet, so its git directory can still be trusted.
-	head, err := git.Repo{Dir: at.space.Worktree}.Run(ctx, "rev-parse", "HEAD")
+	head, err := at.space.Repo().Run(ctx, "rev-parse", "HEAD")
 	if err != nil {
 		return nil, err
 	}

@@ -3,13 +3,14 @@
 set -eu
 git -c core.hooksPath=/dev/null reset --quiet "$1" --
 git -c core.hooksPath=/dev/null reset --quiet --hard
-mkdir -p .git/info
-new=.git/info/left-by-setup
+info=$(git rev-parse --git-dir)/info
+mkdir -p "$info"
+new=$info/left-by-setup
 git ls-files -z --others --exclude-standard --directory --no-empty-directory >"$new"
 # Each path becomes a pattern that matches it alone. A line break in a name cannot be written, so "?" stands for it.
 {
 	echo
 	tr '\n\0' '\1\n' <"$new" | sed 's|[][\\*? ]|\\&|g; s|^|/|' | tr '\1\r' '??'
-} >>.git/info/exclude
+} >>"$info/exclude"
 tr '\n\0' '?\n' <"$new" | head -n 50
 rm "$new"

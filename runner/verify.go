@@ -70,7 +70,8 @@ func (j *job) converse(ctx context.Context) error {
 			return nil
 		}
 		for i, failed := range next.Failed {
-			next.Failed[i].Tail = strings.ReplaceAll(failed.Tail, filepath.Join(j.folder.path, checksSite), j.folder.path)
+			checks := filepath.Join(j.folder.path, checksSite)
+			next.Failed[i].Tail = strings.NewReplacer(filepath.Join(checks, "worktree"), j.space.Worktree, checks, j.folder.path).Replace(failed.Tail)
 		}
 	}
 }

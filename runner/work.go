@@ -49,6 +49,7 @@ func (j *job) carryOut(ctx context.Context) (err error) {
 	if j.space, err = j.checkOut(ctx); err != nil {
 		return err
 	}
+	defer j.release(ctx, j.space)
 	j.result.StartSHA = j.space.StartSHA
 	j.addDiff(ctx)
 	j.showWarnings(ctx)
@@ -157,10 +158,9 @@ func (a *attempt) preflight(ctx context.Context) (string, error) {
 	return filepath.Abs(program)
 }
 
-func (a *attempt) checkOut(ctx context.Context) (*workspace.Workspace, error) {
+func (a *attempt) checkOut(ctx context.Context) (_ *workspace.Workspace, err error) {
 	ctx, cancel := context.WithTimeout(ctx, checkoutWithin)
 	defer cancel()
-	var err error
 	if a.folder, err = a.runner.folders.create(a.Lease); err != nil {
 		return nil, fmt.Errorf("the runner cannot write to its folder; check its disk: %w", err)
 	}
@@ -168,13 +168,18 @@ func (a *attempt) checkOut(ctx context.Context) (*workspace.Workspace, error) {
 	if err != nil {
 		return nil, fmt.Errorf("there is no token to read %s with: %w", a.Checkout.Repository.Name, err)
 	}
-	space, err := workspace.Create(ctx, a.folder.path, a.runner.folders.mirrors, a.Checkout, token)
+	space, err := a.layOut(ctx, token)
 	switch {
 	case errors.Is(err, mirror.ErrNoRef):
 		return nil, fmt.Errorf("the branch was deleted, or has no commits yet (%w). Push it, then ask again", err)
 	case err != nil:
 		return nil, fmt.Errorf("the checkout failed: %w", err)
 	}
+	defer func() {
+		if err != nil {
+			a.release(ctx, space)
+		}
+	}()
 	if err := space.Enter(ctx, a.Subdirectory); err != nil {
 		return nil, err
 	}

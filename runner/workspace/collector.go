@@ -29,11 +29,13 @@ type collector struct {
 	// gitDir and files are git's directory and working tree. A command can change only what is writable.
 	gitDir, files string
 	writable, env []string
+	// viewed is the person's clone, if gitDir is its view.
+	viewed *clone
 }
 
 func (w *Workspace) collector(box sandbox.Sandbox) collector {
 	return collector{
-		Workspace: w, box: box, agentGit: filepath.Join(w.Worktree, ".git"),
+		Workspace: w, box: box, agentGit: w.gitDir,
 		gitDir: w.clean, files: w.Worktree, writable: []string{w.clean},
 	}
 }
@@ -70,7 +72,7 @@ func (c collector) run(ctx context.Context, name string, args []string, stdin st
 	readOnly := slices.DeleteFunc(append(c.Readable(), c.Worktree), func(dir string) bool {
 		return slices.Contains(c.writable, dir) || slices.Contains(c.writable, filepath.Dir(dir))
 	})
-	code, err := c.box.Run(ctx, sandbox.Process{
+	code, err := c.box.Run(ctx, c.guard(sandbox.Process{
 		Program: program, Args: args, Dir: c.files,
 		Writable: c.writable, ReadOnly: readOnly,
 		Stdin: strings.NewReader(stdin), Stdout: stdout, Stderr: stderr,
@@ -81,7 +83,7 @@ func (c collector) run(ctx context.Context, name string, args []string, stdin st
 			// What the agent told git to ignore stays out.
 			"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.excludesFile", "GIT_CONFIG_VALUE_0="+filepath.Join(c.agentGit, "info", "exclude"),
 		),
-	})
+	}))
 	switch {
 	case stdout.overflowed:
 		return nil, errTooLarge

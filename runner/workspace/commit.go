@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -62,14 +63,14 @@ func (c collector) inspect(ctx context.Context) (left remains, err error) {
 	if left.merging, err = c.agentRef(ctx, "MERGE_HEAD"); err != nil {
 		return left, err
 	}
-	root, err := os.OpenRoot(c.Worktree)
+	root, err := os.OpenRoot(filepath.Dir(c.agentGit))
 	if err != nil {
 		return left, err
 	}
 	defer root.Close()
-	if todo, err := root.Stat(".git/rebase-merge/git-rebase-todo"); err == nil {
+	if todo, err := root.Stat(filepath.Base(c.agentGit) + "/rebase-merge/git-rebase-todo"); err == nil {
 		left.rebasing, left.pending = true, todo.Size() > 0
-	} else if _, err := root.Stat(".git/rebase-apply"); err == nil {
+	} else if _, err := root.Stat(filepath.Base(c.agentGit) + "/rebase-apply"); err == nil {
 		left.rebasing, left.pending = true, true
 	}
 	left.tree, err = c.snapshot(ctx, left.head)
@@ -173,6 +174,11 @@ func (c collector) accept(ctx context.Context, head string) error {
 	if head == c.found || c.hasTree(ctx, head, c.found+"^{tree}") && len(c.gained(ctx, c.found, head, c.baseSHA, c.StartSHA)) == 0 {
 		c.head, c.changed = c.found, c.changedEarlier
 		return ctx.Err()
+	}
+	if c.lent != nil {
+		if err := c.admit(ctx, head); err != nil {
+			return err
+		}
 	}
 	// The agent may go on, and take the objects in its git directory with it.
 	revisions := fmt.Sprintf("%s\n^%s\n^%s\n^%s\n", head, c.found, c.StartSHA, c.baseSHA)

@@ -3,8 +3,6 @@ package workspace
 import (
 	"context"
 	"io"
-
-	"pilotfish/runner/git"
 )
 
 // Diff gives up to limit bytes of what the branch adds to its base, and whether that is all of it.
@@ -15,7 +13,7 @@ func (w *Workspace) Diff(ctx context.Context, limit int) (diff string, whole boo
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	cmd := git.Repo{Dir: w.Worktree}.Command(ctx, "diff", "--no-ext-diff", "--no-textconv", "--stat", "--patch", w.baseSHA+"..."+w.found)
+	cmd := w.Repo().Command(ctx, "diff", "--no-ext-diff", "--no-textconv", "--stat", "--patch", w.baseSHA+"..."+w.found)
 	out, err := cmd.StdoutPipe()
 	if err != nil || cmd.Start() != nil {
 		return "", false

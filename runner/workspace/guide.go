@@ -35,7 +35,8 @@ func (w *Workspace) readGuide(ctx context.Context, start string) (string, error)
 }
 
 // findSkillFiles looks everywhere, since a symbolic link can make any folder a CLI's folder of skills.
+// In a specified directory, an ignored file can be one too.
 func (w *Workspace) findSkillFiles(ctx context.Context) ([]string, error) {
-	listing, err := git.Repo{Dir: w.Worktree}.Run(ctx, "ls-files", "-z", "--", ":(icase,glob)**/SKILL.md")
+	listing, err := w.Repo().Run(ctx, "ls-files", "-z", "--cached", "--others", "--", ":(icase,glob)**/SKILL.md")
 	return split(listing), err
 }

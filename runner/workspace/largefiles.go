@@ -55,9 +55,7 @@ func (w *Workspace) download(ctx context.Context, repo lfs.Git, from source, com
 	if err != nil || len(files) == 0 {
 		return nil, err
 	}
-	if program, err := exec.LookPath("git-lfs"); err == nil {
-		w.filter, _ = filepath.EvalSymlinks(program)
-	}
+	w.findFilter()
 	failed, wanted := map[lfs.Pointer]error{}, map[lfs.Pointer]bool{}
 	for _, file := range files {
 		switch {
@@ -91,6 +89,12 @@ func (w *Workspace) download(ctx context.Context, repo lfs.Git, from source, com
 		w.warn("These LFS files hold only their pointers: %s. The reason: %s.", names, strings.TrimSuffix(reason, "."))
 	}
 	return files, ctx.Err()
+}
+
+func (w *Workspace) findFilter() {
+	if program, err := exec.LookPath("git-lfs"); err == nil {
+		w.filter, _ = filepath.EvalSymlinks(program)
+	}
 }
 
 // content returns the file that holds what a Pointer stands for, or "".

@@ -46,7 +46,7 @@ func (w *Workspace) AddBeside(ctx context.Context, mirrors mirror.Set, reference
 	if err != nil {
 		return err
 	}
-	w.Beside = filepath.Join(filepath.Dir(w.Worktree), "repositories")
+	w.Beside = filepath.Join(filepath.Dir(w.clean), "repositories")
 	dir := filepath.Join(w.Beside, name)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err

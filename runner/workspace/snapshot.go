@@ -69,6 +69,9 @@ func (c collector) dissolveNested(ctx context.Context) error {
 		}
 		for name := range strings.SplitSeq(untracked, "\x00") {
 			if strings.HasSuffix(name, "/") {
+				if c.lent != nil && c.lent.kept.cover(name) {
+					return c.errKept(name)
+				}
 				if err := root.RemoveAll(name + ".git"); err != nil {
 					return err
 				}

@@ -17,7 +17,7 @@ import (
 	"pilotfish/runner/protocol"
 )
 
-// Workspace is one fresh checkout.
+// Workspace is one checkout: a fresh one, or the files of a specified directory.
 type Workspace struct {
 	// Worktree is the agent's folder, with a git directory of its own.
 	Worktree string
@@ -37,6 +37,9 @@ type Workspace struct {
 	Warnings []string
 
 	besideObjects []string
+	// gitDir is the agent's git directory, and lent is nil in a fresh worktree.
+	gitDir string
+	lent   *directory
 
 	checkout protocol.Checkout
 	mirrors  mirror.Set
@@ -66,31 +69,11 @@ type Workspace struct {
 	cargo lfs.Cargo
 }
 
-// Create fetches the Checkout and lays it out under dir, which must be absolute and without symbolic links.
+// Create fetches the Checkout and lays it out afresh under dir, which must be absolute and without symbolic links.
 func Create(ctx context.Context, dir string, mirrors mirror.Set, checkout protocol.Checkout, token string) (*Workspace, error) {
-	baseRef := "refs/heads/" + checkout.BaseBranch
-	fetched, err := mirrors.Fetch(ctx, checkout.Repository, token, checkout.StartRef, baseRef)
+	w, err := begin(ctx, dir, mirrors, checkout, token)
 	if err != nil {
 		return nil, err
-	}
-	w := &Workspace{
-		Worktree: filepath.Join(dir, "worktree"), Objects: fetched.Objects, StartSHA: fetched.SHA[checkout.StartRef],
-		checkout: checkout, baseSHA: fetched.SHA[baseRef], found: fetched.SHA[checkout.StartRef],
-		mirrors: mirrors, since: fetched.SHA[checkout.StartRef],
-		clean: filepath.Join(dir, "change.git"), maxBundle: maxBundleMB << 20,
-		counted: map[lfs.Pointer]bool{}, largeLeft: maxLargeMB << 20, cargo: lfs.Cargo{},
-	}
-	w.Dir = w.Worktree
-	if err := initialize(ctx, w.clean, true, w.Objects); err != nil {
-		return nil, err
-	}
-	if w.Guide, err = w.readGuide(ctx, ""); err != nil {
-		return nil, fmt.Errorf("read the instruction files on %s: %w", checkout.BaseBranch, err)
-	}
-	if checkout.Unpushed != nil {
-		if err := w.restore(ctx, *checkout.Unpushed, token); err != nil {
-			return nil, fmt.Errorf("the earlier Run's unpushed work cannot be restored; was its branch rewritten? %w", err)
-		}
 	}
 	w.modules, err = w.layOut(ctx, w.Worktree, trusted(ctx, w.clean), w.origin(token), w.found, func() error {
 		return w.furnish(ctx, []string{"read-tree", "--reset", "-u", w.found})
@@ -105,12 +88,51 @@ func Create(ctx context.Context, dir string, mirrors mirror.Set, checkout protoc
 	return w, err
 }
 
+// begin does all that needs no worktree.
+func begin(ctx context.Context, dir string, mirrors mirror.Set, checkout protocol.Checkout, token string) (*Workspace, error) {
+	baseRef := "refs/heads/" + checkout.BaseBranch
+	fetched, err := mirrors.Fetch(ctx, checkout.Repository, token, checkout.StartRef, baseRef)
+	if err != nil {
+		return nil, err
+	}
+	w := &Workspace{
+		Worktree: filepath.Join(dir, "worktree"), Objects: fetched.Objects, StartSHA: fetched.SHA[checkout.StartRef],
+		checkout: checkout, baseSHA: fetched.SHA[baseRef], found: fetched.SHA[checkout.StartRef],
+		mirrors: mirrors, since: fetched.SHA[checkout.StartRef],
+		clean: filepath.Join(dir, "change.git"), maxBundle: maxBundleMB << 20,
+		counted: map[lfs.Pointer]bool{}, largeLeft: maxLargeMB << 20, cargo: lfs.Cargo{},
+	}
+	w.Dir, w.gitDir = w.Worktree, filepath.Join(w.Worktree, ".git")
+	if err := initialize(ctx, w.clean, true, w.Objects); err != nil {
+		return nil, err
+	}
+	if w.Guide, err = w.readGuide(ctx, ""); err != nil {
+		return nil, fmt.Errorf("read the instruction files on %s: %w", checkout.BaseBranch, err)
+	}
+	if checkout.Unpushed != nil {
+		if err := w.restore(ctx, *checkout.Unpushed, token); err != nil {
+			return nil, fmt.Errorf("the earlier Run's unpushed work cannot be restored; was its branch rewritten? %w", err)
+		}
+	}
+	return w, nil
+}
+
+// Repo is the agent's repository, for git outside the sandbox. It is safe only until something has run there.
+func (w *Workspace) Repo() git.Repo {
+	return git.Repo{Dir: w.Worktree, Env: []string{"GIT_DIR=" + w.gitDir, "GIT_WORK_TREE=" + w.Worktree}}
+}
+
 // furnish makes the worktree's git directory, and fills its index with the given commands.
-func (w *Workspace) furnish(ctx context.Context, fill ...[]string) error {
-	if err := initialize(ctx, w.Worktree, false, w.Objects, filepath.Join(w.clean, "objects")); err != nil {
+func (w *Workspace) furnish(ctx context.Context, fill ...[]string) (err error) {
+	if objects := []string{w.Objects, filepath.Join(w.clean, "objects")}; w.lent != nil {
+		err = w.lent.furnish(ctx, w.gitDir, w.clean, objects...)
+	} else {
+		err = initialize(ctx, w.Worktree, false, objects...)
+	}
+	if err != nil {
 		return err
 	}
-	return runAll(ctx, git.Repo{Dir: w.Worktree}, slices.Concat(w.refs(), [][]string{
+	return runAll(ctx, w.Repo(), slices.Concat(w.refs(), [][]string{
 		{"config", "--", "user.name", w.checkout.Author.Name},
 		{"config", "--", "user.email", w.checkout.Author.Email},
 		{"config", "gc.auto", "0"},

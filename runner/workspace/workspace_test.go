@@ -40,10 +40,10 @@ func edit(t *testing.T, box sandbox.Sandbox, checkout protocol.Checkout, script 
 func play(t *testing.T, box sandbox.Sandbox, w *Workspace, script string) {
 	t.Helper()
 	var stderr strings.Builder
-	code, err := box.Run(t.Context(), sandbox.Process{
+	code, err := box.Run(t.Context(), w.Guard(sandbox.Process{
 		Program: "/bin/sh", Args: []string{"-ec", script}, Dir: w.Worktree, Env: git.Environ(), Stderr: &stderr,
 		Writable: []string{w.Worktree}, ReadOnly: w.Readable(),
-	})
+	}))
 	if code != 0 {
 		t.Fatalf("exit code %d, %v: %s", code, err, stderr.String())
 	}
