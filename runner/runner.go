@@ -26,8 +26,10 @@ type Options struct {
 	Slots int
 	// Once has it take one Run, and return when that has ended.
 	Once bool
-	// Sandbox is "bubblewrap", which is the default, or "none".
+	// Sandbox is "bubblewrap", which is the default, "container" or "none".
 	Sandbox string
+	// Container matters only to the Sandbox "container".
+	Container sandbox.Container
 	// RuntimePaths gives each Runtime's program. A bare name, which is the default, is looked up on PATH for each Run.
 	RuntimePaths map[string]string
 	// Toolchains are folders that agents may read and find programs in, beyond the system's.
