@@ -1,14 +1,12 @@
 package handlers
 
 import (
-	"errors"
 	"net/http"
 	"strings"
 
 	"github.com/gin-gonic/gin"
 
 	"pilotfish/app/signin"
-	"pilotfish/app/task"
 	"pilotfish/templates"
 )
 
@@ -50,6 +48,10 @@ func (h *Handlers) signedIn(c *gin.Context) {
 		return
 	}
 	account, err := h.signIn().Finish(c.Request.Context(), state, c.Query("code"))
+	if err == nil && account.SlackUser == "" {
+		h.startSession(c, account)
+		return
+	}
 	var code string
 	if err == nil {
 		code, err = h.signIn().LinkCode(c.Request.Context(), account)
@@ -59,17 +61,4 @@ func (h *Handlers) signedIn(c *gin.Context) {
 		return
 	}
 	h.say(c, http.StatusOK, templates.Say("link_finish", account.User.Login, "/pilotfish link "+code))
-}
-
-func (h *Handlers) notice(c *gin.Context, err error) {
-	if refusal, ok := errors.AsType[task.Refusal](err); ok {
-		h.say(c, http.StatusForbidden, string(refusal))
-		return
-	}
-	h.unavailable(c, err)
-}
-
-func (h *Handlers) say(c *gin.Context, status int, text string) {
-	c.Header("Cache-Control", "no-store")
-	c.String(status, "%s\n", text)
 }

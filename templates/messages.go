@@ -57,6 +57,8 @@ func Settled(item *task.Item) Markdown {
 	case item.DecidedBy == "":
 	case item.DecidedOn == task.OnSlack:
 		text = Say("by_in_slack", Markdown(text), item.DecidedBy)
+	case item.DecidedOn != task.OnGitHub:
+		text = Say("by_through", Markdown(text), item.DecidedBy, item.DecidedOn)
 	default:
 		text = Say("by_on_github", Markdown(text), item.DecidedBy)
 	}

@@ -24,7 +24,7 @@ var set = template.New("")
 func init() {
 	template.Must(set.Funcs(blockFuncs).Funcs(template.FuncMap{
 		"include": Render, "prose": prose, "escape": markdown.Escape, "code": markdown.Code, "block_of": markdown.Block,
-		"shorten": task.Shorten, "short": Short, "count": Count, "figure": figure, "span": span, "link": Link, "settled": Settled,
+		"shorten": task.Shorten, "short": Short, "count": Count, "figure": Figure, "span": Span, "link": Link, "settled": Settled,
 		"approval": Approval, "tail": Tail,
 	}).ParseFS(files, "*.tmpl"))
 }
@@ -57,10 +57,11 @@ func Count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return figure(int64(n)) + " " + noun
+	return Figure(int64(n)) + " " + noun
 }
 
-func figure(n int64) string {
+// Figure is a number with commas.
+func Figure(n int64) string {
 	digits := strconv.FormatInt(n, 10)
 	for i := len(digits) - 3; i > 0; i -= 3 {
 		digits = digits[:i] + "," + digits[i:]
@@ -68,7 +69,8 @@ func figure(n int64) string {
 	return digits
 }
 
-func span(d time.Duration) string {
+// Span is a length of time, as people say it.
+func Span(d time.Duration) string {
 	seconds := max(1, int(d.Round(time.Second).Seconds()))
 	switch {
 	case seconds < 60:

@@ -44,6 +44,9 @@ func (l *loader) check(c *Config) {
 		l.checkGroup(childKey("variable_groups", name), group)
 	}
 	l.checkCommands(c)
+	for i, login := range c.Admins {
+		c.Admins[i] = l.login(itemKey("admins", i), login)
+	}
 	l.checkPeople(c.People)
 	l.checkSpaces(c)
 	l.readSkills(c)

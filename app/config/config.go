@@ -44,7 +44,9 @@ type Config struct {
 	Agents         []Agent                  `yaml:"agents"`
 	Registries     map[string]Registry      `yaml:"registries"`
 
-	Repositories   []Repository           `yaml:"repositories"`
+	Repositories []Repository `yaml:"repositories"`
+	// Admins are the logins that see the audit log and the deliveries.
+	Admins         []string               `yaml:"admins"`
 	MCPInventories map[string][]MCPServer `yaml:"mcp_inventories"`
 
 	// Path is the file that the configuration came from.

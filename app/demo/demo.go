@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,6 +27,8 @@ type Options struct {
 	// Request replaces the standard one, and needs a Runtime.
 	Request   string
 	NoSandbox bool
+	// Open, if set, is given the console's address, and the demo then stays up until ctx ends.
+	Open func(url string)
 }
 
 // Run plays the demo, and leaves nothing behind.
@@ -43,12 +46,17 @@ func Run(ctx context.Context, out io.Writer, o Options) (err error) {
 		return err
 	}
 	defer set.Close()
-	cfg, err := configure(set, o)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	cfg, err := configure(set, o, listener.Addr().String())
 	if err != nil {
 		return err
 	}
 	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	s, err := server.Open(ctx, cfg, server.Options{Log: log})
+	s, err := server.Open(ctx, cfg, server.Options{Log: log, Listener: listener})
 	if err != nil {
 		return err
 	}
@@ -60,20 +68,27 @@ func Run(ctx context.Context, out io.Writer, o Options) (err error) {
 		stopped <- s.Run(ctx)
 	}()
 	err = (&play{Stage: set, out: out, options: o, store: s.Store}).run(ctx)
+	if err == nil && o.Open != nil {
+		set.GitHub.SignInAs(stage.Writer)
+		fmt.Fprintf(out, "\nThe console is at %s. Signing in makes you %s. Press Ctrl-C to end the demo.\n", s.URL(), stage.Writer)
+		o.Open(s.URL() + "/auth/signin")
+		<-ctx.Done()
+	}
 	stop()
 	return errors.Join(err, <-stopped)
 }
 
-const configFile = `server: {listen: "127.0.0.1:0", data_dir: data}
-%s%speople: [{github: %s, slack: %s}]
+const configFile = `server: {listen: %[11]q, data_dir: data}
+%[1]s%[2]speople: [{github: %[3]s, slack: %[4]s}]
+admins: [%[3]s]
 spaces: [{name: acme, repositories: [acme/*]}]
-runner: {sandbox: %s}
+runner: {sandbox: %[5]s}
 runtimes: {%[6]s: {path: %q, base_url: %q}, %[10]s: {path: ./absent}}
 variable_groups: {model: {secrets: {env: {%[9]s}}}}
 agents: [{name: acme-coder, space: acme, runtime: %[6]s, variable_groups: [model], timeout: 15m}]
 `
 
-func configure(set *stage.Stage, o Options) (*config.Config, error) {
+func configure(set *stage.Stage, o Options, address string) (*config.Config, error) {
 	runtime, program, baseURL := config.Claude, set.Scripted, set.ModelURL
 	sandbox, key := config.SandboxNone, "ANTHROPIC_API_KEY: "+stage.ModelKey
 	if o.Runtime == "" && o.Request != "" {
@@ -96,7 +111,7 @@ func configure(set *stage.Stage, o Options) (*config.Config, error) {
 	}
 	path := filepath.Join(set.Dir, "config.yaml")
 	unused := map[string]string{config.Claude: config.Codex, config.Codex: config.Claude}[runtime]
-	text := fmt.Sprintf(configFile, set.GitHubConfig(), set.SlackConfig(), stage.Writer, stage.WriterSlack, sandbox, runtime, program, baseURL, key, unused)
+	text := fmt.Sprintf(configFile, set.GitHubConfig(), set.SlackConfig(), stage.Writer, stage.WriterSlack, sandbox, runtime, program, baseURL, key, unused, address)
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		return nil, err
 	}

@@ -63,7 +63,11 @@ func (p *play) run(ctx context.Context) (err error) {
 	if item, err := p.store.Read(ctx).ItemOf(runID); err != nil || item.Kind == task.Failure {
 		return cmp.Or(err, errors.New("the Run failed; its comment above says why"))
 	}
-	return p.review(ctx)
+	if err := p.review(ctx); err != nil || p.options.Open == nil || p.options.Runtime != "" {
+		return err
+	}
+	p.repo.Comment(stage.Writer, p.repo.OpenIssue("a-customer", outsidersIssue).Number, "@acme-coder "+secondRequest)
+	return nil
 }
 
 func (p *play) review(ctx context.Context) error {

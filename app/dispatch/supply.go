@@ -171,7 +171,7 @@ func (d *Dispatcher) beside(ctx context.Context, agent *config.Agent, t *task.Ta
 				return nil, templates.Refuse("beside_unreadable", agent.Name, run.Requester.Login)
 			}
 		}
-		run.Target.Beside = append(run.Target.Beside, repo.ID)
+		run.Target.Beside = append(run.Target.Beside, task.Repo{InstallationID: installation, RepoID: repo.ID, RepoName: repo.Name, Private: repo.Private})
 		references = append(references, protocol.Reference{
 			Repository: protocol.Repository{ID: repo.ID, Name: repo.Name, CloneURL: repo.CloneURL}, Ref: "refs/heads/" + repo.DefaultBranch,
 		})

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"pilotfish/app/flow"
 	"pilotfish/app/store"
@@ -18,19 +19,21 @@ const Source = "github"
 type Surface struct {
 	*flow.Parts
 	// slug is known after GitHub has been asked once. Receiving never waits for that.
-	slug atomic.Pointer[string]
+	slug   atomic.Pointer[string]
+	recent recent
 }
 
 // Receive stores an event, with its job, unless it plainly concerns no Agent. It says which.
 func (s *Surface) Receive(ctx context.Context, guid string, e Event) (string, error) {
 	if why := s.ignore(e); why != "" {
+		s.recent.add(store.Delivery{Source: Source, GUID: guid, Event: e.Name, About: e.describe(), Outcome: "ignored: " + why, CreatedAt: time.Now()})
 		return "ignored: " + why, nil
 	}
 	payload, err := json.Marshal(e)
 	if err != nil {
 		return "", err
 	}
-	return "stored", s.Store.Receive(ctx, &store.Delivery{Source: Source, GUID: guid, Event: e.Name, Payload: string(payload)})
+	return "stored", s.Store.Receive(ctx, &store.Delivery{Source: Source, GUID: guid, Event: e.Name, About: e.describe(), Payload: string(payload)})
 }
 
 func (s *Surface) directory(e Event) (Directory, bool) {

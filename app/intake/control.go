@@ -3,6 +3,7 @@ package intake
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"pilotfish/app/store"
 	"pilotfish/app/task"
@@ -51,6 +52,9 @@ func (in Intake) Stop(ctx context.Context, o Order) error {
 		}
 		for _, run := range runs {
 			if err := tx.CancelRun(run, templates.Say("stopped_by", o.By.Login)); err != nil {
+				return err
+			}
+			if err := tx.Audit(store.Audit{Login: o.By.Login, Surface: o.On, Action: "stop", RunID: run.ID}); err != nil {
 				return err
 			}
 		}
@@ -119,6 +123,9 @@ func (in Intake) repeat(tx *store.Tx, t *task.Task, o Order) error {
 		}
 	}
 	if !last.State.Ended() || last.State == task.Completed && (change == nil || change.State != task.Discarded && change.State != task.Stuck) {
+		return templates.Refuse("nothing_to_retry", o.Agent)
+	}
+	if last.ChatID != 0 && !strings.EqualFold(last.Requester.Login, o.By.Login) {
 		return templates.Refuse("nothing_to_retry", o.Agent)
 	}
 	agent, err := in.AgentFor(t.Repo, o.Agent, o.By.Login)

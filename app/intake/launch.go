@@ -1,12 +1,16 @@
 package intake
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 
 	"pilotfish/app/config"
+	"pilotfish/app/github"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
@@ -118,4 +122,29 @@ func (in Intake) earlierAnswers(last *task.Run, by task.Person) map[string]strin
 		maps.Copy(answers, secrets)
 	}
 	return answers
+}
+
+// Launch starts a Run in a repository given by name, away from GitHub: on the issue or pull request
+// req.Subject.Number, or else on a new Task of req.Kind. A repeated Key gives the first Run again.
+func (in Intake) Launch(ctx context.Context, repository string, req task.Request) (run *task.Run, err error) {
+	if req.Repo, err = in.FindRepo(ctx, repository, req.By.Login); err != nil {
+		return nil, err
+	}
+	req.At, req.Unseen = store.Now(), true
+	if req.Subject.Number != 0 {
+		if req.Subject, err = in.SubjectOf(ctx, req.Repo, req.Subject.Number); errors.Is(err, github.ErrNotFound) {
+			return nil, templates.Refuse("number_wrong")
+		} else if err != nil {
+			return nil, err
+		}
+	} else if req.Subject.Title == "" {
+		req.Subject.Title, _, _ = strings.Cut(strings.TrimSpace(cmp.Or(req.Text, req.Launch.Prompt, req.Agent)), "\n")
+	}
+	if run, err = in.Start(ctx, req, nil); !errors.Is(err, ErrRepeat) {
+		return run, err
+	}
+	if run, err = in.Store.Read(ctx).RunByKey(req.Key); run == nil && err == nil {
+		err = ErrRepeat
+	}
+	return run, err
 }

@@ -2,6 +2,7 @@ package intake
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -40,6 +41,9 @@ func queue(tx *store.Tx, t *task.Task, agent *config.Agent, run *task.Run, brief
 		return err
 	}
 	if err := tx.SaveRun(run); err != nil {
+		return err
+	}
+	if err := tx.Audit(store.Audit{Login: run.Requester.Login, Action: "launch", Detail: fmt.Sprintf("%s in %s (%s)", run.Agent, t.RepoName, run.Trigger), RunID: run.ID}); err != nil {
 		return err
 	}
 	return tx.SaveBrief(run.ID, brief)

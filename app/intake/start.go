@@ -67,7 +67,7 @@ func (in Intake) Start(ctx context.Context, req task.Request, along func(*store.
 	}
 	run := &task.Run{
 		Trigger: req.Trigger, Requester: req.By, Request: markdown.Visible(req.Text), Thread: req.Subject.Number, RequestedAt: req.At.UTC(),
-		AboutSHA: req.AboutSHA, ChatID: req.ChatID, Mode: req.Mode,
+		Key: req.Key, AboutSHA: req.AboutSHA, ChatID: req.ChatID, Mode: req.Mode,
 	}
 	err = in.Store.Write(ctx, func(tx *store.Tx) error {
 		t, err := taskFor(tx, req, found.pull)

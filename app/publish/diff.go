@@ -2,8 +2,10 @@ package publish
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -16,18 +18,26 @@ import (
 // previewLimit leaves a comment room for the rest.
 const previewLimit = 20_000
 
-// Diff writes all that pushing a verified Change would publish.
+// Diff writes all that pushing a verified Change would publish, or did.
 func (p *Publisher) Diff(ctx context.Context, change *task.Change, out io.Writer) (err error) {
 	w := work{Publisher: p, change: change}
 	if w.task, err = p.Store.Read(ctx).Task(change.TaskID); err != nil {
 		return err
 	}
 	w.repo = p.Repo(w.task.Repo)
+	// A merged branch is often deleted, and its pull request's ref stays.
+	if target := &change.Target; change.State != task.Held && target.Pull != 0 {
+		target.StartRef = fmt.Sprintf("refs/pull/%d/head", target.Pull)
+	}
 	d, err := w.openDesk(ctx)
 	if err != nil {
 		return err
 	}
 	defer d.close()
+	if change.State != task.Held {
+		d.start = cmp.Or(change.Target.Since, change.Target.StartSHA)
+		d.base = d.start
+	}
 	masked := p.Redactor().Writer(out)
 	return errors.Join(d.patch(ctx, change.HeadSHA, masked), masked.Close())
 }

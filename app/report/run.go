@@ -15,7 +15,9 @@ import (
 func runKey(id int64) string { return fmt.Sprintf("run:%d", id) }
 
 // View reads all that is told about a Run, with its newest Item.
-func (r Reporter) View(ctx context.Context, runID int64) (templates.Run, error) { return r.view(ctx, runID, nil) }
+func (r Reporter) View(ctx context.Context, runID int64) (templates.Run, error) {
+	return r.view(ctx, runID, nil)
+}
 
 // view reads all that is told about a Run. With item nil, it takes the Run's newest Item.
 func (r Reporter) view(ctx context.Context, runID int64, item *task.Item) (v templates.Run, err error) {

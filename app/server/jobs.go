@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"pilotfish/app/access"
+	"pilotfish/app/console"
 	"pilotfish/app/flow"
 	"pilotfish/app/github"
 	"pilotfish/app/githubapp"
@@ -24,6 +26,9 @@ func (s *Server) addJobs(dataDir string) {
 	s.handlers.Publisher = publisher
 	reporter := report.Reporter{Parts: s.Parts, Holding: s.dispatcher.Holding}
 	s.handlers.OnSlack.Reporter = reporter
+	s.handlers.Console = &console.Console{
+		Parts: s.Parts, Access: &access.Access{Parts: s.Parts}, Reporter: reporter, Publisher: publisher, Ignored: s.handlers.OnGitHub.Ignored, ConfigProblem: s.live.Problem,
+	}
 	add(s, s.takeDelivery)
 	add(s, publisher.Publish)
 	add(s, inbox.Inbox{Parts: s.Parts}.Apply)

@@ -13,6 +13,7 @@ import (
 	"pilotfish/app/flow"
 	"pilotfish/app/github"
 	"pilotfish/app/store"
+	"pilotfish/app/task"
 	"pilotfish/templates"
 )
 
@@ -76,6 +77,7 @@ type Errand struct {
 	SlackUser string `json:"slack_user,omitempty"`
 	Next      string `json:"next,omitempty"`
 	Verifier  string `json:"verifier"`
+	Until     int64  `json:"until"`
 }
 
 // Begin gives the address of GitHub's sign-in, and the state that must come back in the same browser.
@@ -85,7 +87,7 @@ func (s SignIn) Begin(errand Errand) (url, state string, err error) {
 		return "", "", err
 	}
 	// Anyone can begin, so nothing is stored: the state is the errand itself, encrypted.
-	errand.Verifier = rand.Text() + rand.Text()
+	errand.Verifier, errand.Until = rand.Text()+rand.Text(), time.Now().Add(shortLived).Unix()
 	plain, err := json.Marshal(errand)
 	state = fmt.Sprintf("%x", s.Box.Seal("state", plain))
 	return oauth.AuthorizeURL(state, errand.Verifier, s.URL(CallbackPath)), state, err
@@ -106,7 +108,7 @@ func (s SignIn) Finish(ctx context.Context, state, code string) (a Account, err 
 	}
 	sealed, _ := hex.DecodeString(state)
 	plain, err := s.Box.Open("state", sealed)
-	if err != nil || json.Unmarshal(plain, &a.Errand) != nil {
+	if err != nil || json.Unmarshal(plain, &a.Errand) != nil || time.Now().Unix() > a.Until {
 		return a, ErrExpired
 	}
 	if a.Token, err = oauth.Exchange(ctx, code, a.Verifier, s.URL(CallbackPath)); err == nil {
@@ -117,4 +119,31 @@ func (s SignIn) Finish(ctx context.Context, state, code string) (a Account, err 
 		return a, templates.Refuse("signin_failed")
 	}
 	return a, nil
+}
+
+// SessionLasts is how long somebody stays signed in to the console. Their access is checked all along.
+const SessionLasts = 7 * 24 * time.Hour
+
+// StartSession returns the secret for a browser to keep.
+func (s SignIn) StartSession(ctx context.Context, a Account) (string, error) {
+	secret := rand.Text()
+	if err := s.Store.Audit(ctx, store.Audit{Login: a.User.Login, Surface: task.OnConsole, Action: "sign in"}); err != nil {
+		return "", err
+	}
+	return secret, s.Issue(ctx, "session", secret, task.Person{Login: a.User.Login, UserID: a.User.ID}, SessionLasts)
+}
+
+// Session says who holds a secret, or gives ErrExpired.
+func (s SignIn) Session(ctx context.Context, secret string) (person task.Person, err error) {
+	ticket, err := s.Store.Read(ctx).Ticket(Digest("session", secret))
+	if err == nil {
+		err = s.open(ticket, &person)
+	}
+	return person, err
+}
+
+// EndSession signs out.
+func (s SignIn) EndSession(ctx context.Context, secret string) error {
+	_, err := s.Store.SpendTicket(ctx, Digest("session", secret))
+	return err
 }

@@ -11,6 +11,8 @@ type Delivery struct {
 	Source string
 	GUID   string
 	Event  string
+	// About names the place and the person, for the console.
+	About string
 	// Payload is JSON, with only the fields that are needed.
 	Payload string
 	// Outcome says what came of it, and is empty until then.

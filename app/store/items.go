@@ -30,7 +30,12 @@ func (tx *Tx) SaveItem(i *task.Item) error {
 		return err
 	}
 	if !i.Open() {
-		if err := tx.db.Where("item_id = ?", i.ID).Delete(&askee{}).Error; err != nil {
+		released := tx.db.Where("item_id = ?", i.ID).Delete(&askee{})
+		err := released.Error
+		if released.RowsAffected > 0 && i.DecidedBy != "" {
+			err = tx.Audit(Audit{Login: i.DecidedBy, Surface: i.DecidedOn, Action: string(i.Verdict), Detail: i.SHA, RunID: i.RunID})
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -19,14 +19,21 @@ func (q Queries) Secrets() ([]*Secret, error) { return all[Secret](q.db.Order("n
 
 // SaveSecret stores or replaces a secret.
 func (s *Store) SaveSecret(ctx context.Context, secret *Secret) error {
-	return s.Write(ctx, func(tx *Tx) error { return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(secret).Error })
+	return s.Write(ctx, func(tx *Tx) error {
+		if err := tx.Audit(Audit{Action: "set secret", Detail: secret.Name}); err != nil {
+			return err
+		}
+		return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(secret).Error
+	})
 }
 
 // DeleteSecret reports whether there was one.
 func (s *Store) DeleteSecret(ctx context.Context, name string) (deleted bool, err error) {
 	err = s.Write(ctx, func(tx *Tx) error {
 		result := tx.db.Where("name = ?", name).Delete(&Secret{})
-		deleted = result.RowsAffected > 0
+		if deleted = result.RowsAffected > 0; deleted {
+			return tx.Audit(Audit{Action: "delete secret", Detail: name})
+		}
 		return result.Error
 	})
 	return deleted, err
@@ -52,6 +59,9 @@ func (s *Store) SaveRevision(ctx context.Context, r *Revision) error {
 			return err
 		}
 		if err := tx.save(r); err != nil {
+			return err
+		}
+		if err := tx.Audit(Audit{Action: "load configuration", Detail: r.Digest}); err != nil {
 			return err
 		}
 		return tx.db.Where("id < ?", r.ID).Delete(&Revision{}).Error

@@ -52,8 +52,10 @@ type Surface string
 
 // The surfaces.
 const (
-	OnGitHub Surface = "GitHub"
-	OnSlack  Surface = "Slack"
+	OnGitHub  Surface = "GitHub"
+	OnSlack   Surface = "Slack"
+	OnConsole Surface = "console"
+	OnAPI     Surface = "API"
 )
 
 // Item is something that a person must answer. Once settled, it is the record of the decision.

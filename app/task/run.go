@@ -91,6 +91,8 @@ type Run struct {
 	TaskID int64
 	RepoID int64
 	Agent  string
+	// Key names the act that asked for it, if a person or a program did.
+	Key string
 	// AgentConfig is the Agent's configuration, as JSON, when the Run was last queued or leased.
 	AgentConfig string
 	State       State
@@ -158,8 +160,8 @@ type Target struct {
 	Pull int `json:"pull,omitempty"`
 	// Fork means that the pull request's branch is out of reach.
 	Fork bool `json:"fork,omitempty"`
-	// Beside has the ids of the further repositories that the Run may read.
-	Beside []int64 `json:"beside,omitempty"`
+	// Beside lists the further repositories that the Run may read.
+	Beside []Repo `json:"beside,omitempty"`
 	// ReadOnly means that nothing from the worktree is published. Hold means that a person looks first.
 	ReadOnly bool `json:"read_only,omitempty"`
 	Hold     bool `json:"hold,omitempty"`

@@ -15,7 +15,9 @@ const (
 	KindIssue Kind = "issue"
 	KindPull  Kind = "pull"
 	// These have no issue.
-	KindChat Kind = "chat"
+	KindChat      Kind = "chat"
+	KindAPI       Kind = "api"
+	KindScheduled Kind = "scheduled"
 )
 
 // Status is where a Task stands.

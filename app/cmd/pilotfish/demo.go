@@ -2,7 +2,9 @@ package main
 
 import (
 	"os"
+	"os/exec"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -15,6 +17,7 @@ import (
 
 func demoCommand() *cobra.Command {
 	var o demo.Options
+	var open bool
 	cmd := &cobra.Command{
 		Use:     "demo [request]",
 		Short:   "Play a mention through to an approved pull request, with no accounts",
@@ -23,12 +26,25 @@ func demoCommand() *cobra.Command {
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
 			o.Request = strings.Join(args, " ")
+			if open {
+				o.Open = openBrowser
+			}
 			return demo.Run(ctx, cmd.OutOrStdout(), o)
 		},
 	}
 	cmd.Flags().StringVar(&o.Runtime, "runtime", "", "use your own `claude|codex` and its key, not the scripted agent")
 	cmd.Flags().BoolVar(&o.NoSandbox, "no-sandbox", false, "let that CLI run with your user's rights, where no sandbox can start")
+	cmd.Flags().BoolVar(&open, "open", false, "keep running afterwards, and open the console")
 	return cmd
+}
+
+// openBrowser is a courtesy. The address is printed too.
+func openBrowser(url string) {
+	opener := "xdg-open"
+	if runtime.GOOS == "darwin" {
+		opener = "open"
+	}
+	go func() { _ = exec.Command(opener, url).Run() }()
 }
 
 func scriptedCommand() *cobra.Command {

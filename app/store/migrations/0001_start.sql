@@ -3,6 +3,7 @@ CREATE TABLE deliveries (
     source     TEXT NOT NULL,
     guid       TEXT NOT NULL,
     event      TEXT NOT NULL,
+    about      TEXT NOT NULL,
     payload    TEXT NOT NULL,
     outcome    TEXT NOT NULL,
     created_at TIMESTAMPTZ NOT NULL,
@@ -33,6 +34,8 @@ CREATE TABLE tasks (
     updated_at      TIMESTAMPTZ NOT NULL
 );
 CREATE UNIQUE INDEX tasks_by_issue ON tasks (issue_id) WHERE issue_id <> 0;
+CREATE INDEX tasks_by_status ON tasks (status, id);
+CREATE INDEX tasks_in_repo ON tasks (repo_id, id);
 CREATE INDEX tasks_by_repo ON tasks (repo_id, branch);
 
 CREATE TABLE pulls (
@@ -56,6 +59,7 @@ CREATE TABLE runs (
     task_id           BIGINT NOT NULL REFERENCES tasks (id),
     repo_id           BIGINT NOT NULL,
     agent             TEXT NOT NULL,
+    key               TEXT NOT NULL,
     agent_config      TEXT NOT NULL,
     state             TEXT NOT NULL,
     triggered_by      TEXT NOT NULL,
@@ -99,6 +103,8 @@ CREATE TABLE runs (
 );
 CREATE INDEX runs_by_task ON runs (task_id, id);
 CREATE INDEX runs_unended ON runs (id) WHERE state NOT IN ('completed', 'failed', 'canceled');
+CREATE INDEX runs_by_agent ON runs (agent, id);
+CREATE INDEX runs_by_key ON runs (key);
 CREATE INDEX runs_ready ON runs (agent, repo_id, id) WHERE ready;
 CREATE INDEX runs_leased ON runs (id) WHERE state IN ('dispatched', 'running');
 CREATE INDEX runs_postponed ON runs (not_before) WHERE state = 'queued';
@@ -290,3 +296,13 @@ CREATE TABLE github_writes (
     unix_nanos      BIGINT NOT NULL
 );
 CREATE INDEX github_writes_by_installation ON github_writes (installation_id, unix_nanos);
+
+CREATE TABLE audits (
+    id         BIGSERIAL PRIMARY KEY,
+    login      TEXT NOT NULL,
+    surface    TEXT NOT NULL,
+    action     TEXT NOT NULL,
+    detail     TEXT NOT NULL,
+    run_id     BIGINT NOT NULL,
+    created_at TIMESTAMPTZ NOT NULL
+);

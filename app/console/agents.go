@@ -1,0 +1,100 @@
+package console
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/goccy/go-yaml"
+
+	"pilotfish/app/config"
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+	"pilotfish/templates/pages"
+)
+
+const (
+	chartDays  = 30
+	recentRuns = 100
+)
+
+// Agents lists the Agents of a person's Spaces, but not other people's personal ones.
+func (c *Console) Agents(ctx context.Context, login string) (agents []pages.Agent, err error) {
+	spaces, err := c.Access.Spaces(ctx, login)
+	if err != nil {
+		return nil, err
+	}
+	cfg := c.Config()
+	for i := range cfg.Agents {
+		if agent := &cfg.Agents[i]; slices.Contains(spaces, agent.Space) && (agent.OpenTo(login) || c.Access.Admin(login)) {
+			shown := pages.Agent{Agent: agent, Outcomes: map[task.State]int{}}
+			if shown.Holding, err = c.Reporter.Holding(ctx, agent.Name); err != nil {
+				return nil, err
+			}
+			runs, err := c.Store.Read(ctx).RecentRuns(agent.Name, recentRuns)
+			if err != nil {
+				return nil, err
+			}
+			for _, run := range runs {
+				shown.Outcomes[run.State]++
+			}
+			agents = append(agents, shown)
+		}
+	}
+	return agents, nil
+}
+
+// Agent adds an Agent's configuration and spending.
+func (c *Console) Agent(ctx context.Context, login, name string) (page pages.Agent, err error) {
+	agents, err := c.Agents(ctx, login)
+	i := slices.IndexFunc(agents, func(a pages.Agent) bool { return a.Agent.Name == name })
+	if err != nil {
+		return page, err
+	} else if i < 0 {
+		return page, store.ErrNotFound
+	}
+	page = agents[i]
+	if page.Repos, err = c.Access.Repos(ctx, login); err != nil {
+		return page, err
+	}
+	if page.Config, err = c.effective(page.Agent); err != nil {
+		return page, err
+	}
+	first := store.Now().Add(-(chartDays - 1) * 24 * time.Hour)
+	spends, err := c.Store.Read(ctx).Spends(store.Day(first))
+	for n := range chartDays {
+		day := store.Spend{Day: store.Day(first.AddDate(0, 0, n))}
+		if i := slices.IndexFunc(spends, func(s *store.Spend) bool { return s.Agent == name && s.Day == day.Day }); i >= 0 {
+			day = *spends[i]
+		}
+		page.Days = append(page.Days, day)
+	}
+	return page, err
+}
+
+// effective is the Agent with its defaults filled in. Expressions stay as written.
+func (c *Console) effective(agent *config.Agent) (string, error) {
+	text, err := yaml.MarshalWithOptions(agent, yaml.OmitEmpty(), yaml.UseLiteralStyleIfMultiline(true))
+	return c.Mask(string(text)), err
+}
+
+// Computers lists those that work for a person's Spaces.
+func (c *Console) Computers(ctx context.Context, login string) (shown []pages.Computer, err error) {
+	spaces, err := c.Access.Spaces(ctx, login)
+	if err != nil {
+		return nil, err
+	}
+	q := c.Store.Read(ctx)
+	computers, err := q.Computers()
+	if err != nil {
+		return nil, err
+	}
+	leased, err := q.LeasedRuns()
+	for _, computer := range computers {
+		if slices.ContainsFunc(spaces, computer.Serves) {
+			busy := slices.DeleteFunc(slices.Clone(leased), func(r *task.Run) bool { return r.Computer != computer.Name })
+			shown = append(shown, pages.Computer{Computer: computer, Busy: len(busy)})
+		}
+	}
+	return shown, err
+}

@@ -1,0 +1,119 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"pilotfish/agents/trace"
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+	"pilotfish/templates/pages"
+)
+
+// window is how many events one answer holds, so that a page costs the same whatever the Trace's length.
+const window = 200
+
+// Span selects events: those after After, or those before Before, or with neither the newest.
+type Span struct{ After, Before int }
+
+// Run shows a Run with some of its Trace.
+func (c *Console) Run(ctx context.Context, login string, id int64, span Span) (page pages.Run, err error) {
+	if _, err := c.Access.Run(ctx, login, id); err != nil {
+		return page, err
+	}
+	if page.Run, err = c.Reporter.View(ctx, id); err != nil {
+		return page, err
+	}
+	level, err := c.Access.Level(ctx, login, page.Task.Repo)
+	if err != nil {
+		return page, err
+	}
+	page.MayAct = level.CanWrite()
+	run, limit := page.Run.Run, window
+	if page.From = max(span.After, run.Digest.Seq-window, 0); span.Before > 0 {
+		page.From = max(0, span.Before-1-window)
+		limit = span.Before - 1 - page.From
+	}
+	events, err := c.Store.Read(ctx).Trace(run, page.From, limit)
+	if page.To = page.From; len(events) > 0 {
+		page.To = events[len(events)-1].Seq
+	}
+	page.Events = fold(events)
+	return page, err
+}
+
+// fold makes one entry of a tool call's two events, and drops what the page's head shows.
+func fold(events []trace.Event) (entries []trace.Event) {
+	calls := map[string]int{}
+	for _, e := range events {
+		if e.Tool != nil {
+			if i, begun := calls[e.Tool.ID]; begun {
+				if e.Tool.Arguments == "" {
+					e.Tool.Arguments = entries[i].Tool.Arguments
+				}
+				entries[i].Tool = e.Tool
+				continue
+			}
+			calls[e.Tool.ID] = len(entries)
+		}
+		if e.Tool != nil || e.Text != "" {
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}
+
+// Events calls visit with every event of a Run's Trace, a few at a time.
+func (c *Console) Events(ctx context.Context, run *task.Run, visit func(trace.Event) error) error {
+	for after := 0; ; {
+		events, err := c.Store.Read(ctx).Trace(run, after, window)
+		if len(events) == 0 || err != nil {
+			return err
+		}
+		for _, e := range events {
+			if err := visit(e); err != nil {
+				return err
+			}
+			after = e.Seq
+		}
+	}
+}
+
+// Change is the verified Change that a Run's page shows.
+func (c *Console) Change(ctx context.Context, login string, runID int64) (*task.Change, error) {
+	if _, err := c.Access.Run(ctx, login, runID); err != nil {
+		return nil, err
+	}
+	v, err := c.Reporter.View(ctx, runID)
+	if err == nil && (v.Change == nil || !v.Change.Verified) {
+		err = store.ErrNotFound
+	}
+	return v.Change, err
+}
+
+// shownDiff bounds a diff on a page, in bytes. The page says when there is more, and links to all of it.
+const shownDiff = 400_000
+
+// Diff is a Change's diff, for a page.
+func (c *Console) Diff(ctx context.Context, change *task.Change) (pages.Diff, error) {
+	if change.Preview != "" {
+		return pages.Diff{RunID: change.RunID, Text: change.Preview}, nil
+	}
+	var text head
+	err := c.Publisher.Diff(ctx, change, &text)
+	if errors.Is(err, io.ErrShortWrite) {
+		return pages.Diff{RunID: change.RunID, Text: text.text.String(), Cut: true}, nil
+	}
+	return pages.Diff{RunID: change.RunID, Text: text.text.String()}, err
+}
+
+type head struct{ text strings.Builder }
+
+func (h *head) Write(p []byte) (int, error) {
+	if h.text.Len() > shownDiff {
+		return 0, io.ErrShortWrite
+	}
+	return h.text.Write(p)
+}

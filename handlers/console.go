@@ -1,0 +1,208 @@
+package handlers
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"pilotfish/agents/trace"
+	"pilotfish/app/console"
+	"pilotfish/app/inbox"
+	"pilotfish/app/intake"
+	"pilotfish/app/signin"
+	"pilotfish/app/task"
+	"pilotfish/templates"
+	"pilotfish/templates/pages"
+)
+
+// Assets serves the console's stylesheet, script and icon.
+func Assets(router *gin.Engine) {
+	router.GET("/static/:file", func(c *gin.Context) {
+		c.Header("Cache-Control", "public, max-age=86400")
+		http.ServeFileFS(c.Writer, c.Request, pages.Static, "static/"+c.Param("file"))
+	})
+}
+
+func (h *Handlers) consoleRoutes(router *gin.Engine) {
+	Assets(router)
+	router.GET("/auth/signin", Guarded, h.beginSignIn)
+	r := router.Group("", Guarded, h.signedInOnly)
+	r.GET("/", show(h, "inbox", func(v view) (pages.Inbox, error) { return h.Console.Inbox(v.ctx, v.login) }))
+	r.GET("/tasks", show(h, "tasks", func(v view) (pages.Tasks, error) {
+		return h.Console.Tasks(v.ctx, v.login, pages.Filter{
+			Status: task.Status(v.text("status")), Repo: v.text("repo"), Agent: v.text("agent"), Text: v.text("q"), Before: v.number("before"),
+		})
+	}))
+	r.GET("/tasks/:id", show(h, "task", func(v view) (pages.Task, error) { return h.Console.Task(v.ctx, v.login, v.id) }))
+	r.GET("/runs/:id", show(h, "run", func(v view) (pages.Run, error) {
+		return h.Console.Run(v.ctx, v.login, v.id, console.Span{After: int(v.number("after")), Before: int(v.number("before"))})
+	}))
+	r.GET("/runs/:id/diff", show(h, "diff", func(v view) (pages.Diff, error) {
+		change, err := h.Console.Change(v.ctx, v.login, v.id)
+		if err != nil {
+			return pages.Diff{}, err
+		}
+		return h.Console.Diff(v.ctx, change)
+	}))
+	r.GET("/runs/:id/diff.txt", h.rawDiff)
+	r.GET("/runs/:id/log", h.rawLog)
+	r.GET("/agents", show(h, "agents", func(v view) ([]pages.Agent, error) { return h.Console.Agents(v.ctx, v.login) }))
+	r.GET("/agents/:name", show(h, "agent", func(v view) (pages.Agent, error) { return h.Console.Agent(v.ctx, v.login, v.c.Param("name")) }))
+	r.GET("/computers", show(h, "computers", func(v view) ([]pages.Computer, error) { return h.Console.Computers(v.ctx, v.login) }))
+	r.GET("/audit", show(h, "audit", func(v view) (pages.Audit, error) { return h.Console.Audit(v.ctx, v.login, v.number("before")) }))
+	r.GET("/deliveries", show(h, "deliveries", func(v view) (pages.Deliveries, error) { return h.Console.Deliveries(v.ctx, v.login) }))
+
+	r.POST("/auth/signout", h.form(h.signOut))
+	r.POST("/runs/:id/stop", h.form(h.order(intake.Intake.Stop)))
+	r.POST("/runs/:id/retry", h.form(h.order(intake.Intake.Retry)))
+	r.POST("/items/:id", h.form(h.decideForm))
+	r.POST("/agents/:name/launch", h.form(h.launchForm))
+}
+
+// view is a request for a page.
+type view struct {
+	c     *gin.Context
+	ctx   context.Context
+	login string
+	id    int64
+}
+
+func viewOf(c *gin.Context) view {
+	id, _ := strconv.ParseInt(c.Param("id"), 10, 64)
+	return view{c: c, ctx: c.Request.Context(), login: visitorOf(c).Login, id: id}
+}
+
+// text reads a parameter, without what PostgreSQL would refuse.
+func (v view) text(name string) string {
+	return task.Shorten(strings.ToValidUTF8(strings.ReplaceAll(strings.TrimSpace(v.c.Query(name)), "\x00", ""), ""), 200)
+}
+
+func (v view) number(name string) int64 {
+	n, _ := strconv.ParseInt(v.c.Query(name), 10, 64)
+	return max(n, 0)
+}
+
+func show[T any](h *Handlers, name string, gather func(view) (T, error)) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		if data, err := gather(viewOf(c)); err != nil {
+			h.notice(c, err)
+		} else {
+			h.page(c, http.StatusOK, name, data)
+		}
+	}
+}
+
+func (h *Handlers) rawDiff(c *gin.Context) {
+	v := viewOf(c)
+	if change, err := h.Console.Change(v.ctx, v.login, v.id); err != nil {
+		h.notice(c, err)
+	} else {
+		h.sendDiff(c, change)
+	}
+}
+
+func (h *Handlers) rawLog(c *gin.Context) {
+	v := viewOf(c)
+	run, err := h.Console.Access.Run(v.ctx, v.login, v.id)
+	if err != nil {
+		h.notice(c, err)
+		return
+	}
+	c.Header("Content-Type", "text/plain; charset=utf-8")
+	lines := json.NewEncoder(c.Writer)
+	lines.SetEscapeHTML(false)
+	if err := h.Console.Events(v.ctx, run, func(e trace.Event) error { return lines.Encode(e) }); err != nil && v.ctx.Err() == nil {
+		h.unavailable(c, err)
+	}
+}
+
+// form does what a form asks, and leads on to the page that it names.
+func (h *Handlers) form(act func(*gin.Context) (next string, err error)) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		if next, err := act(c); err != nil && (!errors.Is(err, intake.ErrRepeat) || next == "") {
+			h.notice(c, err)
+		} else {
+			c.Redirect(http.StatusSeeOther, next)
+		}
+	}
+}
+
+// formKey makes one showing of a form one act, however often it is sent.
+func formKey(c *gin.Context) string {
+	return "console:" + signin.Digest(visitorOf(c).session, c.Request.URL.Path+" "+c.PostForm("nonce")+" "+c.PostForm("verdict"))
+}
+
+func (h *Handlers) order(do func(intake.Intake, context.Context, intake.Order) error) func(*gin.Context) (string, error) {
+	return func(c *gin.Context) (string, error) {
+		v := viewOf(c)
+		run, err := h.Console.Access.Run(v.ctx, v.login, v.id)
+		if err != nil {
+			return "", err
+		}
+		order := intake.Order{Key: formKey(c), TaskID: run.TaskID, RunID: run.ID, Agent: run.Agent, By: visitorOf(c).Person, On: task.OnConsole}
+		err = do(intake.Intake{Parts: h.Parts}, v.ctx, order)
+		return h.newestRun(v.ctx, run), err
+	}
+}
+
+// newestRun is the page of the Run that an act has started, or else of the one that it was about.
+func (h *Handlers) newestRun(ctx context.Context, about *task.Run) string {
+	if last, _ := h.Store.Read(ctx).LastRunOf(about.TaskID, about.Agent); last != nil && !last.State.Ended() && about.State.Ended() {
+		about = last
+	}
+	return fmt.Sprintf("/runs/%d", about.ID)
+}
+
+func (h *Handlers) decideForm(c *gin.Context) (string, error) {
+	v := viewOf(c)
+	item, err := h.Store.Read(v.ctx).Item(v.id)
+	if err != nil {
+		return "", err
+	}
+	run, err := h.Console.Access.Run(v.ctx, v.login, item.RunID)
+	if err != nil {
+		return "", err
+	}
+	err = inbox.Inbox{Parts: h.Parts}.Decide(v.ctx, task.Decision{
+		ItemID: item.ID, Verdict: task.Verdict(c.PostForm("verdict")), Text: typed(c, "text"), By: visitorOf(c).Person, On: task.OnConsole, Key: formKey(c),
+	})
+	return h.newestRun(v.ctx, run), err
+}
+
+// typed reads a field, with the line ends that a browser sends made plain.
+func typed(c *gin.Context, name string) string {
+	return strings.TrimSpace(strings.ReplaceAll(c.PostForm(name), "\r\n", "\n"))
+}
+
+func (h *Handlers) launchForm(c *gin.Context) (string, error) {
+	v := viewOf(c)
+	page, err := h.Console.Agent(v.ctx, v.login, c.Param("name"))
+	if err != nil {
+		return "", err
+	}
+	req := task.Request{
+		Key: formKey(c), Kind: task.KindAPI, Agent: page.Agent.Name, Trigger: task.ByLaunch, By: visitorOf(c).Person, Text: typed(c, "text"),
+		Launch: task.Launch{Inputs: map[string]string{}}, Confidential: true,
+	}
+	if number := strings.TrimPrefix(typed(c, "number"), "#"); number != "" {
+		if req.Subject.Number, err = strconv.Atoi(number); err != nil || req.Subject.Number < 1 {
+			return "", templates.Refuse("number_wrong")
+		}
+	}
+	for _, input := range page.Agent.Inputs {
+		if value := typed(c, "input:"+input.Name); value != "" {
+			req.Launch.Inputs[input.Name] = value
+		}
+	}
+	run, err := intake.Intake{Parts: h.Parts}.Launch(v.ctx, typed(c, "repository"), req)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("/runs/%d", run.ID), nil
+}

@@ -1,0 +1,129 @@
+// Package pages is the console's HTML, stylesheet and script.
+package pages
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"embed"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"io"
+	"io/fs"
+	"strings"
+	"time"
+
+	"github.com/microcosm-cc/bluemonday"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/util"
+
+	"pilotfish/app/task"
+	"pilotfish/templates"
+)
+
+// Static holds the folder "static".
+//
+//go:embed static
+var Static embed.FS
+
+//go:embed *.html
+var files embed.FS
+
+var set = template.New("")
+
+func init() {
+	template.Must(set.Funcs(template.FuncMap{
+		"include": include, "markdown": prose, "asset": asset, "when": when, "words": words, "pretty": pretty,
+		"short": templates.Short, "count": templates.Count, "figure": templates.Figure, "span": templates.Span, "tail": templates.Tail,
+		"settled": func(item *task.Item) string { return string(templates.Settled(item)) },
+	}).ParseFS(files, "*.html"))
+}
+
+// Frame is a page within what every page has. The templates <Name> and <Name>.title are given the whole Frame.
+type Frame struct {
+	Name string
+	Data any
+	// Login is empty when nobody is signed in, and the page then has no navigation.
+	Login string
+	Admin bool
+	// CSRF and Nonce go into every form.
+	CSRF, Nonce string
+}
+
+// Render writes a page.
+func Render(out io.Writer, f Frame) error { return set.ExecuteTemplate(out, "layout", f) }
+
+func include(name string, data any) (template.HTML, error) {
+	var out strings.Builder
+	err := set.ExecuteTemplate(&out, name, data)
+	return template.HTML(out.String()), err
+}
+
+// With no parsers for HTML, whatever looks like a tag is shown as the text that it is.
+var converter = goldmark.New(
+	goldmark.WithParser(parser.NewParser(
+		parser.WithBlockParsers(without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())...),
+		parser.WithInlineParsers(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
+		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+	)),
+	goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.Linkify),
+)
+
+func without(parsers []util.PrioritizedValue, unwanted any) (kept []util.PrioritizedValue) {
+	for _, p := range parsers {
+		if fmt.Sprintf("%T", p.Value) != fmt.Sprintf("%T", unwanted) {
+			kept = append(kept, p)
+		}
+	}
+	return kept
+}
+
+var policy = func() *bluemonday.Policy {
+	p := bluemonday.NewPolicy().AllowURLSchemes("http", "https").RequireNoFollowOnLinks(true).RequireNoReferrerOnLinks(true)
+	p.AllowElements("p", "br", "hr", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "li", "blockquote", "pre", "code", "em", "strong", "del",
+		"table", "thead", "tbody", "tr", "th", "td")
+	p.AllowAttrs("href").OnElements("a")
+	return p
+}()
+
+// prose turns anybody's Markdown into HTML that loads and runs nothing.
+func prose(text string) (template.HTML, error) {
+	var html bytes.Buffer
+	err := converter.Convert([]byte(task.Shorten(text, 40_000)), &html)
+	return template.HTML(policy.SanitizeBytes(html.Bytes())), err
+}
+
+// asset is a static file's address, which changes with its content.
+func asset(name string) (string, error) {
+	content, err := fs.ReadFile(Static, "static/"+name)
+	return fmt.Sprintf("/static/%s?v=%.6x", name, sha256.Sum256(content)), err
+}
+
+func when(t time.Time) template.HTML {
+	if t.IsZero() {
+		return "never"
+	}
+	text := t.UTC().Format("2 Jan 2006")
+	switch age := time.Since(t); {
+	case age < time.Minute:
+		text = "just now"
+	case age < time.Hour:
+		text = fmt.Sprintf("%d min ago", int(age.Minutes()))
+	case age < 48*time.Hour:
+		text = fmt.Sprintf("%d h ago", int(age.Hours()))
+	}
+	return template.HTML(fmt.Sprintf(`<time datetime="%[1]s" title="%[1]s">%s</time>`, t.UTC().Format(time.RFC3339), text))
+}
+
+func words(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") }
+
+func pretty(text string) string {
+	var indented bytes.Buffer
+	// Indenting grows with the square of the depth.
+	if strings.Count(text, "[")+strings.Count(text, "{") > 200 || json.Indent(&indented, []byte(text), "", "  ") != nil {
+		return text
+	}
+	return indented.String()
+}
