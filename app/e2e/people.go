@@ -52,3 +52,14 @@ func (w *World) BeginLink(user, login string) (address, command string) {
 	}
 	return address, found[1]
 }
+
+// SignedIn is a client that has signed in to the console.
+func (w *World) SignedIn(login string) *http.Client {
+	w.T.Helper()
+	browser := w.Browser()
+	w.GitHub.SignInAs(login)
+	if status, page := w.Visit(browser, w.Server.URL()+"/auth/signin"); status != http.StatusOK {
+		w.T.Fatalf("cannot sign in:\n%s", page)
+	}
+	return browser
+}

@@ -202,3 +202,11 @@ func (s *Server) close() {
 		s.closers[i]()
 	}
 }
+
+// Routes lists what the server answers, each as a method and a path.
+func (s *Server) Routes() (routes []string) {
+	for _, route := range s.handlers.Router().Routes() {
+		routes = append(routes, route.Method+" "+route.Path)
+	}
+	return routes
+}
