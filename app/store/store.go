@@ -28,6 +28,8 @@ import (
 // ErrNotFound is returned for an id that names no row.
 var ErrNotFound = gorm.ErrRecordNotFound
 
+const sqliteFile = "pilotfish.db"
+
 // poolConnections is for queries. River's listener and presence have one more each.
 const poolConnections = 12
 
@@ -81,11 +83,13 @@ func newStore(o Options) *Store {
 }
 
 func (s *Store) connect(ctx context.Context, o Options) error {
-	open := s.openSQLite
-	if o.URL != "" {
-		open = s.openPostgres
+	var err error
+	if o.URL == "" {
+		err = s.openSQLite(o.Dir)
+	} else {
+		err = s.openPostgres(ctx, o.URL, "database.url")
 	}
-	if err := open(ctx, o); err != nil {
+	if err != nil {
 		return err
 	}
 	return s.migrate(ctx)
@@ -95,11 +99,11 @@ func gormConfig() *gorm.Config {
 	return &gorm.Config{Logger: logger.Discard, NowFunc: Now, SkipDefaultTransaction: true}
 }
 
-func (s *Store) openSQLite(_ context.Context, o Options) error {
-	if err := os.MkdirAll(o.Dir, 0o700); err != nil {
+func (s *Store) openSQLite(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return fmt.Errorf("cannot make the data directory: %w; check server.data_dir", err)
 	}
-	path, err := filepath.Abs(filepath.Join(o.Dir, "pilotfish.db"))
+	path, err := filepath.Abs(filepath.Join(dir, sqliteFile))
 	if err != nil {
 		return err
 	}
@@ -133,11 +137,12 @@ func (s *Store) openSQLite(_ context.Context, o Options) error {
 	return err
 }
 
-func (s *Store) openPostgres(ctx context.Context, o Options) error {
-	config, err := pgxpool.ParseConfig(o.URL)
+// openPostgres names setting, where the address came from, in its errors.
+func (s *Store) openPostgres(ctx context.Context, address, setting string) error {
+	config, err := pgxpool.ParseConfig(address)
 	if err != nil {
 		// The parser's message can quote the password.
-		return errors.New("database.url is not a PostgreSQL URL; write it as postgres://USER:PASSWORD@HOST:5432/DATABASE")
+		return fmt.Errorf("%s is not a PostgreSQL URL; write it as postgres://USER:PASSWORD@HOST:5432/DATABASE", setting)
 	}
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = 5 * time.Second
@@ -152,7 +157,7 @@ func (s *Store) openPostgres(ctx context.Context, o Options) error {
 	db := stdlib.OpenDBFromPool(s.pool)
 	s.closers = append(s.closers, func() { _ = db.Close() })
 	if s.writer, err = gorm.Open(postgres.New(postgres.Config{Conn: db}), gormConfig()); err != nil {
-		return fmt.Errorf("cannot reach PostgreSQL: %w; check database.url", err)
+		return fmt.Errorf("cannot reach PostgreSQL: %w; check %s", err, setting)
 	}
 	s.reader, s.driver = s.writer, riverdatabasesql.NewWithPgxListener(db, s.pool)
 	return nil

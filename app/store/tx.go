@@ -114,11 +114,15 @@ func (tx *Tx) save(row any) error {
 	return tx.db.Save(row).Error
 }
 
-// cleanStrings replaces what PostgreSQL refuses in text: NUL, and bytes that are not UTF-8.
+// cleanText replaces what PostgreSQL refuses in text: NUL, and bytes that are not UTF-8.
+func cleanText(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\uFFFD"), "\uFFFD")
+}
+
 func cleanStrings(row reflect.Value) {
 	for _, field := range row.Fields() {
 		if field.Kind() == reflect.String {
-			field.SetString(strings.ToValidUTF8(strings.ReplaceAll(field.String(), "\x00", "\uFFFD"), "\uFFFD"))
+			field.SetString(cleanText(field.String()))
 		}
 	}
 }

@@ -18,7 +18,7 @@ func main() {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(demoCommand(), serveCommand(), checkCommand(), secretCommand(), computerCommand(), runnerCommand(), scriptedCommand())
+	root.AddCommand(demoCommand(), serveCommand(), checkCommand(), secretCommand(), dbCommand(), computerCommand(), runnerCommand(), scriptedCommand())
 	if err := root.Execute(); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
