@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"gorm.io/gorm/clause"
+
+	"pilotfish/app/task"
 )
 
 // Secret is a stored secret, encrypted with a key that the database never sees.
@@ -61,7 +63,7 @@ func (s *Store) SaveRevision(ctx context.Context, r *Revision) error {
 		if err := tx.save(r); err != nil {
 			return err
 		}
-		if err := tx.Audit(Audit{Action: "load configuration", Detail: r.Digest}); err != nil {
+		if err := tx.Audit(Audit{Action: "load configuration", Detail: task.Shorten(r.Digest, 12)}); err != nil {
 			return err
 		}
 		return tx.db.Where("id < ?", r.ID).Delete(&Revision{}).Error

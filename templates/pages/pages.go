@@ -37,6 +37,10 @@ func init() {
 	template.Must(set.Funcs(template.FuncMap{
 		"include": include, "markdown": prose, "asset": asset, "when": when, "words": words, "pretty": pretty,
 		"short": templates.Short, "count": templates.Count, "figure": templates.Figure, "span": templates.Span, "tail": templates.Tail,
+		"trigger": func(run *task.Run) (string, error) {
+			text, err := templates.Render("trigger", run)
+			return templates.Plain(text), err
+		},
 		"settled": func(item *task.Item) string { return string(templates.Settled(item)) },
 	}).ParseFS(files, "*.html"))
 }

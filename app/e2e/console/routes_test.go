@@ -148,7 +148,7 @@ func TestLaunchStopRetryAndFilter(t *testing.T) {
 	e2e.Equal(w, "first Run", runs[0].State, task.Canceled)
 	w.Contains(w.OnlyPull().HeadRef+w.Card().Plain(), "pilotfish/task-1-make-100-of-it", "Made it.", "/runs/2")
 	_, page := writer.ask("GET /runs/2/diff", "")
-	w.Contains(page, "only the start", "!90000")
+	w.Contains(page, "only the start", "!89999")
 	_, page = writer.ask("GET /runs/2/diff.txt", "")
 	w.Contains(page, "+90000")
 	for query, found := range map[string]bool{
