@@ -66,6 +66,8 @@ func (j *job) runAgent(ctx context.Context, at site, prompt string) error {
 		return nil
 	case cause != nil && !errors.Is(cause, errLingered):
 		return cause
+	case errors.As(err, new(sandbox.LimitError)):
+		return worded(strings.TrimSpace(sentence(err) + "\n" + outcome.Failure))
 	case cause == nil && err != nil:
 		return fmt.Errorf("the %s CLI cannot start: %w", j.Runtime.Name, err)
 	case outcome.Failure != "":

@@ -19,11 +19,26 @@ const (
 )
 
 // describe says how the Computer stands now.
-func (r *Runner) describe() protocol.Computer {
+func (r *Runner) describe(ctx context.Context) protocol.Computer {
 	return protocol.Computer{
 		Name: r.options.Name, Slots: r.options.Slots, Sandbox: cmp.Or(r.options.Sandbox, "bubblewrap"),
-		Runtimes: r.runtimes(), Directories: r.options.Directories, Problem: r.folders.problem(),
+		Runtimes: r.runtimes(ctx), Directories: r.options.Directories, Problem: cmp.Or(r.folders.problem(), r.imageProblem(ctx)),
 	}
+}
+
+// imageProblem says why no container can start, which would otherwise pass for a lack of Runtimes.
+func (r *Runner) imageProblem(ctx context.Context) string {
+	if r.options.Sandbox != "container" {
+		return ""
+	}
+	err := r.box.Probe(ctx)
+	if ctx.Err() != nil {
+		return ""
+	}
+	if r.boxWorks.Store(err == nil); err != nil {
+		return err.Error()
+	}
+	return ""
 }
 
 // announce keeps the server told until ctx ends.
@@ -32,7 +47,7 @@ func (r *Runner) announce(ctx context.Context) {
 	var at time.Time
 	var problem string
 	for wait := time.Duration(0); pause(ctx, wait); wait = lookEvery {
-		now := r.describe()
+		now := r.describe(ctx)
 		if now.Problem != problem {
 			if problem = now.Problem; problem != "" {
 				r.options.Log.Error("taking no work", "problem", problem)
@@ -61,7 +76,7 @@ func (r *Runner) poll(ctx context.Context, said protocol.Computer) (*protocol.As
 	defer cancel()
 	watcher.Go(func() {
 		for pause(ctx, lookEvery) {
-			now := r.describe()
+			now := r.describe(ctx)
 			if now.Problem != "" || !slices.Equal(slices.Sorted(maps.Keys(now.Runtimes)), slices.Sorted(maps.Keys(said.Runtimes))) {
 				cancel()
 			}

@@ -12,6 +12,7 @@ import (
 	"pilotfish/agents"
 	"pilotfish/agents/trace"
 	"pilotfish/runner/protocol"
+	"pilotfish/runner/sandbox"
 )
 
 const (
@@ -44,6 +45,8 @@ func (j *job) runCommand(ctx context.Context, at site, command string, setup boo
 	done()
 	if err = errors.Join(err, masked.Close()); ctx.Err() != nil {
 		err = context.Cause(ctx)
+	} else if errors.As(err, new(sandbox.LimitError)) {
+		err = fmt.Errorf("the %s command `%s` failed: %w", name, check.Command, err)
 	} else if err != nil {
 		err = fmt.Errorf("the %s command `%s` cannot start: %w", name, check.Command, err)
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
+	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -80,7 +81,10 @@ func (r *Runner) Drain() { r.drain() }
 func (r *Runner) Run(ctx context.Context) (err error) {
 	log := r.options.Log
 	hidden := append([]string{r.options.Dir}, r.options.Hidden...)
-	if r.box, err = sandbox.New(r.options.Sandbox, sandbox.Options{Toolchains: r.options.Toolchains, Hidden: hidden}); err != nil {
+	boxOptions := sandbox.Options{
+		Toolchains: r.options.Toolchains, Hidden: hidden, Container: r.options.Container, State: filepath.Join(r.options.Dir, "containers"),
+	}
+	if r.box, err = sandbox.New(r.options.Sandbox, boxOptions); err != nil {
 		return err
 	}
 	if r.folders, err = openFolders(r.options.Dir); err != nil {
@@ -90,7 +94,7 @@ func (r *Runner) Run(ctx context.Context) (err error) {
 		log.Warn("cannot remove what an earlier runner left", "error", err)
 	}
 	if err := r.probe(ctx); err != nil && ctx.Err() == nil {
-		log.Error("every Run will fail until this is fixed", "error", err)
+		log.Error("no Run can work until this is fixed", "error", err)
 	}
 
 	announcing, stopAnnouncing := context.WithCancel(ctx)
@@ -132,7 +136,7 @@ func (r *Runner) Run(ctx context.Context) (err error) {
 // claim returns nil only when ctx has ended.
 func (r *Runner) claim(ctx context.Context) *protocol.Assignment {
 	for ctx.Err() == nil {
-		computer := r.describe()
+		computer := r.describe(ctx)
 		if computer.Problem != "" {
 			pause(ctx, lookEvery)
 			continue

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"time"
 
@@ -18,45 +15,28 @@ const versionWithin = 30 * time.Second
 
 var versionNumber = regexp.MustCompile(`\d{1,9}\.\d{1,9}\.\d{1,9}[\w.+-]{0,30}`)
 
-// build is one state of a Runtime's program.
-type build struct {
-	path     string
-	modified int64
-}
-
 // version is what a build said of itself. Its number is empty if it said nothing.
 type version struct {
-	of     build
+	of     sandbox.Program
 	number string
 }
 
-func (r *Runner) findBuild(name string) (build, bool) {
-	path, err := exec.LookPath(cmp.Or(r.options.RuntimePaths[name], name))
-	if err == nil {
-		path, err = filepath.Abs(path)
-	}
-	if err != nil {
-		return build{}, false
-	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return build{}, false
-	}
-	return build{path, info.ModTime().UnixNano()}, true
+func (r *Runner) findRuntime(ctx context.Context, name string) (sandbox.Program, error) {
+	return r.box.Find(ctx, cmp.Or(r.options.RuntimePaths[name], name))
 }
 
 // runtimes gives the Runtimes that are here now, with the versions known so far.
-func (r *Runner) runtimes() map[string]string {
+func (r *Runner) runtimes(ctx context.Context) map[string]string {
 	found := map[string]string{}
 	for name := range runtimes {
-		if b, ok := r.findBuild(name); ok {
+		if b, err := r.findRuntime(ctx, name); err == nil {
 			found[name], _ = r.versionOf(name, b)
 		}
 	}
 	return found
 }
 
-func (r *Runner) versionOf(name string, b build) (number string, asked bool) {
+func (r *Runner) versionOf(name string, b sandbox.Program) (number string, asked bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if known := r.versions[name]; known.of == b {
@@ -69,11 +49,11 @@ func (r *Runner) versionOf(name string, b build) (number string, asked bool) {
 func (r *Runner) learnVersions(ctx context.Context) {
 	for wait := time.Duration(0); r.options.Sandbox != "none" && pause(ctx, wait); wait = lookEvery {
 		for name := range runtimes {
-			b, ok := r.findBuild(name)
-			if _, asked := r.versionOf(name, b); asked || !ok || !r.boxWorks.Load() || r.folders.problem() != "" {
+			b, err := r.findRuntime(ctx, name)
+			if _, asked := r.versionOf(name, b); asked || err != nil || !r.boxWorks.Load() || r.folders.problem() != "" {
 				continue
 			}
-			number, err := r.askVersion(ctx, b.path)
+			number, err := r.askVersion(ctx, b.Path)
 			if err != nil && ctx.Err() == nil {
 				r.options.Log.Warn("cannot learn a Runtime's version", "runtime", name, "error", err)
 			}

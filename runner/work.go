@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -150,12 +148,12 @@ func (a *attempt) preflight(ctx context.Context) (string, error) {
 	if err := a.runner.probe(ctx); err != nil {
 		return "", err
 	}
-	program, err := exec.LookPath(cmp.Or(a.runner.options.RuntimePaths[name], name))
+	program, err := a.runner.findRuntime(ctx, name)
 	if err != nil {
 		return "", fmt.Errorf("the %s CLI was not found on the Computer %q (%w): install it, or set runtimes.%s.path",
 			name, a.runner.options.Name, err, name)
 	}
-	return filepath.Abs(program)
+	return program.Path, nil
 }
 
 func (a *attempt) checkOut(ctx context.Context) (_ *workspace.Workspace, err error) {

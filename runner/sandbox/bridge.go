@@ -24,13 +24,19 @@ const (
 var initCalled bool
 
 // Init must be the first call in main and in TestMain. In an ordinary process it returns at once.
-// Inside the sandbox, where this binary is the first process, it runs the bridge and exits.
+// Inside the sandbox, where this binary is the first process, it runs the bridge or the keeper, and exits.
 func Init() {
 	initCalled = true
-	if os.Args[0] != bridgeProgram {
+	var code int
+	var err error
+	switch os.Args[0] {
+	case bridgeProgram:
+		code, err = bridge(os.Args[1:], &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 1, 2}})
+	case keeperProgram:
+		err = keep()
+	default:
 		return
 	}
-	code, err := bridge(os.Args[1:])
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "pilotfish sandbox:", err)
 		code = 126
@@ -40,11 +46,11 @@ func Init() {
 }
 
 // bridge forwards loopback ports to the Outlet's sockets for as long as the command runs.
-func bridge(command []string) (int, error) {
+func bridge(command []string, attributes *syscall.ProcAttr) (int, error) {
 	// An agent's careless "kill" must not end the whole sandbox.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
 	sockets, err := os.ReadDir(bridgePorts)
-	if err != nil {
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return 0, err
 	}
 	for _, socket := range sockets {
@@ -54,7 +60,7 @@ func bridge(command []string) (int, error) {
 		}
 		go accept(listener, filepath.Join(bridgePorts, socket.Name()))
 	}
-	child, err := syscall.ForkExec(command[0], command, &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 1, 2}})
+	child, err := syscall.ForkExec(command[0], command, attributes)
 	if err != nil {
 		return 0, fmt.Errorf("start %s: %w", command[0], err)
 	}

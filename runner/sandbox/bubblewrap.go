@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"os/exec"
 	"runtime"
@@ -14,7 +13,10 @@ import (
 	"syscall"
 )
 
-type bubblewrap struct{ Options }
+type bubblewrap struct {
+	bridged
+	Options
+}
 
 const optOut = "To run agents with no sandbox, and so with all the access that Pilotfish has, set `sandbox: none`"
 
@@ -33,39 +35,11 @@ func (b bubblewrap) Probe(ctx context.Context) error {
 	if code != 0 {
 		return fmt.Errorf("the sandbox cannot start (%s). It needs unprivileged user namespaces: "+
 			"set the sysctl user.max_user_namespaces above 0; on Ubuntu, give bwrap an AppArmor profile that allows userns; "+
-			"in Podman, add `--security-opt 'unmask=/proc/*' --security-opt seccomp=unconfined`; "+
+			"in Podman, add `--security-opt 'unmask=/proc/*'`; "+
 			"docs/containers.md has the whole command, also for Docker, SELinux and AppArmor. %s",
 			strings.TrimSpace(stderr.String()), optOut)
 	}
 	return nil
-}
-
-func (bubblewrap) Listen(dir string) (*Outlet, error) {
-	ports, err := os.MkdirTemp(dir, "ports")
-	if err != nil {
-		return nil, err
-	}
-	listener, address, err := listenFor(ports, outletPort)
-	if err != nil {
-		return nil, err
-	}
-	return &Outlet{Listener: listener, URL: "http://" + address, ports: ports}, nil
-}
-
-// listenFor opens the socket that the bridge connects a port to, and returns the address inside.
-func listenFor(ports string, port int) (net.Listener, string, error) {
-	// A socket's address holds 108 bytes. Naming the folder by a descriptor fits however deep it is.
-	folder, err := os.Open(ports)
-	if err != nil {
-		return nil, "", err
-	}
-	defer folder.Close()
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: fmt.Sprintf("/proc/self/fd/%d/%d", folder.Fd(), port)})
-	if err != nil {
-		return nil, "", err
-	}
-	listener.SetUnlinkOnClose(false)
-	return listener, fmt.Sprint(loopback, port), nil
 }
 
 func (b bubblewrap) Run(ctx context.Context, process Process) (int, error) {
@@ -96,6 +70,9 @@ func (b bubblewrap) Run(ctx context.Context, process Process) (int, error) {
 
 // plan returns bwrap's options and the command that it starts.
 func (b bubblewrap) plan(process Process) (options, command []string, err error) {
+	if err := checkVariables(process.Env); err != nil {
+		return nil, nil, err
+	}
 	install, err := b.findInstall(process.Program)
 	if err != nil {
 		return nil, nil, err
@@ -105,12 +82,12 @@ func (b bubblewrap) plan(process Process) (options, command []string, err error)
 		return nil, nil, err
 	}
 	options = append([]string{
-		"--unshare-all", "--cap-drop", "ALL", "--die-with-parent", "--new-session", "--as-pid-1", "--hostname", "localhost",
+		"--unshare-all", "--cap-drop", "ALL", "--die-with-parent", "--new-session", "--as-pid-1",
 	}, mounts...)
 	command = append([]string{install.program}, process.Args...)
 	if process.Outlet != nil {
 		if !initCalled {
-			return nil, nil, errors.New("this program does not call sandbox.Init at its start")
+			return nil, nil, errNoInit
 		}
 		self, err := os.Executable()
 		if err != nil {
@@ -122,9 +99,6 @@ func (b bubblewrap) plan(process Process) (options, command []string, err error)
 	options = append(options, "--remount-ro", "/", "--chdir", process.Dir)
 	for _, pair := range append([]string{"PATH=" + b.searchPath(install), "TMPDIR=/tmp"}, process.Env...) {
 		name, value, _ := strings.Cut(pair, "=")
-		if strings.ContainsRune(pair, 0) {
-			return nil, nil, fmt.Errorf("the variable %q holds a NUL byte, which no environment can: remove it", name)
-		}
 		options = append(options, "--setenv", name, value)
 	}
 	return options, command, nil

@@ -7,7 +7,11 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
 	"syscall"
 )
 
@@ -15,16 +19,21 @@ import (
 type Sandbox interface {
 	// Probe returns an error that says how to fix it when no process could start.
 	Probe(ctx context.Context) error
+	// Find looks a program up, by its name or path, where Processes run.
+	Find(ctx context.Context, name string) (Program, error)
 	// Listen opens a way out for a Process. dir is a folder that no Process can write to.
 	Listen(dir string) (*Outlet, error)
 	// Run returns the exit code once the process and all that it started have ended.
-	// When ctx ends they are killed, and the error is ctx's.
+	// When ctx ends they are killed, and the error is ctx's. It may also be a LimitError.
 	Run(ctx context.Context, process Process) (int, error)
 }
 
+// Program is one state of a program: Build changes when it is replaced.
+type Program struct{ Path, Build string }
+
 // Process is one command and all that it may reach.
 type Process struct {
-	// Program is an absolute path. Its install is visible, read-only.
+	// Program is an absolute path, as Find gives it. Its install is visible, read-only.
 	Program string
 	Args    []string
 	Dir     string
@@ -69,17 +78,47 @@ type Options struct {
 	Toolchains []string
 	// Hidden files and folders stay unreadable, also beneath a folder that is visible.
 	Hidden []string
+	// Container and State, a folder for it alone, are for the mode "container".
+	Container Container
+	State     string
 }
 
-// New returns the Sandbox of a mode: "bubblewrap", which is the default, or "none".
+// New returns the Sandbox of a mode: "bubblewrap", which is the default, "container" or "none".
 func New(mode string, options Options) (Sandbox, error) {
 	switch mode {
 	case "", "bubblewrap":
-		return bubblewrap{options}, nil
+		return bubblewrap{Options: options}, nil
+	case "container":
+		return newContainer(options)
 	case "none":
 		return none{options}, nil
 	}
-	return nil, fmt.Errorf(`there is no sandbox mode %q: use "bubblewrap" or "none"`, mode)
+	return nil, fmt.Errorf(`there is no sandbox mode %q: use "bubblewrap", "container" or "none"`, mode)
+}
+
+// Find serves the modes that run the host's programs.
+func (Options) Find(_ context.Context, name string) (Program, error) {
+	path, err := exec.LookPath(name)
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	if err != nil {
+		return Program{}, err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return Program{}, err
+	}
+	return Program{Path: path, Build: strconv.FormatInt(info.ModTime().UnixNano(), 10)}, nil
+}
+
+func checkVariables(pairs []string) error {
+	for _, pair := range pairs {
+		if name, _, _ := strings.Cut(pair, "="); strings.ContainsRune(pair, 0) {
+			return fmt.Errorf("the variable %q holds a NUL byte, which no environment can: remove it", name)
+		}
+	}
+	return nil
 }
 
 // attach gives cmd the Process's streams, and a process group that a terminal's Ctrl-C does not reach.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -61,7 +60,7 @@ func (c collector) git(ctx context.Context, args ...string) (string, error) {
 }
 
 func (c collector) run(ctx context.Context, name string, args []string, stdin string) ([]byte, error) {
-	program, err := exec.LookPath(name)
+	program, err := c.box.Find(ctx, name)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +72,7 @@ func (c collector) run(ctx context.Context, name string, args []string, stdin st
 		return slices.Contains(c.writable, dir) || slices.Contains(c.writable, filepath.Dir(dir))
 	})
 	code, err := c.box.Run(ctx, c.guard(sandbox.Process{
-		Program: program, Args: args, Dir: c.files,
+		Program: program.Path, Args: args, Dir: c.files,
 		Writable: c.writable, ReadOnly: readOnly,
 		Stdin: strings.NewReader(stdin), Stdout: stdout, Stderr: stderr,
 		Env: append(slices.Concat(git.Environ(), c.env),

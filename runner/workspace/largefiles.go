@@ -154,8 +154,10 @@ func (w *Workspace) filterSettings() [][]string {
 	if w.filter == "" {
 		return nil
 	}
+	// A container has the image's git-lfs, wherever that is, in place of the host's.
+	program := "lfs='" + strings.ReplaceAll(w.filter, "'", `'\''`) + `'; test -x "$lfs" || lfs=git-lfs; exec "$lfs"`
 	return [][]string{
-		{"config", "filter.lfs.process", "'" + strings.ReplaceAll(w.filter, "'", `'\''`) + "' filter-process"},
+		{"config", "filter.lfs.process", program + " filter-process"},
 		{"config", "filter.lfs.required", "true"},
 		// What was not downloaded stays a pointer.
 		{"config", "lfs.skipDownloadErrors", "true"},

@@ -1,0 +1,119 @@
+package sandbox
+
+import (
+	"encoding/gob"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+)
+
+// These are inside a container.
+const (
+	keeperProgram = "/run/pilotfish/keeper"
+	keeperFolder  = "/run/pilotfish/cell"
+	keeperSocket  = "line"
+)
+
+// keep is a container's first process. It carries out one order, and returns when the runner's line closes.
+func keep() error {
+	if err := shield(); err != nil {
+		return err
+	}
+	reserveThreads()
+	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: filepath.Join(keeperFolder, keeperSocket)})
+	if err != nil {
+		return err
+	}
+	streams, err := receiveStreams(conn)
+	if err != nil {
+		return err
+	}
+	var todo order
+	if err := gob.NewDecoder(conn).Decode(&todo); err != nil {
+		return err
+	}
+	go func() { _ = gob.NewEncoder(conn).Encode(todo.carryOut(streams)) }()
+	_, _ = io.Copy(io.Discard, conn)
+	return nil
+}
+
+// reserveThreads starts all the threads that the keeper will need. At the limit on processes Go could start none, and would crash.
+func reserveThreads() {
+	const threads = 6
+	runtime.GOMAXPROCS(1)
+	var started sync.WaitGroup
+	started.Add(threads)
+	for range threads {
+		go func() {
+			runtime.LockOSThread()
+			defer runtime.UnlockOSThread()
+			started.Done()
+			started.Wait()
+		}()
+	}
+	started.Wait()
+}
+
+func receiveStreams(conn *net.UnixConn) ([]uintptr, error) {
+	control := make([]byte, syscall.CmsgSpace(3*4))
+	_, size, _, _, err := conn.ReadMsgUnix(make([]byte, 1), control)
+	if err != nil {
+		return nil, err
+	}
+	messages, err := syscall.ParseSocketControlMessage(control[:size])
+	if len(messages) != 1 {
+		return nil, errors.Join(errors.New("the runner's streams did not arrive"), err)
+	}
+	descriptors, err := syscall.ParseUnixRights(&messages[0])
+	var streams []uintptr
+	for _, descriptor := range descriptors {
+		streams = append(streams, uintptr(descriptor))
+	}
+	return streams, err
+}
+
+func (o order) carryOut(streams []uintptr) report {
+	if len(o.Command) == 0 {
+		found := report{Paths: map[string]string{}, Limited: groupSays(`^\d`, "pids.max", "pids/pids.max")}
+		for _, name := range o.Find {
+			found.Paths[name], _ = exec.LookPath(name)
+		}
+		return found
+	}
+	code, err := bridge(o.Command, &syscall.ProcAttr{Dir: o.Dir, Env: o.environment(), Files: streams})
+	if err != nil {
+		return report{Failure: err.Error()}
+	}
+	return report{
+		Code:        code,
+		OutOfMemory: groupSays(`(?m)^oom_kill [1-9]`, "memory.events", "memory/memory.oom_control"),
+		OutOfPids:   groupSays(`(?m)^max [1-9]`, "pids.events", "pids/pids.events"),
+	}
+}
+
+// environment lays the order's variables over the image's.
+func (o order) environment() []string {
+	// An engine may add the host's proxy, with its password.
+	inherited := slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return strings.HasSuffix(strings.ToLower(name), "_proxy")
+	})
+	return (&exec.Cmd{Env: slices.Concat(inherited, []string{"TMPDIR=/tmp"}, o.Env)}).Environ()
+}
+
+// groupSays matches a file of the container's control group, which has another name in each version of them.
+func groupSays(pattern string, files ...string) bool {
+	return slices.ContainsFunc(files, func(file string) bool {
+		text, _ := os.ReadFile(filepath.Join("/sys/fs/cgroup", file))
+		return regexp.MustCompile(pattern).Match(text)
+	})
+}
