@@ -19,7 +19,7 @@ var (
 	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 	slackChannel = regexp.MustCompile(`^[CG][A-Z0-9]+$`)
 	runtimeNames = []string{Claude, Codex}
-	sandboxes    = []string{SandboxBubblewrap, SandboxNone}
+	sandboxes    = []string{SandboxBubblewrap, SandboxContainer, SandboxNone}
 )
 
 // check fills in defaults, brings values into one form and records what is wrong with them.
@@ -47,6 +47,7 @@ func (l *loader) check(c *Config) {
 	for i, login := range c.Admins {
 		c.Admins[i] = l.login(itemKey("admins", i), login)
 	}
+	l.checkRetention(&c.RetentionDays)
 	l.checkPeople(c.People)
 	l.checkSpaces(c)
 	l.readSkills(c)
@@ -54,6 +55,7 @@ func (l *loader) check(c *Config) {
 	l.checkAgents(c)
 	c.setArchivedAside()
 	l.checkDefaultAgents(c)
+	l.checkAutomation(c)
 }
 
 func (l *loader) checkServer(s *Server) {
@@ -62,6 +64,7 @@ func (l *loader) checkServer(s *Server) {
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
 		l.fail("server.listen", fmt.Sprintf("%q is not a host and port", s.Listen), "write it like 127.0.0.1:8080")
 	}
+	l.count("server.requests_per_hour", &s.RequestsPerHour, 250)
 	l.count("server.hop_limit", &s.HopLimit, 3)
 	s.PublicURL = l.baseURL("server.public_url", s.PublicURL)
 	s.DataDir = l.absolute(cmp.Or(s.DataDir, "data"))
@@ -144,6 +147,7 @@ func (l *loader) checkRunner(r *Runner) {
 	}
 	r.Sandbox = cmp.Or(r.Sandbox, SandboxBubblewrap)
 	l.choose("runner.sandbox", "sandbox", &r.Sandbox, sandboxes)
+	l.checkContainer(r)
 	for i, path := range r.Toolchains {
 		r.Toolchains[i] = l.absolute(path)
 	}

@@ -18,6 +18,7 @@ const (
 // The values of runner.sandbox.
 const (
 	SandboxBubblewrap = "bubblewrap"
+	SandboxContainer  = "container"
 	SandboxNone       = "none"
 )
 
@@ -44,10 +45,15 @@ type Config struct {
 	Agents         []Agent                  `yaml:"agents"`
 	Registries     map[string]Registry      `yaml:"registries"`
 
-	Repositories []Repository `yaml:"repositories"`
+	Repositories  []Repository `yaml:"repositories"`
+	RetentionDays Retention    `yaml:"retention_days"`
 	// Admins are the logins that see the audit log and the deliveries.
 	Admins         []string               `yaml:"admins"`
 	MCPInventories map[string][]MCPServer `yaml:"mcp_inventories"`
+
+	Schedules    []Schedule    `yaml:"schedules"`
+	Integrations []Integration `yaml:"integrations"`
+	Workflows    []Workflow    `yaml:"workflows"`
 
 	// Path is the file that the configuration came from.
 	Path string `yaml:"-"`
@@ -68,6 +74,8 @@ type Server struct {
 	Listen    string `yaml:"listen"`
 	PublicURL string `yaml:"public_url"`
 	DataDir   string `yaml:"data_dir"`
+	// RequestsPerHour bounds the Runs that one person starts on GitHub.
+	RequestsPerHour int `yaml:"requests_per_hour"`
 	// HopLimit is how often a Task may be handed from Agent to Agent before a person asks again.
 	HopLimit int `yaml:"hop_limit"`
 	// KeyFile holds the key of the stored secrets.
@@ -141,9 +149,10 @@ type Runner struct {
 	Name    string   `yaml:"name"`
 	Labels  []string `yaml:"labels"`
 	// Directories are the folders within which Agents may have working directories.
-	Directories []string `yaml:"directories"`
-	Slots       int      `yaml:"slots"`
-	Sandbox     string   `yaml:"sandbox"`
+	Directories []string  `yaml:"directories"`
+	Slots       int       `yaml:"slots"`
+	Sandbox     string    `yaml:"sandbox"`
+	Container   Container `yaml:"container"`
 	// Skills are folders of Skills that every Run on this Computer gets.
 	Skills []string `yaml:"skills"`
 	// Toolchains are folders that agents may read and run programs from.

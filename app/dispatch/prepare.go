@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -37,7 +38,7 @@ func (d *Dispatcher) prepare(ctx context.Context, t *task.Task, run *task.Run) (
 		return nil, err
 	}
 	// Access was checked at the request, which for most Runs was a moment ago.
-	if time.Since(run.CreatedAt) > time.Minute {
+	if time.Since(run.CreatedAt) > time.Minute || run.Trigger == task.ByStep {
 		if err := d.Authorize(ctx, t.Repo, run.Requester.Login); err != nil {
 			return nil, err
 		}
@@ -77,6 +78,7 @@ func (d *Dispatcher) configure(view *templates.Prompt, s *supply) error {
 	if err := cmp.Or(s.runtime(), s.variables(run.Launch.Inputs, secrets), s.equip(), connect(s.Assignment, cfg, agent)); err != nil {
 		return err
 	}
+	s.untrusted = run.Launch.Untrusted
 	if view.Instructions, err = s.expand(agent.Instructions); err != nil {
 		return err
 	}
@@ -226,14 +228,19 @@ func brief(q store.Queries, view templates.Prompt) (err error) {
 	if view.Question, err = q.LastQuestion(run); err != nil {
 		return err
 	}
-	if a.Prompt, a.Files, err = view.Write(); err != nil {
-		return err
-	}
-	a.DiffHeading = templates.Say("prompt_diff", "git diff origin/"+run.Target.Base+"...HEAD")
+	attached := map[string][]byte{}
 	for _, attachment := range view.Brief.Attachments {
-		if a.Files[attachment.Name], err = q.Blob(attachment.Digest); err != nil {
+		if attached[attachment.Name], err = q.Blob(attachment.Digest); err != nil {
 			return err
 		}
 	}
+	// A much later retry may find them pruned.
+	maps.DeleteFunc(attached, func(_ string, content []byte) bool { return content == nil })
+	view.Brief.Attachments = slices.DeleteFunc(view.Brief.Attachments, func(file task.Attachment) bool { return attached[file.Name] == nil })
+	if a.Prompt, a.Files, err = view.Write(); err != nil {
+		return err
+	}
+	maps.Copy(a.Files, attached)
+	a.DiffHeading = templates.Say("prompt_diff", "git diff origin/"+run.Target.Base+"...HEAD")
 	return nil
 }

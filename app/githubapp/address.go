@@ -38,7 +38,7 @@ var firstWord = regexp.MustCompile("^[\\s\\p{Zs},:]*[*_`@]*([\\w-]*[A-Za-z0-9])[
 // resolve gives the Agent that a mention means, and the words after its name.
 func (d Directory) resolve(m markdown.Mention) (name, rest string, ok bool) {
 	if !strings.EqualFold(m.Name, d.Slug) {
-		agent, ok := d.Config.Agent(m.Name)
+		agent, ok := d.Config.Addressee(m.Name)
 		if !ok {
 			return "", "", false
 		}
@@ -46,7 +46,7 @@ func (d Directory) resolve(m markdown.Mention) (name, rest string, ok bool) {
 	}
 	rest = m.Rest
 	if found := firstWord.FindStringSubmatch(rest); found != nil {
-		if agent, ok := d.Config.Agent(found[1]); ok {
+		if agent, ok := d.Config.Addressee(found[1]); ok {
 			return agent.Name, rest[len(found[0]):], true
 		}
 	}
@@ -67,7 +67,7 @@ func (d Directory) NearMiss(text string) (typed, meant string) {
 		if !strings.EqualFold(mention.Name, d.Slug) || found == nil {
 			continue
 		}
-		if _, known := d.Config.Agent(found[1]); known {
+		if _, known := d.Config.Addressee(found[1]); known {
 			continue
 		}
 		for _, agent := range d.Config.AgentsIn(d.Space) {
@@ -91,7 +91,7 @@ func (d Directory) isBacklog(l label) bool {
 
 func (d Directory) behind(l label, assignee user) *config.Agent {
 	if name, ok := strings.CutPrefix(strings.ToLower(l.Name), LabelPrefix); ok {
-		agent, _ := d.Config.Agent(strings.TrimSpace(name))
+		agent, _ := d.Config.Addressee(strings.TrimSpace(name))
 		return agent
 	}
 	for _, agent := range d.Config.AgentsIn(d.Space) {
@@ -109,5 +109,6 @@ func (d Directory) mayMention(text string) bool {
 	}
 	text = strings.ToLower(text)
 	return strings.Contains(text, "@"+strings.ToLower(d.Slug)) ||
-		slices.ContainsFunc(d.Config.Agents, func(a config.Agent) bool { return strings.Contains(text, "@"+strings.ToLower(a.Name)) })
+		slices.ContainsFunc(d.Config.Agents, func(a config.Agent) bool { return strings.Contains(text, "@"+strings.ToLower(a.Name)) }) ||
+		slices.ContainsFunc(d.Config.Workflows, func(w config.Workflow) bool { return strings.Contains(text, "@"+w.Name) })
 }

@@ -22,7 +22,7 @@ var (
 // prose, as in "timeout=30 is too low", and so are prompt and args unless they come first.
 func (d Directory) Launch(text, name string) task.Launch {
 	launch := task.Launch{Inputs: map[string]string{}}
-	agent, ok := d.Config.Agent(name)
+	agent, ok := d.Config.Addressee(name)
 	if !ok {
 		return launch
 	}

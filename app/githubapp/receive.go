@@ -19,14 +19,16 @@ const Source = "github"
 type Surface struct {
 	*flow.Parts
 	// slug is known after GitHub has been asked once. Receiving never waits for that.
-	slug   atomic.Pointer[string]
-	recent recent
+	slug      atomic.Pointer[string]
+	strangers strangers
+	recent    recent
 }
 
 // Receive stores an event, with its job, unless it plainly concerns no Agent. It says which.
 func (s *Surface) Receive(ctx context.Context, guid string, e Event) (string, error) {
 	if why := s.ignore(e); why != "" {
 		s.recent.add(store.Delivery{Source: Source, GUID: guid, Event: e.Name, About: e.describe(), Outcome: "ignored: " + why, CreatedAt: time.Now()})
+		s.Store.Counters.Ignored(Source)
 		return "ignored: " + why, nil
 	}
 	payload, err := json.Marshal(e)

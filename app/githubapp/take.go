@@ -92,6 +92,9 @@ func (t taking) take(ctx context.Context) (string, error) {
 	case "assigned", "labeled", "unassigned", "unlabeled":
 		return t.handed(ctx)
 	}
+	if t.strangers.count(t.e, 0) >= strangerTries {
+		return "ignored: no write access", nil
+	}
 	if command, ok := t.Command(t.e.text()); ok && (t.e.Comment != nil || t.e.Review != nil) {
 		t.commanded = true
 		if t.e.Action == "edited" && t.e.Comment.User.ID != t.e.Sender.ID {
@@ -196,8 +199,11 @@ func (t taking) answer(ctx context.Context, agent, done string, err error) (stri
 	case errors.Is(err, intake.ErrRepeat) || errors.Is(err, intake.ErrOvertaken):
 		return "ignored: " + err.Error(), nil
 	case refusal == flow.ErrNoAccess:
+		t.strangers.count(t.e, 1)
 		// Strangers get one reply an issue, however often they ask.
 		reply.Key, reply.Minor, done = "no-access:"+t.place(), true, "ignored: no write access"
+	case errors.As(err, new(intake.Flood)):
+		reply.Key, done = fmt.Sprintf("flood:%d:%d", t.e.Sender.ID, time.Now().Unix()/3600), "refused: too many requests"
 	case refused:
 		done = "refused: " + string(refusal)
 	case github.Permanent(err) || t.last:

@@ -71,6 +71,8 @@ func (in Inbox) Decide(ctx context.Context, d task.Decision) error {
 
 func offered(item *task.Item, d task.Decision) error {
 	switch {
+	case d.SHA != "" && !item.Names(d.SHA):
+		return templates.Refuse("item_not_this")
 	case item.Offers(d.Verdict):
 		return nil
 	case item.Open():
@@ -129,6 +131,9 @@ func conclude(tx *store.Tx, t *task.Task, item *task.Item, d task.Decision) erro
 	closing := store.Closing{
 		Status: task.Dropped, Reason: templates.Say("rejected_by", d.By.Login), Verdict: task.Closed, By: d.By.Login, On: d.On,
 	}
+	if d.Verdict == task.Reject || d.Verdict == task.ApproveMerge {
+		t.Workflow = nil
+	}
 	if item.Kind == task.HeldChange {
 		change, err := tx.Change(item.ChangeID)
 		if err != nil {
@@ -153,7 +158,7 @@ func conclude(tx *store.Tx, t *task.Task, item *task.Item, d task.Decision) erro
 		return tx.CloseTask(t, closing)
 	}
 	// An answer or an unpushed Change speaks for the whole Task only when nothing else goes on in it.
-	if busy, err := tx.Busy(t.ID); busy || err != nil {
+	if busy, err := tx.Busy(t.ID); busy || t.Workflow != nil || err != nil {
 		return err
 	}
 	if d.Verdict == task.Approve {

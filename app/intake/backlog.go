@@ -14,8 +14,7 @@ func (in Intake) Park(ctx context.Context, req task.Request, label string) error
 	if err := in.Authorize(ctx, req.Repo, req.By.Login); err != nil {
 		return err
 	}
-	agent, err := in.AgentFor(req.Repo, req.Agent, req.By.Login)
-	if err != nil {
+	if _, _, err := in.addressee(req); err != nil {
 		return err
 	}
 	return in.Store.Write(ctx, func(tx *store.Tx) error {
@@ -24,7 +23,7 @@ func (in Intake) Park(ctx context.Context, req task.Request, label string) error
 			return err
 		}
 		tx.Stir(t.ID)
-		tx.Enqueue(store.Reply{Key: "backlog:" + req.Key, Repo: req.Repo, Thread: req.Subject.Number, Text: templates.Say("backlog", agent.Name, label)})
+		tx.Enqueue(store.Reply{Key: "backlog:" + req.Key, Repo: req.Repo, Thread: req.Subject.Number, Text: templates.Say("backlog", req.Agent, label)})
 		t.Wish = task.Backlog
 		return reopen(t)
 	})

@@ -39,15 +39,16 @@ func (in Intake) obey(ctx context.Context, o Order, act func(*store.Tx, *task.Ta
 	})
 }
 
-// Stop cancels an Agent's waiting and running work on a Task.
+// Stop cancels an Agent's waiting and running work on a Task, and ends the Task's workflow.
 func (in Intake) Stop(ctx context.Context, o Order) error {
 	return in.obey(ctx, o, func(tx *store.Tx, t *task.Task) error {
 		runs, err := tx.UnendedRuns(t.ID)
 		if err != nil {
 			return err
 		}
-		runs = slices.DeleteFunc(runs, func(r *task.Run) bool { return r.Agent != o.Agent || o.RunID != 0 && r.ID != o.RunID })
-		if len(runs) == 0 {
+		agent := o.agentOn(t)
+		runs = slices.DeleteFunc(runs, func(r *task.Run) bool { return r.Agent != agent || o.RunID != 0 && r.ID != o.RunID })
+		if len(runs) == 0 && (t.Workflow == nil || t.Workflow.Step().Agent != agent || o.RunID != 0) {
 			return templates.Refuse("nothing_to_stop", o.Agent)
 		}
 		for _, run := range runs {
@@ -58,6 +59,9 @@ func (in Intake) Stop(ctx context.Context, o Order) error {
 				return err
 			}
 		}
+		if t.Workflow != nil {
+			return abandon(tx, t, o)
+		}
 		return nil
 	})
 }
@@ -66,6 +70,7 @@ func (in Intake) Stop(ctx context.Context, o Order) error {
 // Unless the order names an Item, the newest failure is meant.
 func (in Intake) Retry(ctx context.Context, o Order) error {
 	return in.obey(ctx, o, func(tx *store.Tx, t *task.Task) error {
+		o.Agent = o.agentOn(t)
 		items, err := tx.OpenItems(t.ID)
 		if err != nil {
 			return err

@@ -71,6 +71,13 @@ func (in Intake) launch(q store.Queries, t *task.Task, agent *config.Agent, req 
 		} else {
 			launch.Inputs[input.Name] = value
 		}
+		source := req.Launch
+		if _, given := source.Inputs[input.Name]; !given && last != nil {
+			source = last.Launch
+		}
+		if slices.Contains(source.Untrusted, input.Name) {
+			launch.Untrusted = append(launch.Untrusted, input.Name)
+		}
 	}
 	if len(secrets) > 0 {
 		plain, err := json.Marshal(secrets)
@@ -100,7 +107,7 @@ func answer(agent *config.Agent, input config.Input, req task.Request, earlier m
 	case input.Type == config.InputSecret && !req.Confidential:
 		return "", templates.Refuse("input_secret_needed", agent.Name, input.Name)
 	default:
-		return "", templates.Refuse("input_needed", agent.Name, input.Name, templates.Markdown(markdown.Escape(input.Description)), "@"+agent.Name+" "+input.Name+"=…")
+		return "", templates.Refuse("input_needed", agent.Name, input.Name, templates.Markdown(markdown.Escape(input.Description)), "@"+cmp.Or(req.Agent, agent.Name)+" "+input.Name+"=…")
 	}
 	value, err := input.Check(value)
 	if err != nil {

@@ -110,8 +110,11 @@ func (in Intake) Continue(tx *store.Tx, t *task.Task, from *task.Run, next *task
 	}
 	next.ChatID, next.Mode = from.ChatID, from.Mode
 	next.Requester, next.Thread, next.RequestedAt = from.Requester, from.Thread, from.RequestedAt
-	if next.Launch, err = in.launch(tx.Queries, t, agent, task.Request{Trigger: next.Trigger, By: from.Requester, Text: next.Request, Subject: task.Subject{Number: from.Thread}}); err != nil {
-		return err
+	// A step's launch was settled when its workflow began.
+	if next.Trigger != task.ByStep {
+		if next.Launch, err = in.launch(tx.Queries, t, agent, task.Request{Trigger: next.Trigger, By: from.Requester, Text: next.Request, Subject: task.Subject{Number: from.Thread}}); err != nil {
+			return err
+		}
 	}
 	// The earlier Run has answered in the threads.
 	for i := range brief.Threads {

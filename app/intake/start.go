@@ -47,10 +47,13 @@ func (in Intake) Start(ctx context.Context, req task.Request, along func(*store.
 	if err := in.Fresh(ctx, req.Key); err != nil {
 		return nil, err
 	}
+	if err := in.checkFlood(ctx, req); err != nil {
+		return nil, err
+	}
 	if err := in.Authorize(ctx, req.Repo, req.By.Login); err != nil {
 		return nil, err
 	}
-	agent, err := in.AgentFor(req.Repo, req.Agent, req.By.Login)
+	agent, workflow, err := in.addressee(req)
 	if err != nil {
 		return nil, err
 	}
@@ -89,11 +92,13 @@ func (in Intake) Start(ctx context.Context, req task.Request, along func(*store.
 			return err
 		}
 		req.Trigger = run.Trigger
-		if run.Launch, err = in.launch(tx.Queries, t, agent, req); err != nil {
-			return err
-		}
 		t.TaintedBy = cmp.Or(t.TaintedBy, req.Outsider, found.outsider(req))
-		if run, err = mergeOrQueue(tx, t, agent, run, found.brief); err != nil {
+		if workflow != nil {
+			err = in.begin(tx, t, workflow, req, agent, run, found.brief)
+		} else if run.Launch, err = in.launch(tx.Queries, t, agent, req); err == nil {
+			run, err = mergeOrQueue(tx, t, agent, run, found.brief)
+		}
+		if err != nil {
 			return err
 		}
 		if !req.Unseen && run.Thread != 0 && (req.ReviewID == 0 || req.InlineID != 0) {
@@ -113,8 +118,10 @@ func (in Intake) Vet(ctx context.Context, req task.Request) error {
 	if err := in.Authorize(ctx, req.Repo, req.By.Login); err != nil {
 		return err
 	}
-	agent, err := in.AgentFor(req.Repo, req.Agent, req.By.Login)
-	if err == nil {
+	agent, workflow, err := in.addressee(req)
+	if err == nil && workflow != nil {
+		_, err = in.plan(in.Store.Read(ctx), new(task.Task), workflow, req)
+	} else if err == nil {
 		_, err = in.launch(in.Store.Read(ctx), new(task.Task), agent, req)
 	}
 	return err

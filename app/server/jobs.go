@@ -7,15 +7,18 @@ import (
 	"time"
 
 	"pilotfish/app/access"
+	"pilotfish/app/automation"
 	"pilotfish/app/console"
 	"pilotfish/app/flow"
 	"pilotfish/app/github"
 	"pilotfish/app/githubapp"
 	"pilotfish/app/inbox"
+	"pilotfish/app/intake"
 	"pilotfish/app/publish"
 	"pilotfish/app/report"
 	"pilotfish/app/slack"
 	"pilotfish/app/store"
+	"pilotfish/app/upkeep"
 	"pilotfish/runner/mirror"
 )
 
@@ -37,10 +40,20 @@ func (s *Server) addJobs(dataDir string) {
 	add(s, reporter.Item)
 	add(s, reporter.Acknowledge)
 	add(s, reporter.Reply)
+	keeper := upkeep.Upkeep{Parts: s.Parts}
+	add(s, keeper.FindMisses)
+	add(s, keeper.Prune)
+	add(s, keeper.Alert)
+	store.Every(s.Store, upkeep.MissesEvery, store.FindMisses{})
+	store.Every(s.Store, upkeep.PruneEvery, store.Prune{})
 	add(s, reporter.Remind)
 	add(s, reporter.Home)
 	add(s, reporter.Check)
 	add(s, reporter.Review)
+	add(s, reporter.Tell)
+	add(s, automation.Automation{Parts: s.Parts}.Fire)
+	store.Every(s.Store, automation.Interval, store.FireSchedules{})
+	s.Store.OnWorkflow(intake.Intake{Parts: s.Parts}.Proceed)
 }
 
 // add gives every job the same manners: wait out a rate limit, drop what was refused for good, retry the rest.
@@ -61,7 +74,11 @@ func add[J store.Job](s *Server, work func(context.Context, J, store.Try) error)
 		}
 		if github.Permanent(err) || slack.Permanent(err) || try.Last {
 			s.Log.Error("job given up", "job", job.Kind(), "args", job, "error", err)
-			return nil
+			// A periodic job has one try, and its next turn is the retry. What was deleted needs no telling.
+			if _, alerting := any(job).(store.Alert); alerting || try.Last && try.Number == 1 || errors.Is(err, github.ErrNotFound) {
+				return nil
+			}
+			return upkeep.Upkeep{Parts: s.Parts}.Raise(ctx, job.Kind(), err.Error())
 		}
 		s.Log.Warn("job will be retried", "job", job.Kind(), "args", job, "try", try.Number, "error", err)
 		return errors.New(s.Mask(err.Error()))
@@ -74,12 +91,21 @@ func (s *Server) takeDelivery(ctx context.Context, job store.TakeDelivery, try s
 		return err
 	}
 	take := s.handlers.OnSlack.Take
-	if delivery.Source == githubapp.Source {
+	switch delivery.Source {
+	case githubapp.Source:
 		take = s.handlers.OnGitHub.Take
+	case automation.FromSchedule, automation.FromIntegration:
+		take = automation.Automation{Parts: s.Parts}.Take
 	}
 	outcome, err := take(ctx, delivery, try)
 	if github.Permanent(err) || err != nil && try.Last {
 		outcome = "failed: " + s.Mask(err.Error())
+		// An issue that was deleted meanwhile is nobody's fault.
+		if !errors.Is(err, github.ErrNotFound) {
+			if err := (upkeep.Upkeep{Parts: s.Parts}).Raise(ctx, job.Kind(), delivery.About+": "+err.Error()); err != nil {
+				return err
+			}
+		}
 	} else if err != nil {
 		return err
 	}

@@ -24,6 +24,7 @@ import (
 	"pilotfish/app/slack"
 	"pilotfish/app/slackapp"
 	"pilotfish/app/store"
+	"pilotfish/app/upkeep"
 	"pilotfish/app/vault"
 	"pilotfish/handlers"
 	"pilotfish/runner/filelock"
@@ -100,6 +101,9 @@ func (s *Server) open(ctx context.Context, cfg *config.Config, o Options) (err e
 		s.dispatcher.LeaseFor = 2 * time.Minute
 	}
 	s.handlers.Runners = computers.NewRunners(s.dispatcher)
+	if _, err := (upkeep.Upkeep{Parts: s.Parts}).Begin(ctx); err != nil {
+		return err
+	}
 	s.addJobs(cfg.Server.DataDir)
 	return s.embedRunner(ctx, cfg)
 }
@@ -125,7 +129,10 @@ func (s *Server) ownDataDir(dir string) error {
 func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
 
 // Drain stops new Runs from starting. Run returns when those under way have ended.
-func (s *Server) Drain() { s.drain() }
+func (s *Server) Drain() {
+	s.handlers.Drain()
+	s.drain()
+}
 
 // Run serves until it is drained or ctx ends. In the second case running agents are
 // stopped, and their Runs go on from the work so far at the next start.
@@ -136,6 +143,7 @@ func (s *Server) Run(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	s.handlers.Stopping = ctx
 	web := &http.Server{
 		Handler: s.handlers.Router(), ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,

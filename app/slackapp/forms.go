@@ -25,7 +25,9 @@ const (
 // origin is what a form remembers, since its submission names no place.
 type origin struct {
 	// ID is that of the Item, Run or Chat that the form is about.
-	ID      int64  `json:"id,omitempty"`
+	ID int64 `json:"id,omitempty"`
+	// SHA is the commit that a button was shown with.
+	SHA     string `json:"-"`
 	Channel string `json:"channel,omitempty"`
 	Thread  string `json:"thread,omitempty"`
 	// Source is the thread that a shortcut makes a Task of, as it was at the time Until.
@@ -42,7 +44,9 @@ func (a *act) origin() (o origin) {
 		_ = json.Unmarshal([]byte(a.Metadata), &o)
 		return o
 	}
-	o.ID, _ = strconv.ParseInt(a.Value, 10, 64)
+	id, sha, _ := strings.Cut(a.Value, " ")
+	o.ID, _ = strconv.ParseInt(id, 10, 64)
+	o.SHA = sha
 	o.Channel, o.Thread = a.ChannelID, a.ThreadTS
 	return o
 }

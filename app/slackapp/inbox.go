@@ -15,7 +15,7 @@ import (
 
 func (a *act) decide(ctx context.Context) error {
 	return inbox.Inbox{Parts: a.Parts}.Decide(ctx, task.Decision{
-		ItemID: a.origin().ID, Verdict: task.Verdict(a.Action), By: a.by, On: task.OnSlack, Text: a.Inputs["text"], Key: a.key(),
+		ItemID: a.origin().ID, SHA: a.origin().SHA, Verdict: task.Verdict(a.Action), By: a.by, On: task.OnSlack, Text: a.Inputs["text"], Key: a.key(),
 	})
 }
 

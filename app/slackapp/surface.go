@@ -55,6 +55,7 @@ func (a *act) key() string           { return "slack:" + a.ID }
 // What opens or checks a form cannot wait for a job, and is done now.
 func (s *Surface) Receive(ctx context.Context, in slack.Interaction) (slack.Reply, error) {
 	if in.Kind == slack.Other || in.Action == templates.ActionLink {
+		s.Store.Counters.Ignored(Source)
 		return slack.Reply{}, nil
 	}
 	a, keep := &act{Surface: s, Interaction: in}, stored{Interaction: in}

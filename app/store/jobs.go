@@ -158,7 +158,7 @@ func (s *Store) openJobs() (err error) {
 	s.jobs, err = river.NewClient(s.driver, &river.Config{
 		Queues: map[string]river.QueueConfig{
 			"intake": {MaxWorkers: intakeWorkers}, "publish": {MaxWorkers: publishWorkers},
-			"report": {MaxWorkers: reportWorkers}, "progress": {MaxWorkers: progressWorkers},
+			"report": {MaxWorkers: reportWorkers}, "progress": {MaxWorkers: progressWorkers}, "upkeep": {MaxWorkers: 1},
 		},
 		ID:                          s.id,
 		Workers:                     s.workers,

@@ -67,8 +67,11 @@ func (tx *Tx) SaveRunQuietly(r *task.Run) error { return tx.save(r) }
 
 // CancelRun cancels a Run of a locked Task.
 func (tx *Tx) CancelRun(r *task.Run, reason string) error {
+	before := r.State
 	if err := r.Cancel(reason, Now()); err != nil {
 		return err
+	} else if r.State != before {
+		tx.CountMove(r)
 	}
 	if err := tx.SaveRun(r); err != nil || !r.State.Ended() {
 		return err
@@ -179,4 +182,12 @@ func (q Queries) UnderWay(login string, limit int) ([]*task.Run, error) {
 // AwaitDirectory marks an Agent's ready Runs as waiting for a working directory.
 func (tx *Tx) AwaitDirectory(agent string) error {
 	return tx.db.Model(&task.Run{}).Where("ready AND agent = ? AND state = ?", agent, task.Queued).Update("state", task.WaitingDirectory).Error
+}
+
+// RequestsSince counts, up to limit, the Runs that a person has asked for on GitHub since a time.
+func (q Queries) RequestsSince(userID int64, since time.Time, limit int) (int, error) {
+	var ids []int64
+	err := q.db.Model(&task.Run{}).Where("requester_user_id = ? AND created_at > ?", userID, since).
+		Where("triggered_by IN ?", []task.Trigger{task.ByMention, task.ByAssignment, task.ByLabel}).Limit(limit).Pluck("id", &ids).Error
+	return len(ids), err
 }

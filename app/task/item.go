@@ -113,7 +113,9 @@ func (i *Item) Settle(v Verdict, by string, on Surface, now time.Time) bool {
 
 // Decision is a person's answer to an Item, from any surface.
 type Decision struct {
-	ItemID  int64
+	ItemID int64
+	// SHA, if given, must be the Item's. A restored database uses ids again.
+	SHA     string
 	Verdict Verdict
 	By      Person
 	On      Surface

@@ -40,6 +40,8 @@ type Request struct {
 // Launch is what a request sets, within what its Agent allows.
 type Launch struct {
 	Inputs map[string]string `json:"inputs,omitempty"`
+	// Untrusted names the inputs whose values came from outside.
+	Untrusted []string `json:"untrusted,omitempty"`
 	// Sealed holds the secret inputs, encrypted, once the request is a Run.
 	Sealed []byte `json:"sealed,omitempty"`
 	// Prompt replaces the Agent's saved one.

@@ -50,6 +50,10 @@ const (
 	ByChat       Trigger = "chat"
 	ByHandOver   Trigger = "hand_over"
 	ByCI         Trigger = "ci"
+	// These need no person. ByStep is any step of a workflow but the first.
+	BySchedule    Trigger = "schedule"
+	ByIntegration Trigger = "integration"
+	ByStep        Trigger = "workflow_step"
 	// ByRebase starts no CLI. It moves unpushed work onto what somebody pushed meanwhile.
 	ByRebase Trigger = "rebase"
 )
@@ -135,6 +139,8 @@ type Run struct {
 	Target Target `gorm:"serializer:json"`
 
 	Digest Digest `gorm:"serializer:json"`
+	// Pruned means that the Trace has outlived its retention.
+	Pruned bool
 	// ProgressEdits and ProgressAt pace the edits of the status comment.
 	ProgressEdits int
 	ProgressAt    time.Time

@@ -81,6 +81,8 @@ type Task struct {
 	Wish Status
 	// TaintedBy is the first outsider whose text reached the Task. It is never cleared.
 	TaintedBy string
+	// Workflow is nil unless one is under way.
+	Workflow  *Workflow `gorm:"serializer:json"`
 	CreatedAt time.Time
 	UpdatedAt time.Time
 }

@@ -9,6 +9,13 @@ CREATE TABLE deliveries (
     created_at TIMESTAMPTZ NOT NULL,
     UNIQUE (source, guid)
 );
+CREATE INDEX deliveries_by_event ON deliveries (source, event, created_at);
+
+CREATE TABLE schedules (
+    name     TEXT PRIMARY KEY,
+    digest   TEXT NOT NULL,
+    done_til TIMESTAMPTZ NOT NULL
+);
 
 CREATE TABLE acts (
     key        TEXT PRIMARY KEY,
@@ -30,6 +37,7 @@ CREATE TABLE tasks (
     branch          TEXT NOT NULL,
     tainted_by      TEXT NOT NULL,
     wish            TEXT NOT NULL,
+    workflow        TEXT,
     created_at      TIMESTAMPTZ NOT NULL,
     updated_at      TIMESTAMPTZ NOT NULL
 );
@@ -89,6 +97,7 @@ CREATE TABLE runs (
     digest            TEXT NOT NULL,
     progress_edits    BIGINT NOT NULL,
     progress_at       TIMESTAMPTZ NOT NULL,
+    pruned            BOOLEAN NOT NULL,
     answer            TEXT NOT NULL,
     failure           TEXT NOT NULL,
     turns             BIGINT NOT NULL,
@@ -105,6 +114,8 @@ CREATE INDEX runs_by_task ON runs (task_id, id);
 CREATE INDEX runs_unended ON runs (id) WHERE state NOT IN ('completed', 'failed', 'canceled');
 CREATE INDEX runs_by_agent ON runs (agent, id);
 CREATE INDEX runs_by_key ON runs (key);
+CREATE INDEX runs_by_requester ON runs (requester_user_id, created_at);
+CREATE INDEX runs_unpruned ON runs (ended_at) WHERE NOT pruned;
 CREATE INDEX runs_ready ON runs (agent, repo_id, id) WHERE ready;
 CREATE INDEX runs_leased ON runs (id) WHERE state IN ('dispatched', 'running');
 CREATE INDEX runs_postponed ON runs (not_before) WHERE state = 'queued';
@@ -306,3 +317,39 @@ CREATE TABLE audits (
     run_id     BIGINT NOT NULL,
     created_at TIMESTAMPTZ NOT NULL
 );
+
+CREATE TABLE marks (
+    name TEXT PRIMARY KEY,
+    at   TIMESTAMPTZ NOT NULL
+);
+
+CREATE TABLE misses (
+    guid        TEXT PRIMARY KEY,
+    delivery_id BIGINT NOT NULL,
+    tries       BIGINT NOT NULL,
+    due_at      TIMESTAMPTZ NOT NULL,
+    is_over     BOOLEAN NOT NULL,
+    created_at  TIMESTAMPTZ NOT NULL
+);
+
+CREATE TABLE api_tokens (
+    id           BIGSERIAL PRIMARY KEY,
+    digest       TEXT NOT NULL UNIQUE,
+    name         TEXT NOT NULL,
+    login        TEXT NOT NULL,
+    scopes       TEXT NOT NULL,
+    repositories TEXT,
+    created_at   TIMESTAMPTZ NOT NULL,
+    expires_at   TIMESTAMPTZ NOT NULL,
+    revoked_at   TIMESTAMPTZ NOT NULL,
+    used_at      TIMESTAMPTZ NOT NULL
+);
+
+CREATE TABLE keyed_requests (
+    key         TEXT PRIMARY KEY,
+    fingerprint BYTEA NOT NULL,
+    act         TEXT NOT NULL,
+    run_id      BIGINT NOT NULL,
+    created_at  TIMESTAMPTZ NOT NULL
+);
+CREATE INDEX keyed_requests_by_age ON keyed_requests (created_at);

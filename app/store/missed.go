@@ -1,0 +1,92 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"gorm.io/gorm/clause"
+)
+
+// A mark is a time with a name.
+type mark struct {
+	Name string `gorm:"primaryKey"`
+	At   time.Time
+}
+
+// Mark is the time stored under a name. The first call for a name stores the given one.
+func (s *Store) Mark(ctx context.Context, name string, first time.Time) (at time.Time, err error) {
+	err = s.Write(ctx, func(tx *Tx) error {
+		if _, err := tx.insertNew(&mark{Name: name, At: first.UTC()}); err != nil {
+			return err
+		}
+		var stored mark
+		err := tx.db.Where("name = ?", name).Take(&stored).Error
+		at = stored.At
+		return err
+	})
+	return at, err
+}
+
+// SetMark stores a time under a name.
+func (tx *Tx) SetMark(name string, at time.Time) error {
+	return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&mark{Name: name, At: at.UTC()}).Error
+}
+
+// Miss is a webhook that GitHub failed to deliver.
+type Miss struct {
+	GUID string `gorm:"primaryKey"`
+	// DeliveryID is GitHub's id of one attempt.
+	DeliveryID int64
+	Tries      int
+	// DueAt is when to ask for it next.
+	DueAt time.Time
+	// Over means that it has arrived, or was given up.
+	Over      bool `gorm:"column:is_over"`
+	CreatedAt time.Time
+}
+
+// TableName is gorm's.
+func (Miss) TableName() string { return "misses" }
+
+// NoteMiss records a failure, unless that webhook is on record already.
+func (tx *Tx) NoteMiss(m *Miss) error {
+	_, err := tx.insertNew(m)
+	return err
+}
+
+// Arrived records that webhooks got through after all.
+func (tx *Tx) Arrived(guids []string) error {
+	return tx.db.Model(&Miss{}).Where("NOT is_over AND guid IN ?", guids).Update("is_over", true).Error
+}
+
+// DueMisses lists up to limit webhooks to ask for, oldest first. One that is stored did arrive, however late its answer.
+func (q Queries) DueMisses(source string, limit int) ([]*Miss, error) {
+	return all[Miss](q.db.Where("NOT is_over AND due_at <= ?", Now()).
+		Where("NOT EXISTS (SELECT 1 FROM deliveries WHERE source = ? AND deliveries.guid = misses.guid)", source).Order("delivery_id").Limit(limit))
+}
+
+// SaveMiss stores a Miss.
+func (s *Store) SaveMiss(ctx context.Context, m *Miss) error {
+	return s.Write(ctx, func(tx *Tx) error { return tx.save(m) })
+}
+
+// FindMisses has failed webhooks delivered again.
+type FindMisses struct{ onUpkeep }
+
+// Prune deletes what has outlived its retention.
+type Prune struct{ onUpkeep }
+
+// Alert tells the fallback channel that the audit log has a fault in it.
+type Alert struct {
+	onReport
+	// Key is the same for one kind of fault within one day.
+	Key  string `json:"key"`
+	Text string `json:"text"`
+}
+
+type onUpkeep struct{}
+
+func (onUpkeep) queue() string  { return "upkeep" }
+func (FindMisses) Kind() string { return "find_misses" }
+func (Prune) Kind() string      { return "prune" }
+func (Alert) Kind() string      { return "alert" }

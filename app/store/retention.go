@@ -1,0 +1,77 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// pruneBatch keeps each transaction short, so that webhooks never wait long for the writer.
+const pruneBatch = 500
+
+// settled is true of a row whose Task awaits nothing: no decision, no Run and no unpushed work.
+const settled = `NOT EXISTS (SELECT 1 FROM items WHERE items.task_id = old.task_id AND items.verdict = '')
+	AND NOT EXISTS (SELECT 1 FROM runs WHERE runs.task_id = old.task_id AND runs.` + unended + `)
+	AND NOT EXISTS (SELECT 1 FROM changes WHERE changes.task_id = old.task_id AND changes.state IN ('publishing', 'held', 'stuck', 'kept'))`
+
+// drain repeats a statement, which takes a batch size last, until it changes nothing.
+func (s *Store) drain(ctx context.Context, statement string, args ...any) error {
+	for changed := int64(pruneBatch); changed == pruneBatch; {
+		err := s.Write(ctx, func(tx *Tx) error {
+			result := tx.db.Exec(statement, append(args, pruneBatch)...)
+			changed = result.RowsAffected
+			return result.Error
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// PruneTickets deletes expired sign-ins and links.
+func (s *Store) PruneTickets(ctx context.Context) error {
+	return s.drain(ctx, "DELETE FROM tickets WHERE digest IN (SELECT digest FROM tickets WHERE expires_at < ? LIMIT ?)", Now())
+}
+
+// PruneDeliveries deletes the events from before a time that have been acted on.
+func (s *Store) PruneDeliveries(ctx context.Context, before time.Time) error {
+	err := s.drain(ctx, "DELETE FROM misses WHERE guid IN (SELECT guid FROM misses WHERE created_at < ? LIMIT ?)", before)
+	if err != nil {
+		return err
+	}
+	return s.drain(ctx, "DELETE FROM deliveries WHERE id IN (SELECT id FROM deliveries WHERE created_at < ? AND outcome <> '' ORDER BY id LIMIT ?)", before)
+}
+
+// PruneBundles deletes the commits of settled Tasks' Changes from before a time. The record of each Change stays.
+func (s *Store) PruneBundles(ctx context.Context, before time.Time) error {
+	return s.drain(ctx, `DELETE FROM bundles WHERE change_id IN (SELECT old.id FROM bundles JOIN changes old ON old.id = bundles.change_id
+		WHERE old.created_at < ? AND `+settled+` LIMIT ?)`, before)
+}
+
+// PruneTraces deletes the Traces of settled Tasks' Runs that ended before a time, and attachments unused since.
+// Each Run keeps its summary.
+func (s *Store) PruneTraces(ctx context.Context, before time.Time) error {
+	for {
+		var ids []int64
+		err := s.Read(ctx).db.Raw("SELECT id FROM runs old WHERE NOT pruned AND ended_at < ? AND "+settled+" LIMIT ?", before, pruneBatch).Scan(&ids).Error
+		if err != nil {
+			return err
+		}
+		for _, id := range ids {
+			if err := s.pruneTrace(ctx, id); err != nil {
+				return err
+			}
+		}
+		if len(ids) < pruneBatch {
+			return s.drain(ctx, "DELETE FROM blobs WHERE digest IN (SELECT digest FROM blobs WHERE used_at < ? LIMIT ?)", before)
+		}
+	}
+}
+
+func (s *Store) pruneTrace(ctx context.Context, runID int64) error {
+	err := s.drain(ctx, "DELETE FROM trace_events WHERE (run_id, attempt, seq) IN (SELECT run_id, attempt, seq FROM trace_events WHERE run_id = ? LIMIT ?)", runID)
+	if err != nil {
+		return err
+	}
+	return s.Write(ctx, func(tx *Tx) error { return tx.db.Exec("UPDATE runs SET pruned = true WHERE id = ?", runID).Error })
+}

@@ -1,0 +1,34 @@
+package upkeep
+
+import (
+	"context"
+
+	"pilotfish/app/markdown"
+	"pilotfish/app/report"
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+	"pilotfish/templates"
+)
+
+// Raise makes a fault visible: in full in the audit log, and by its kind in the fallback channel, once a day.
+func (u Upkeep) Raise(ctx context.Context, kind, detail string) error {
+	return u.Store.Write(ctx, func(tx *store.Tx) error {
+		key := "alert:" + kind + ":" + store.Day(store.Now())
+		isNew, err := tx.Once(key)
+		if err != nil {
+			return err
+		} else if isNew {
+			tx.Enqueue(store.Alert{Key: key, Text: templates.Say("alert", kind, templates.Markdown(templates.Link("audit log", u.URL("/audit"))))})
+		}
+		return tx.Audit(store.Audit{Action: "gave up: " + kind, Detail: task.Shorten(u.Mask(detail), 1000)})
+	})
+}
+
+// Alert posts what Raise has to say. It names no repository.
+func (u Upkeep) Alert(ctx context.Context, job store.Alert, _ store.Try) error {
+	if u.Slack == nil || u.Config().Slack.Channel == "" {
+		return nil
+	}
+	post := store.Post{Key: job.Key, Channel: u.Config().Slack.Channel}
+	return report.Reporter{Parts: u.Parts}.KeepMessage(ctx, post, templates.Card{Text: markdown.Mrkdwn(job.Text)})
+}

@@ -1,0 +1,32 @@
+package upkeep
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"pilotfish/app/store"
+)
+
+// PruneEvery is how often retention is applied.
+const PruneEvery = time.Hour
+
+// Prune deletes what is older than its retention, and nothing of a Task that still awaits somebody.
+func (u Upkeep) Prune(ctx context.Context, _ store.Prune, _ store.Try) error {
+	return u.PruneAt(ctx, store.Now())
+}
+
+// PruneAt is Prune as it would go at a given time.
+func (u Upkeep) PruneAt(ctx context.Context, now time.Time) error {
+	after := func(days int, prune func(context.Context, time.Time) error) error {
+		if days == 0 {
+			return nil
+		}
+		return prune(ctx, now.AddDate(0, 0, -days))
+	}
+	days := u.Config().RetentionDays
+	return errors.Join(
+		u.Store.PruneTickets(ctx), after(days.Deliveries, u.Store.PruneDeliveries),
+		after(days.Traces, u.Store.PruneTraces), after(days.Bundles, u.Store.PruneBundles),
+	)
+}
