@@ -42,7 +42,20 @@ func runnerCommand() *cobra.Command {
 	flags.StringArrayVar(&r.Toolchains, "toolchain", nil, "let agents read and run what is in `DIR`; may be repeated")
 	flags.StringArrayVar(&r.Skills, "skills", nil, "give every Run the Skills in `DIR`; may be repeated")
 	flags.StringArrayVar(&r.Directories, "directory", nil, "allow Agents' working directories within `DIR`; may be repeated")
+	flags.StringVar(&r.Container.Image, "image", "", "the containers' `IMAGE`, which has git and the CLI")
+	flags.StringVar(&r.Container.Engine, "engine", "", "podman or docker (default: the first on PATH)")
+	flags.Float64Var(&r.Container.CPUs, "cpus", 0, "each container's cores (default 2)")
+	flags.StringVar(&r.Container.Memory, "memory", "", "each container's memory, as a `SIZE` (default 4g)")
+	flags.IntVar(&r.Container.Pids, "pids", 0, "each container's processes and threads (default 2048)")
+	flags.StringArrayVar(&r.Container.Args, "engine-arg", nil, "add an `OPTION` to the engine's run command; may be repeated")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		for _, name := range []string{"image", "engine", "cpus", "memory", "pids", "engine-arg"} {
+			if flags.Changed(name) && r.Sandbox != "container" {
+				return fmt.Errorf("--%s has no effect with the sandbox %s; add --sandbox container", name, r.Sandbox)
+			} else if flags.Changed(name) && flags.Lookup(name).Value.String() == "0" {
+				return fmt.Errorf("--%s 0 is no limit, and a container always has one; leave it out for the default", name)
+			}
+		}
 		if err := f.resolve(); err != nil {
 			return err
 		}
@@ -60,7 +73,7 @@ func (f *runnerFlags) resolve() (err error) {
 	if r.Slots < 1 || r.Slots > 1000 {
 		return errors.New("--slots must be from 1 to 1000")
 	}
-	if _, err := sandbox.New(r.Sandbox, sandbox.Options{}); err != nil {
+	if _, err := sandbox.New(r.Sandbox, sandbox.Options{Container: r.Container, Toolchains: r.Toolchains}); err != nil {
 		return err
 	}
 	r.RuntimePaths = map[string]string{"claude": f.claude, "codex": f.codex}

@@ -256,6 +256,8 @@ func TestARunnerChecksWhomItTalksTo(t *testing.T) {
 	f.start("box", trust, at(front.URL+"/wrong")...).fails("not as Pilotfish does")
 	f.start("box", trust, at(front.URL+"/older")...).fails("install the same release")
 	f.start("box", nil, append(join, "--toolchain", "nowhere")...).fails(`no folder "nowhere"`)
+	f.start("box", nil, append(join, "--image", "agents")...).fails("add --sandbox container")
+	f.start("box", nil, append(join, "--sandbox", "container", "--image", "agents", "--memory", "lots")...).fails("not a size")
 
 	// None of those spent the token.
 	number, gate, _ := f.hold("fix it")

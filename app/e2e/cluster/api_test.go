@@ -9,14 +9,17 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
 
 	"pilotfish/app/computers"
+	"pilotfish/app/dispatch"
 	"pilotfish/app/e2e"
 	"pilotfish/app/store"
 	"pilotfish/app/testenv"
+	"pilotfish/handlers"
 	"pilotfish/runner/protocol"
 )
 
@@ -33,9 +36,11 @@ func alone(t *testing.T, setup e2e.Setup) *e2e.World {
 	return e2e.Start(t, setup)
 }
 
-func (s speaker) post(path string, in, out any) int {
+func (s speaker) post(path string, in, out any) int { return s.postTo(s.Server.URL(), path, in, out) }
+
+func (s speaker) postTo(server, path string, in, out any) int {
 	body, _ := json.Marshal(in)
-	request, _ := http.NewRequest(http.MethodPost, s.Server.URL()+protocol.Prefix+path, bytes.NewReader(body))
+	request, _ := http.NewRequest(http.MethodPost, server+protocol.Prefix+path, bytes.NewReader(body))
 	request.Header = http.Header{"Authorization": {"Bearer " + s.secret}, protocol.VersionHeader: {protocol.Version}}
 	reply, err := http.DefaultClient.Do(request)
 	if err != nil {
@@ -165,6 +170,23 @@ func TestALongPollEndsWithTheServer(t *testing.T) {
 	w.Digest()
 	w.Stop()
 	e2e.Equal(w, "the poll was answered, and not cut", <-status, http.StatusOK)
+}
+
+func TestALongPollOutlastsTheReadTimeout(t *testing.T) {
+	t.Parallel()
+	const timeout = time.Second
+	w := alone(t, e2e.Setup{NoSlack: true})
+	box, _ := join(w, add(w, computers.New{Name: "box"}))
+	h := &handlers.Handlers{Parts: w.Server.Parts, Runners: computers.NewRunners(&dispatch.Dispatcher{Parts: w.Server.Parts, LeaseFor: time.Minute})}
+	hasty := httptest.NewUnstartedServer(h.Router())
+	hasty.Config.ReadTimeout = timeout
+	hasty.Start()
+	defer hasty.Close()
+	number := w.Issue("Login times out")
+	defer time.AfterFunc(2*timeout, func() { w.Repo.Comment(e2e.Writer, number, "@acme-coder fix it") }).Stop()
+	var a protocol.Assignment
+	e2e.Equal(w, "claim", box.postTo(hasty.URL, "/claim", able, &a), http.StatusOK)
+	e2e.Equal(w, "attempt", a.Lease.Attempt, 1)
 }
 
 func TestAPoolsMembersAreComputersOfTheirOwn(t *testing.T) {
