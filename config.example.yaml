@@ -68,6 +68,29 @@ variable_groups:
 #   tools:
 #     - {name: tracker, url: https://tracker.example.com/mcp, token: {stored: TRACKER_TOKEN}}
 
+# Optional; see docs/automation.md. A prompt here needs "allow: {prompt: true}" on its Agent.
+# workflows:
+#   - name: acme-ship                         # "@acme-ship fix this", or the label "agent:acme-ship"
+#     steps:
+#       - {name: code, agent: acme-coder, on_success: review}
+#       - {name: review, agent: acme-reviewer}
+# schedules:
+#   - name: weekly-updates
+#     cron: "30 6 * * MON"
+#     time_zone: Europe/Berlin
+#     agent: acme-coder
+#     repository: acme/shop
+#     responsible: octocat
+#     prompt: Update the dependencies that have a patch release.
+# integrations:
+#   - name: alerts                            # POST /webhooks/integrations/alerts
+#     secret: {env: ALERTS_SECRET}
+#     agent: acme-triager
+#     repository: acme/shop
+#     responsible: octocat
+#     prompt: Find the cause of this alert.
+#     fields: {error: alerts.0.title}         # "error" must be one of the Agent's inputs
+
 # docs/agents.md explains every setting.
 agents:
   # Start with this one. It answers questions, and nothing that it changes is published.

@@ -2,9 +2,11 @@
 package handlers
 
 import (
+	"context"
 	"io"
 	"net/http"
 	"runtime/debug"
+	"sync"
 	"sync/atomic"
 
 	"github.com/gin-gonic/gin"
@@ -29,8 +31,15 @@ type Handlers struct {
 	Publisher *publish.Publisher
 	OnSlack   *slackapp.Surface
 	Runners   *computers.Runners
+	// Stopping ends when the server is about to close its port. Long replies end with it.
+	Stopping context.Context
 
-	diffs atomic.Int32
+	diffs    atomic.Int32
+	draining atomic.Bool
+	// streams counts the open Traces of each token.
+	streams sync.Map
+	// setup is nil unless this process began with the set-up.
+	setup *Setup
 }
 
 // Router serves every route.
@@ -42,7 +51,10 @@ func (h *Handlers) Router() *gin.Engine {
 		c.AbortWithStatus(http.StatusInternalServerError)
 	}))
 	router.GET("/healthz", func(c *gin.Context) { c.String(http.StatusOK, "ok\n") })
+	router.GET("/readyz", h.ready)
+	router.GET("/metrics", h.metrics())
 	router.POST("/webhooks/github", h.githubWebhook)
+	router.POST("/webhooks/integrations/:name", h.integrationWebhook)
 	router.GET("/diffs/:id/:key", h.heldDiff)
 	// Without a signing secret nothing could be verified, and Socket Mode is the only way in.
 	if h.Slack != nil && h.Config().Slack.SigningSecret.Value() != "" {
@@ -54,5 +66,9 @@ func (h *Handlers) Router() *gin.Engine {
 	router.GET(signin.CallbackPath, Guarded, h.signedIn)
 	h.consoleRoutes(router)
 	h.runnerRoutes(router)
+	h.apiRoutes(router)
+	if h.setup != nil {
+		h.setup.lastRoutes(router)
+	}
 	return router
 }

@@ -58,8 +58,11 @@ func (l *loader) check(c *Config) {
 	l.checkAutomation(c)
 }
 
+// DefaultListen is the default of server.listen.
+const DefaultListen = "127.0.0.1:8080"
+
 func (l *loader) checkServer(s *Server) {
-	s.Listen = cmp.Or(s.Listen, "127.0.0.1:8080")
+	s.Listen = cmp.Or(s.Listen, DefaultListen)
 	_, port, _ := net.SplitHostPort(s.Listen)
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
 		l.fail("server.listen", fmt.Sprintf("%q is not a host and port", s.Listen), "write it like 127.0.0.1:8080")

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pilotfish/runner/protocol"
+	"pilotfish/runner/sandbox"
 )
 
 // schema is the part of JSON Schema, draft 7, that describes the file.
@@ -33,6 +34,8 @@ type schema struct {
 var requiredKeys = map[string][]string{
 	"Config": {"github", "spaces"}, "GitHub": {"app_id", "private_key", "webhook_secret"}, "Slack": {"bot_token"},
 	"Person": {"github", "slack"}, "Space": {"name", "repositories"}, "Agent": {"name", "space", "runtime"},
+	"Schedule": {"name", "cron", "repository", "responsible"}, "Integration": {"name", "secret", "repository", "responsible"},
+	"Workflow": {"name", "steps"}, "Step": {"name", "agent"},
 	"Input": {"name"}, "MCPServer": {"name", "url"}, "Registry": {"url"}, "Signing": {"key", "name", "email"},
 }
 
@@ -41,7 +44,8 @@ var knownNames = map[string][]string{
 	"Agent.runtime": runtimeNames, "Agent.visibility": visibilities, "Agent.access": accesses, "Agent.publish": publishings,
 	"WorkingDirectory.mode": directoryModes,
 	"Input.type":            inputTypes, "Input.as": inputKinds, "MCPServer.transport": transports, "Runner.sandbox": sandboxes,
-	"Config.runtimes": runtimeNames, "Config.registries": slices.Sorted(maps.Keys(protocol.PublicRegistries)),
+	"Container.engine": sandbox.Engines,
+	"Config.runtimes":  runtimeNames, "Config.registries": slices.Sorted(maps.Keys(protocol.PublicRegistries)),
 }
 
 // Schema is the file's JSON Schema, for editors. It knows keys and types; only Load knows every rule.

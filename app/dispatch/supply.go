@@ -24,6 +24,8 @@ type supply struct {
 	agent *config.Agent
 	// trusted is false where secrets are withheld. The other two say what became of any.
 	trusted, withheld, revealed bool
+	// untrusted names the inputs whose values came from outside.
+	untrusted []string
 
 	env                    map[string]string
 	extra                  map[string]any
@@ -106,6 +108,13 @@ func (s *supply) reveal(name string, secret config.Secret) (string, error) {
 	return secret.Value(), nil
 }
 
+// quotedApart reports an outsider's free text, which must not pass for the Agent's own instructions.
+func (s *supply) quotedApart(ref expr.Ref) bool {
+	return slices.Contains(s.untrusted, ref.Name) && !slices.ContainsFunc(s.agent.Inputs, func(i config.Input) bool {
+		return i.Name == ref.Name && (i.Type != config.InputText || ref.Env != (i.As == config.AsEnv))
+	})
+}
+
 // expand is for the Agent's saved text alone. Nobody else's text is ever given to it.
 func (s *supply) expand(saved config.Text) (string, error) {
 	var unset error
@@ -116,6 +125,8 @@ func (s *supply) expand(saved config.Text) (string, error) {
 			value, err := s.reveal(ref.String(), secret)
 			unset = cmp.Or(unset, err)
 			return value, found
+		case s.quotedApart(ref):
+			return templates.Plain(templates.Say("input_untrusted", ref.Name)), true
 		case ref.Env:
 			value, found = s.env[ref.Name]
 		default:

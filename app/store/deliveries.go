@@ -20,17 +20,6 @@ type Delivery struct {
 	CreatedAt time.Time
 }
 
-// Receive stores a Delivery with its job. A repeated one changes nothing.
-func (s *Store) Receive(ctx context.Context, d *Delivery) error {
-	return s.Write(ctx, func(tx *Tx) error {
-		isNew, err := tx.insertNew(d)
-		if isNew {
-			tx.Enqueue(TakeDelivery{ID: d.ID})
-		}
-		return err
-	})
-}
-
 // Delivery reads one Delivery.
 func (q Queries) Delivery(id int64) (*Delivery, error) { return get[Delivery](q.db, id) }
 

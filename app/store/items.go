@@ -57,6 +57,11 @@ func (tx *Tx) Ask(kind task.ItemKind, run *task.Run, change *task.Change) error 
 // Open stores a new Item about a Run, in place of the open ones that it outdates.
 func (tx *Tx) Open(item *task.Item, run *task.Run) error {
 	item.TaskID, item.RunID, item.Agent, item.Responsible = run.TaskID, run.ID, run.Agent, run.Requester.Login
+	if t, err := tx.LockTask(run.TaskID); err != nil {
+		return err
+	} else if t.Workflow != nil && t.Workflow.Responsible != "" && run.ID >= t.Workflow.RunID {
+		item.Responsible = t.Workflow.Responsible
+	}
 	if len(run.Target.Reviewers) > 0 {
 		item.Responsible = strings.Join(run.Target.Reviewers, " ")
 	}

@@ -23,6 +23,10 @@ import (
 	"gorm.io/driver/postgres"
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
+
+	"pilotfish/app/metrics"
+
+	"pilotfish/app/task"
 )
 
 // ErrNotFound is returned for an id that names no row.
@@ -43,19 +47,25 @@ type Options struct {
 
 // Store is an open, migrated database.
 type Store struct {
+	// Counters count what this process has committed.
+	Counters *metrics.Counters
+
 	reader, writer *gorm.DB
 	// pool and presence are nil on SQLite.
 	pool     *pgxpool.Pool
 	presence *presence
 	// id names this process to River and to other servers.
-	id      string
-	driver  riverdriver.Driver[*sql.Tx]
-	jobs    *river.Client[*sql.Tx]
-	workers *river.Workers
-	locks   locks
-	wake    signal
-	log     *slog.Logger
-	closers []func()
+	id       string
+	driver   riverdriver.Driver[*sql.Tx]
+	jobs     *river.Client[*sql.Tx]
+	workers  *river.Workers
+	locks    locks
+	arrivals arrivals
+	wake     signal
+	log      *slog.Logger
+	closers  []func()
+	// proceed is set by OnWorkflow.
+	proceed func(*Tx, *task.Task) error
 }
 
 // Now is the time as both databases keep it.
@@ -79,7 +89,7 @@ func Open(ctx context.Context, o Options) (*Store, error) {
 }
 
 func newStore(o Options) *Store {
-	return &Store{id: rand.Text(), log: o.Log, workers: river.NewWorkers()}
+	return &Store{Counters: metrics.New(), id: rand.Text(), log: o.Log, workers: river.NewWorkers()}
 }
 
 func (s *Store) connect(ctx context.Context, o Options) error {

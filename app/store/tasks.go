@@ -62,6 +62,9 @@ func (tx *Tx) SavePull(p *task.Pull) error {
 // advance is the one place that decides which Run of a Task is next and what its status is.
 func (tx *Tx) advance(taskID int64) error {
 	t, err := tx.LockTask(taskID)
+	if err == nil && t.Workflow != nil && tx.store.proceed != nil {
+		err = tx.store.proceed(tx, t)
+	}
 	if err != nil {
 		return err
 	}
@@ -143,7 +146,7 @@ func (tx *Tx) CloseTask(t *task.Task, c Closing) error {
 		return err
 	}
 	tx.Stir(t.ID)
-	t.Branch, t.Wish = "", ""
+	t.Branch, t.Wish, t.Workflow = "", "", nil
 	if t.Status == task.Done {
 		return nil
 	}

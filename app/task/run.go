@@ -220,17 +220,17 @@ func (r *Run) Cancel(reason string, now time.Time) error {
 func (r *Run) Holds(attempt int) bool { return r.State.Leased() && r.Attempt == attempt }
 
 // NextProgress books the next edit of the status comment, unless one is booked already.
-// The gaps grow from 10 seconds to 5 minutes, which makes 12 edits in half an hour.
+// The gaps grow from 10 seconds to 8 minutes, which makes 9 edits in half an hour.
 func (r *Run) NextProgress(now time.Time) (at time.Time, booked bool) {
 	if r.ProgressAt.After(now) {
 		return time.Time{}, false
 	}
 	gap := 10 * time.Second
 	for range min(r.ProgressEdits, 9) {
-		gap += gap / 2
+		gap += gap * 7 / 10
 	}
 	r.ProgressEdits++
-	r.ProgressAt = now.Add(min(gap, 5*time.Minute))
+	r.ProgressAt = now.Add(min(gap, 8*time.Minute))
 	return r.ProgressAt, true
 }
 

@@ -44,6 +44,7 @@ CREATE TABLE tasks (
 CREATE UNIQUE INDEX tasks_by_issue ON tasks (issue_id) WHERE issue_id <> 0;
 CREATE INDEX tasks_by_status ON tasks (status, id);
 CREATE INDEX tasks_in_repo ON tasks (repo_id, id);
+CREATE INDEX tasks_in_repo_by_status ON tasks (repo_id, status, id);
 CREATE INDEX tasks_by_repo ON tasks (repo_id, branch);
 
 CREATE TABLE pulls (
@@ -111,7 +112,8 @@ CREATE TABLE runs (
     ended_at          TIMESTAMPTZ NOT NULL
 );
 CREATE INDEX runs_by_task ON runs (task_id, id);
-CREATE INDEX runs_unended ON runs (id) WHERE state NOT IN ('completed', 'failed', 'canceled');
+CREATE INDEX runs_by_task_and_agent ON runs (task_id, agent, id);
+CREATE INDEX runs_unended ON runs (lower(requester_login), id) WHERE state NOT IN ('completed', 'failed', 'canceled');
 CREATE INDEX runs_by_agent ON runs (agent, id);
 CREATE INDEX runs_by_key ON runs (key);
 CREATE INDEX runs_by_requester ON runs (requester_user_id, created_at);

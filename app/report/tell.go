@@ -1,0 +1,28 @@
+package report
+
+import (
+	"context"
+
+	"pilotfish/app/markdown"
+	"pilotfish/app/signin"
+	"pilotfish/app/store"
+	"pilotfish/templates"
+)
+
+// Tell sends a direct message about something that has no Inbox item, if the person has Slack.
+func (r Reporter) Tell(ctx context.Context, job store.Tell, _ store.Try) error {
+	if r.Slack == nil {
+		return nil
+	}
+	user, err := signin.SignIn{Parts: r.Parts}.SlackUserOf(ctx, job.Login)
+	if user == "" {
+		return err
+	}
+	post := store.Post{Key: "tell:" + job.Key, Direct: true}
+	if post.Channel, err = r.Slack.OpenDM(ctx, user); err != nil {
+		return err
+	}
+	return r.Store.Exclusive(ctx, post.Key, func() error {
+		return r.KeepMessage(ctx, post, templates.Card{Text: markdown.Mrkdwn(job.Text)})
+	})
+}
