@@ -2,11 +2,13 @@
 package githubapp
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	// It skips the fields that are not needed several times faster than encoding/json.
+	"github.com/segmentio/encoding/json"
 
 	"pilotfish/app/task"
 )

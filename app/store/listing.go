@@ -43,7 +43,7 @@ func (q Queries) Tasks(f TaskFilter) ([]*task.Task, error) {
 		db = db.Where("status = ?", f.Status)
 	}
 	if f.Agent != "" {
-		db = db.Where("EXISTS (SELECT 1 FROM runs WHERE runs.task_id = tasks.id AND runs.agent || '' = ?)", f.Agent)
+		db = db.Where("EXISTS (SELECT 1 FROM runs WHERE runs.task_id = tasks.id AND runs.agent = ?)", f.Agent)
 	}
 	if f.Text != "" {
 		db = db.Where("lower(title) LIKE lower(?) ESCAPE '!'", "%"+strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(f.Text)+"%")

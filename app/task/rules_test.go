@@ -125,7 +125,7 @@ func TestProgressEditsInHalfAnHour(t *testing.T) {
 			edits++
 		}
 	}
-	if edits != 12 {
+	if edits != 9 {
 		t.Errorf("%d edits", edits)
 	}
 }

@@ -1,0 +1,83 @@
+package store
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	// groupLimit bounds one commit.
+	groupLimit = 128
+	// receiveWithin leaves time to say no, within the ten seconds that GitHub waits.
+	receiveWithin = 8 * time.Second
+)
+
+// arrivals are the Deliveries that wait for a commit. Those that come while one is
+// under way share the next, so that many pay for one flush to the disk.
+type arrivals struct {
+	mu         sync.Mutex
+	waiting    []arrival
+	committing bool
+}
+
+type arrival struct {
+	*Delivery
+	stored chan error
+}
+
+// Receive stores a Delivery with its job, and returns nil only once that is durable. A repeated one changes nothing.
+func (s *Store) Receive(ctx context.Context, d *Delivery) error {
+	mine := arrival{d, make(chan error, 1)}
+	s.arrivals.mu.Lock()
+	s.arrivals.waiting = append(s.arrivals.waiting, mine)
+	if !s.arrivals.committing {
+		s.arrivals.committing = true
+		go s.commitArrivals()
+	}
+	s.arrivals.mu.Unlock()
+	ctx, cancel := context.WithTimeout(ctx, receiveWithin)
+	defer cancel()
+	select {
+	case err := <-mine.stored:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (s *Store) commitArrivals() {
+	for {
+		s.arrivals.mu.Lock()
+		n := min(len(s.arrivals.waiting), groupLimit)
+		group := s.arrivals.waiting[:n:n]
+		if s.arrivals.waiting = s.arrivals.waiting[n:]; n == 0 {
+			s.arrivals.waiting, s.arrivals.committing = nil, false
+		}
+		s.arrivals.mu.Unlock()
+		if n == 0 {
+			return
+		}
+		ctx, cancel := context.WithTimeout(context.Background(), receiveWithin)
+		err := s.Write(ctx, func(tx *Tx) error { return tx.insertDeliveries(group) })
+		cancel()
+		for _, a := range group {
+			a.stored <- err
+		}
+	}
+}
+
+func (tx *Tx) insertDeliveries(group []arrival) error {
+	now, values := Now(), make([]any, 0, 6*len(group))
+	for _, a := range group {
+		values = append(values, a.Source, cleanText(a.GUID), cleanText(a.Event), cleanText(a.About), cleanText(a.Payload), now)
+	}
+	var ids []int64
+	err := tx.db.Raw("INSERT INTO deliveries (source, guid, event, about, payload, outcome, created_at) VALUES "+
+		strings.Repeat(", (?, ?, ?, ?, ?, '', ?)", len(group))[2:]+" ON CONFLICT DO NOTHING RETURNING id", values...).Scan(&ids).Error
+	for _, id := range ids {
+		tx.Enqueue(TakeDelivery{ID: id})
+	}
+	return err
+}
