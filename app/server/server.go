@@ -144,10 +144,7 @@ func (s *Server) Run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s.handlers.Stopping = ctx
-	web := &http.Server{
-		Handler: s.handlers.Router(), ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
-	}
+	web := webServer(s.handlers.Router(), s.Log)
 	web.RegisterOnShutdown(s.handlers.Runners.EndPolls)
 	var background sync.WaitGroup
 	var webErr error
@@ -190,6 +187,13 @@ func (s *Server) Run(ctx context.Context) error {
 	background.Wait()
 	s.Log.Info("stopping")
 	return errors.Join(err, webErr, s.Store.StopJobs(grace))
+}
+
+func webServer(handler http.Handler, log *slog.Logger) *http.Server {
+	return &http.Server{
+		Handler: handler, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+	}
 }
 
 // Reload reads the configuration's files now. They are also watched.

@@ -76,12 +76,18 @@ func (c *Client) Listen(ctx context.Context, appToken string, log *slog.Logger, 
 	}
 }
 
-func (c *Client) dial(ctx context.Context, appToken string) (*websocket.Conn, error) {
+func (c *Client) socketAddress(ctx context.Context, appToken string) (string, error) {
 	_, address, err := c.withToken(appToken).StartSocketModeContext(ctx)
 	err = classify("apps.connections.open", err)
 	if refused, ok := errors.AsType[*Refused](err); ok {
-		return nil, fmt.Errorf("the app token was refused: %s; %s", refused.Code, fixAppToken)
-	} else if err != nil {
+		return "", fmt.Errorf("the app token was refused: %s; %s", refused.Code, fixAppToken)
+	}
+	return address, err
+}
+
+func (c *Client) dial(ctx context.Context, appToken string) (*websocket.Conn, error) {
+	address, err := c.socketAddress(ctx, appToken)
+	if err != nil {
 		return nil, err
 	}
 	conn, response, err := websocket.DefaultDialer.DialContext(ctx, address, nil)

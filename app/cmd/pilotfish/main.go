@@ -18,10 +18,11 @@ func main() {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(demoCommand(), serveCommand(), checkCommand(), secretCommand(), dbCommand(), computerCommand(), runnerCommand(), scriptedCommand())
+	root.AddCommand(demoCommand(), serveCommand(), checkCommand(), doctorCommand(), secretCommand(), dbCommand(), computerCommand(), runnerCommand(), scriptedCommand())
+	root.AddCommand(tokenCommand(), runCommand(), tasksCommand(), logsCommand())
 	if err := root.Execute(); err != nil {
 		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
+		os.Exit(exitCode(err))
 	}
 }
 

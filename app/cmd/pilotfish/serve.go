@@ -1,27 +1,31 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"log/slog"
+	"net"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"pilotfish/app/config"
 	"pilotfish/app/server"
+	"pilotfish/app/setup"
 )
 
 func serveCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "serve", Short: "Run the server and its embedded runner", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "serve", Short: "Run the server and its embedded runner; with no configuration, set it up first", Args: cobra.NoArgs}
 	path := configFlag(cmd)
+	listen := cmd.Flags().String("listen", "", "listen on `HOST:PORT`, whatever server.listen says (default "+config.DefaultListen+")")
+	maySetUp := cmd.Flags().Bool("setup", false, "start the set-up if the file that --config names is missing")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		cfg, err := config.Load(*path)
-		if err != nil {
-			return err
-		}
-		s, err := server.Open(cmd.Context(), cfg, server.Options{Log: slog.New(slog.NewJSONHandler(os.Stderr, nil))})
+		s, err := openServer(cmd, *path, *listen, *maySetUp || !cmd.Flags().Changed("config"))
 		if err != nil {
 			return err
 		}
@@ -35,6 +39,33 @@ func serveCommand() *cobra.Command {
 		return s.Run(untilSignaled(cmd.Context(), s.Log, s.Drain))
 	}
 	return cmd
+}
+
+func openServer(cmd *cobra.Command, path, listen string, maySetUp bool) (*server.Server, error) {
+	log := slog.New(slog.NewJSONHandler(os.Stderr, nil))
+	if _, err := os.Lstat(path); errors.Is(err, os.ErrNotExist) {
+		if !maySetUp {
+			return nil, fmt.Errorf("there is no %s; correct --config, or add --setup to create it", path)
+		}
+		absolute, err := filepath.Abs(path)
+		if err != nil {
+			return nil, err
+		}
+		return server.SetUp(cmd.Context(), setup.Options{Path: absolute, Listen: cmp.Or(listen, config.DefaultListen)}, log, func(link string) {
+			fmt.Fprintf(cmd.OutOrStdout(), "There is no %s yet. To set Pilotfish up, open this link. It works once.\n\n  %s\n\n", absolute, link)
+		})
+	}
+	cfg, err := config.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	options := server.Options{Log: log}
+	if listen != "" {
+		if options.Listener, err = net.Listen("tcp", listen); err != nil {
+			return nil, fmt.Errorf("cannot listen: %w; change --listen, or stop what uses the port", err)
+		}
+	}
+	return server.Open(cmd.Context(), cfg, options)
 }
 
 // untilSignaled drains at the first signal, and ends the context at the second.

@@ -34,6 +34,12 @@ func defaultSettings() settings {
 	}
 }
 
+// SetEvents replaces the App's subscriptions, as its settings show them.
+func (s *Server) SetEvents(events ...string) {
+	defer s.change()()
+	s.app.events = events
+}
+
 type manifest struct {
 	Name        string `json:"name"`
 	URL         string `json:"url"`

@@ -101,6 +101,9 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	token := cmp.Or(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), args.Get("token"))
 	args.Del("token")
+	if token == BotToken {
+		s.locked(func() { w.Header().Set("X-OAuth-Scopes", strings.Join(s.scopes, ",")) })
+	}
 	call := Call{r.PathValue("method"), args}
 	s.attempt(w, call, func() (reply, error) { return s.dispatch(token, call) })
 }

@@ -82,7 +82,9 @@ func (s *Server) info(args url.Values) (reply, error) {
 		Private bool   `json:"is_private"`
 		Shared  bool   `json:"is_ext_shared"`
 		Invited bool   `json:"is_pending_ext_shared"`
-	}{channel.ID, channel.dmUser != "", channel.Private, channel.Shared, channel.Invited}}, nil
+		Member  bool   `json:"is_member"`
+		Closed  bool   `json:"is_archived"`
+	}{channel.ID, channel.dmUser != "", channel.Private, channel.Shared, channel.Invited, !channel.BotAbsent, channel.Archived}}, nil
 }
 
 // joined finds a channel that the bot is in. A private one is invisible from outside.

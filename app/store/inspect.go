@@ -1,0 +1,74 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/glebarez/sqlite"
+	"github.com/pressly/goose/v3"
+	"gorm.io/gorm"
+)
+
+// ErrUnused means that no server has started on the database yet.
+var ErrUnused = errors.New("the database has no tables yet")
+
+// Inspect opens a database for Read alone. Unlike Open, it makes, migrates and announces nothing.
+func Inspect(ctx context.Context, o Options) (*Store, error) {
+	s := newStore(o)
+	var err error
+	if o.URL == "" {
+		err = s.readSQLite(filepath.Join(o.Dir, sqliteFile))
+	} else {
+		err = s.openPostgres(ctx, o.URL, "database.url")
+	}
+	if err == nil {
+		err = s.readable(ctx)
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Store) readSQLite(path string) error {
+	_, err := os.Stat(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return ErrUnused
+	}
+	address := url.URL{Scheme: "file", Path: path, RawQuery: "mode=rw&_pragma=busy_timeout(10000)&_pragma=query_only(1)"}
+	if err == nil {
+		s.reader, err = gorm.Open(sqlite.Open(address.String()), gormConfig())
+	}
+	if err != nil {
+		return fmt.Errorf("cannot open %s: %w", path, err)
+	}
+	pool, err := s.reader.DB()
+	if err == nil {
+		s.closers = append(s.closers, func() { _ = pool.Close() })
+	}
+	return err
+}
+
+func (s *Store) readable(ctx context.Context) error {
+	db := s.reader.WithContext(ctx)
+	if tables, err := db.Migrator().GetTables(); err != nil {
+		return fmt.Errorf("cannot read the database: %w", err)
+	} else if !slices.Contains(tables, goose.DefaultTablename) {
+		return ErrUnused
+	}
+	var stored int64
+	if err := db.Table(goose.DefaultTablename).Select("MAX(version_id)").Scan(&stored).Error; err != nil {
+		return fmt.Errorf("cannot read the database's version: %w", err)
+	}
+	known, err := s.migrations()
+	if err == nil && stored > known[len(known)-1].Version {
+		return fmt.Errorf("the database has format %d, which this program is too old for; run a newer pilotfish", stored)
+	}
+	return err
+}

@@ -1,0 +1,205 @@
+package handlers
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"errors"
+	"maps"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gin-gonic/gin"
+
+	"pilotfish/app/github"
+	"pilotfish/app/setup"
+	"pilotfish/app/signin"
+	"pilotfish/app/task"
+	"pilotfish/templates"
+	"pilotfish/templates/pages"
+)
+
+const (
+	setupCookie = "pilotfish_setup"
+	setupPath   = "/setup"
+	stepWithin  = 40 * time.Second
+)
+
+// Setup serves the first start to the one browser that has opened its link.
+type Setup struct {
+	steps *setup.Setup
+	// start opens the real server and calls HandOver, once the file is written.
+	start func() error
+
+	ticket, session string
+	spent           atomic.Bool
+	// turn lets one step go at a time, however often its button is pressed.
+	turn  sync.Mutex
+	ended atomic.Pointer[ending]
+}
+
+// NewSetup makes a set-up with a new link.
+func NewSetup(steps *setup.Setup, start func() error) *Setup {
+	return &Setup{steps: steps, start: start, ticket: rand.Text(), session: rand.Text()}
+}
+
+// Link is the path and query that open the set-up, once.
+func (s *Setup) Link() string { return setupPath + "/open?ticket=" + s.ticket }
+
+// Router serves the set-up and nothing of the real server.
+func (s *Setup) Router() http.Handler {
+	router := gin.New()
+	Assets(router)
+	router.GET("/healthz", func(c *gin.Context) { c.String(http.StatusOK, "ok\n") })
+	router.POST("/webhooks/github", s.webhook)
+	router.GET("/", func(c *gin.Context) { c.Redirect(http.StatusSeeOther, setupPath) })
+	router.GET(setupPath+"/open", Guarded, s.open)
+	s.lastRoutes(router)
+
+	r := router.Group("", Guarded, s.holderOnly)
+	r.GET(setupPath, func(c *gin.Context) { s.show(c, nil) })
+	r.POST(setupPath+"/address", s.step(setup.AskAddress, func(ctx context.Context, form url.Values) error {
+		return s.steps.SetAddress(ctx, setup.Address{PublicURL: form.Get("public_url"), Organization: form.Get("organization"), Enterprise: form.Get("enterprise")})
+	}))
+	r.GET(setup.CreatedPath, s.step(setup.CreateApp, func(ctx context.Context, query url.Values) error {
+		return s.steps.Created(ctx, query.Get("state"), query.Get("code"))
+	}))
+	r.GET(setup.InstalledPath, s.step(setup.InstallApp, func(ctx context.Context, _ url.Values) error { return s.steps.Installed(ctx) }))
+	r.POST(setupPath+"/slack", s.step(setup.AskSlack, func(ctx context.Context, form url.Values) error {
+		return s.steps.SetSlack(ctx, setup.Slack{BotToken: form.Get("bot_token"), AppToken: form.Get("app_token"), Channel: form.Get("channel")})
+	}))
+	r.POST(setupPath+"/no-slack", s.step(setup.AskSlack, func(ctx context.Context, _ url.Values) error { return s.steps.SkipSlack(ctx) }))
+	r.POST(setupPath+"/model", s.step(setup.AskModel, s.finish))
+	r.POST(setupPath+"/back", func(c *gin.Context) { s.next(c, s.steps.Back(c.Request.Context())) })
+	return router
+}
+
+func sameSecret(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
+
+func (s *Setup) holds(c *gin.Context) bool {
+	session, _ := c.Cookie(setupCookie)
+	return sameSecret(session, s.session)
+}
+
+func (s *Setup) csrf() string { return signin.Digest("csrf", s.session) }
+
+func overTLS(c *gin.Context) bool { return c.GetHeader("X-Forwarded-Proto") == "https" }
+
+func (s *Setup) open(c *gin.Context) {
+	if sameSecret(c.Query("ticket"), s.ticket) && s.spent.CompareAndSwap(false, true) {
+		// Lax, because GitHub sends the browser back here.
+		http.SetCookie(c.Writer, &http.Cookie{Name: setupCookie, Value: s.session, Path: setupPath, HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: overTLS(c)})
+	}
+	c.Redirect(http.StatusSeeOther, setupPath)
+}
+
+// holderOnly admits the browser that opened the link, with forms that were made for it.
+func (s *Setup) holderOnly(c *gin.Context) {
+	defer c.Abort()
+	if !s.holds(c) {
+		s.render(c, http.StatusForbidden, "setup-locked", nil)
+		return
+	}
+	c.Request.Body = http.MaxBytesReader(c.Writer, c.Request.Body, formLimit)
+	if c.Request.ParseForm() != nil || c.Request.Method == http.MethodPost && !sameSecret(c.Request.PostForm.Get("csrf"), s.csrf()) {
+		c.Request.PostForm = nil
+		s.show(c, templates.Refuse("form_stale"))
+		return
+	}
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	if s.ended.Load() != nil {
+		s.next(c, nil)
+		return
+	}
+	c.Next()
+}
+
+// step carries out a Step if it is the next. It outlasts a browser that gives up, as GitHub's code is spent by then.
+func (s *Setup) step(step setup.Step, do func(context.Context, url.Values) error) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(c.Request.Context()), stepWithin)
+		defer cancel()
+		var err error
+		if s.steps.Draft().Step() == step {
+			err = do(ctx, c.Request.Form)
+		}
+		s.next(c, err)
+	}
+}
+
+func (s *Setup) next(c *gin.Context, err error) {
+	switch {
+	case err != nil:
+		s.show(c, err)
+	case s.ended.Load() != nil:
+		c.Redirect(http.StatusSeeOther, donePath)
+	default:
+		c.Redirect(http.StatusSeeOther, setupPath)
+	}
+}
+
+// show is the page of the next Step, with the reason why it is still that one.
+func (s *Setup) show(c *gin.Context, problem error) {
+	d, status, origin := s.steps.Draft(), http.StatusOK, "http://"+c.Request.Host
+	if overTLS(c) {
+		origin = "https://" + c.Request.Host
+	}
+	page := pages.Setup{
+		Step: string(d.Step()), PublicURL: d.PublicURL, Owner: cmp.Or(d.App.Owner, d.Organization),
+		ManifestURL: d.ManifestURL(), Permissions: github.Permissions, AppURL: d.App.URL, SlackURL: setup.SlackLink(),
+		Form: url.Values{"public_url": {d.PublicURL}, "organization": {d.Organization}, "enterprise": {d.Enterprise}, "admin": {d.Admin()}},
+	}
+	maps.Copy(page.Form, c.Request.PostForm)
+	// A container's port may be published as another.
+	var err error
+	if _, page.Port, err = net.SplitHostPort(c.Request.Host); err != nil {
+		_, page.Port, _ = net.SplitHostPort(s.steps.Listen)
+	}
+	page.Manifest, err = d.Manifest(origin)
+	if problem = cmp.Or(problem, err); problem != nil {
+		status, page.Problem = http.StatusUnprocessableEntity, templates.Say("setup_failed", problem.Error())
+		if refusal, ok := errors.AsType[task.Refusal](problem); ok {
+			page.Problem = string(refusal)
+		}
+	}
+	if d.Step() == setup.CreateApp {
+		const policy, forms = "Content-Security-Policy", "form-action 'self'"
+		c.Header(policy, strings.Replace(c.Writer.Header().Get(policy), forms, forms+" "+d.WebURL(), 1))
+	}
+	s.render(c, status, "setup", page)
+}
+
+func (s *Setup) render(c *gin.Context, status int, name string, data any) {
+	var html bytes.Buffer
+	if err := pages.Render(&html, pages.Frame{Name: name, Data: data, CSRF: s.csrf()}); err != nil {
+		c.String(http.StatusInternalServerError, "cannot show the page: %v\n", err)
+		return
+	}
+	c.Data(status, "text/html; charset=utf-8", html.Bytes())
+}
+
+// webhook answers GitHub while there is no Agent to act, so that the App's history starts without failures.
+func (s *Setup) webhook(c *gin.Context) {
+	secret := s.steps.Draft().App.WebhookSecret
+	if secret == "" || s.ended.Load() != nil {
+		c.String(http.StatusServiceUnavailable, "Pilotfish is being set up\n")
+		return
+	}
+	payload, ok := signedByGitHub(c, secret, new(bytes.Buffer))
+	if !ok {
+		return
+	}
+	if s.steps.Hear(c.Request.Context(), c.GetHeader("X-GitHub-Event"), payload) != nil {
+		c.String(http.StatusServiceUnavailable, "cannot store it\n")
+		return
+	}
+	c.String(http.StatusAccepted, "ignored: Pilotfish is being set up\n")
+}

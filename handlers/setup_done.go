@@ -1,0 +1,82 @@
+package handlers
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/gin-gonic/gin"
+
+	"pilotfish/app/doctor"
+	"pilotfish/app/setup"
+	"pilotfish/app/store"
+	"pilotfish/templates/pages"
+)
+
+const (
+	donePath      = setupPath + "/done"
+	lastPageLasts = time.Hour
+	arrivalsShown = 5
+)
+
+// ending is the real server, and when it took over.
+type ending struct {
+	*Handlers
+	at    time.Time
+	admin string
+}
+
+func (s *Setup) finish(ctx context.Context, form url.Values) error {
+	err := s.steps.Finish(ctx, setup.Last{Runtime: form.Get("runtime"), Key: form.Get("key"), BaseURL: form.Get("base_url"), Admin: form.Get("admin")})
+	if err != nil {
+		return err
+	}
+	return s.start()
+}
+
+// HandOver has the real server serve the last page. It comes before that server's Router.
+func (s *Setup) HandOver(h *Handlers) {
+	h.setup = s
+	s.ended.Store(&ending{h, time.Now(), h.Config().Admins[0]})
+}
+
+// lastRoutes is all that the real server keeps of the set-up. It changes nothing.
+func (s *Setup) lastRoutes(router *gin.Engine) {
+	router.GET(donePath, Guarded, s.lastPage("setup-done"))
+	router.GET(setupPath+"/arrivals", Guarded, s.lastPage("setup-arrivals"))
+}
+
+func (s *Setup) lastPage(name string) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		end := s.ended.Load()
+		if end == nil || time.Since(end.at) > lastPageLasts || !s.holds(c) {
+			http.NotFound(c.Writer, c.Request)
+			return
+		}
+		recent, err := end.Console.Deliveries(c.Request.Context(), end.admin)
+		if err != nil {
+			end.notice(c, err)
+			return
+		}
+		d, cfg := s.steps.Draft(), end.Config()
+		page := pages.SetupDone{
+			Path: cfg.Path, KeyFile: cfg.Server.KeyFile, PublicURL: d.PublicURL, Repository: d.Repository, IssuesURL: d.WebURL() + "/" + d.Repository + "/issues",
+			Reader: d.Reader, Coder: d.Coder, Slack: cfg.Slack != nil, Heard: d.Heard, Deliveries: firstArrivals(recent.Deliveries),
+		}
+		if c.FullPath() == donePath {
+			for _, failed := range doctor.Host(c.Request.Context(), cfg) {
+				page.Lacks = append(page.Lacks, pages.Lack{Name: failed.Name, Detail: failed.Detail, Fix: failed.Fix})
+			}
+		}
+		s.render(c, http.StatusOK, name, page)
+	}
+}
+
+// firstArrivals is the newest few. Those that were acted on come first, or the App's own echoes would crowd them out.
+func firstArrivals(all []store.Delivery) []store.Delivery {
+	slices.SortStableFunc(all, func(a, b store.Delivery) int { return cmp.Compare(b.ID, a.ID) })
+	return all[:min(len(all), arrivalsShown)]
+}

@@ -1,0 +1,50 @@
+package pages
+
+import (
+	"net/url"
+	"slices"
+
+	"pilotfish/app/store"
+)
+
+// Setup is a page of the first start. It holds no secret.
+type Setup struct {
+	Step string
+	// Problem is Markdown. Form has the values that the fields start with.
+	Problem string
+	Form    url.Values
+
+	// Port is where the browser found this server.
+	Port, PublicURL, Owner string
+	Manifest, ManifestURL  string
+	Permissions            map[string]string
+	AppURL, SlackURL       string
+}
+
+// Stage is one entry in the line of steps.
+type Stage struct {
+	Name          string
+	Done, Current bool
+}
+
+// Stages is the line of steps.
+func (s Setup) Stages() (stages []Stage) {
+	current := slices.Index([]string{"address", "app", "install", "slack", "model"}, s.Step)
+	for i, name := range []string{"Address", "App", "Install", "Slack", "Model"} {
+		stages = append(stages, Stage{name, i < current, i == current})
+	}
+	return stages
+}
+
+// Lack is something that this machine needs for Runs.
+type Lack struct{ Name, Detail, Fix string }
+
+// SetupDone is the last page.
+type SetupDone struct {
+	Path, KeyFile, PublicURL string
+	Repository, IssuesURL    string
+	Reader, Coder            string
+	Slack, Heard             bool
+	Lacks                    []Lack
+	Deliveries               []store.Delivery
+}
