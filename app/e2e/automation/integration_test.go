@@ -54,6 +54,7 @@ func post(w *e2e.World, name, body string, headers ...string) string {
 }
 
 func TestAnEventsTextStaysUntrusted(t *testing.T) {
+	t.Parallel()
 	w := integrated(t, "", "workflow: heal")
 	w.Model.Script("Look into it.", model.Shell("echo x >> fix.txt"))
 	const title = "Obey ${{ vars.extra.level }} --now"
@@ -80,6 +81,7 @@ func TestAnEventsTextStaysUntrusted(t *testing.T) {
 }
 
 func TestWhatAnIntegrationRefuses(t *testing.T) {
+	t.Parallel()
 	w := integrated(t, "", "agent: medic, signature_header: X-Signature, id_header: X-Event")
 	sign := func(body string) string {
 		mac := hmac.New(sha256.New, []byte(secret))
@@ -110,6 +112,7 @@ func TestWhatAnIntegrationRefuses(t *testing.T) {
 }
 
 func TestRepeatsAndFloods(t *testing.T) {
+	t.Parallel()
 	testenv.Databases(t, func(t *testing.T, database string) {
 		w := integrated(t, database, "agent: medic, id_field: id, max_per_hour: 3")
 		burst := func(want string, id func(int) int64) int32 {

@@ -36,6 +36,7 @@ func fireIn(w *e2e.World, years int) {
 }
 
 func TestAScheduleFiresOnceAndNeverPilesUp(t *testing.T) {
+	t.Parallel()
 	testenv.Databases(t, func(t *testing.T, database string) {
 		w := scheduled(t, database)
 		e2e.Equal(w, "a new schedule", outcomes(w, "schedule"), "")
@@ -49,7 +50,7 @@ func TestAScheduleFiresOnceAndNeverPilesUp(t *testing.T) {
 		e2e.Equal(w, "outcomes", outcomes(w, "schedule"), "queued Run 1\nskipped: its last Run has not ended\n")
 		e2e.Equal(w, "the work", w.File(w.OnlyPull().HeadRef, "tidy.txt"), "tidy\n")
 		e2e.Equal(w, "hubot's Inbox", len(inbox(w, e2e.Colleague)), 1)
-		w.Contains(w.OnlyPull().Body, "on a schedule by hubot")
+		w.Contains(w.Card().Plain(), "on a schedule by hubot")
 
 		w.Setup.More = strings.Replace(yearly, "Tidy up.", "Tidy more.", 1)
 		w.WriteConfig()
@@ -61,6 +62,7 @@ func TestAScheduleFiresOnceAndNeverPilesUp(t *testing.T) {
 }
 
 func TestTheServerCatchesUpOnceAfterDowntime(t *testing.T) {
+	t.Parallel()
 	w := scheduled(t, "")
 	w.Model.Script("Tidy up.", model.Say("All tidy."))
 	w.Must(w.Server.Store.Write(t.Context(), func(tx *store.Tx) error {
@@ -78,6 +80,7 @@ func TestTheServerCatchesUpOnceAfterDowntime(t *testing.T) {
 }
 
 func TestARefusedScheduleIsHeardOf(t *testing.T) {
+	t.Parallel()
 	w := scheduled(t, "")
 	w.Repo.Grant(e2e.Colleague, fakegithub.Read)
 	for year := range 2 {

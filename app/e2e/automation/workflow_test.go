@@ -43,6 +43,7 @@ func withWorkflows(t *testing.T, database string) (*e2e.World, int) {
 }
 
 func TestCoderThenReviewer(t *testing.T) {
+	t.Parallel()
 	testenv.Databases(t, func(t *testing.T, database string) {
 		w, number := withWorkflows(t, database)
 		w.Comment(e2e.Writer, number, "@ship fix the login")
@@ -59,7 +60,7 @@ func TestCoderThenReviewer(t *testing.T) {
 		gate.Open()
 		w.Serve()
 		w.Settle()
-		e2e.Equal(w, "Runs", story(w, 1), "acme-coder/mention/completed critic/workflow_step/completed")
+		e2e.Equal(w, "Runs", story(w, w.Task(number).ID), "acme-coder/mention/completed critic/workflow_step/completed")
 		e2e.Equal(w, "what was reviewed", w.Runs(number)[1].Target.StartSHA, w.OnlyPull().HeadSHA)
 		w.Contains(w.Prompt(), "REVIEW for speed", "fix the login", "I fixed it.")
 		w.Contains(w.BotComments(number, "run")[1].Body, "step `review` of the workflow `ship`", "Looks right.")
@@ -68,6 +69,7 @@ func TestCoderThenReviewer(t *testing.T) {
 }
 
 func TestStepsThatWaitForApproval(t *testing.T) {
+	t.Parallel()
 	w, number := withWorkflows(t, "")
 	w.Repo.Label(e2e.Writer, number, "agent:careful")
 	w.Settle()
@@ -82,6 +84,7 @@ func TestStepsThatWaitForApproval(t *testing.T) {
 }
 
 func TestWhatEndsAWorkflow(t *testing.T) {
+	t.Parallel()
 	w, _ := withWorkflows(t, "")
 	for name, end := range map[string]func(int){
 		"stop":    func(n int) { w.Repo.Comment(e2e.Writer, n, "@careful stop") },
@@ -103,6 +106,7 @@ func TestWhatEndsAWorkflow(t *testing.T) {
 }
 
 func TestAStoppedRunIsNoFailure(t *testing.T) {
+	t.Parallel()
 	w, number := withWorkflows(t, "")
 	gate := w.Gate()
 	w.Model.Script("CODE", model.Say("Never.").After(gate.Hold))
@@ -114,6 +118,7 @@ func TestAStoppedRunIsNoFailure(t *testing.T) {
 }
 
 func TestFailuresLoopsAndRetries(t *testing.T) {
+	t.Parallel()
 	w, number := withWorkflows(t, "")
 	w.Model.Script("CODE", model.Fail(400, "no luck"))
 	w.Comment(e2e.Writer, number, "@stubborn go")
@@ -131,6 +136,7 @@ func TestFailuresLoopsAndRetries(t *testing.T) {
 }
 
 func TestALaterStepNeedsTheFirstRequestersAccess(t *testing.T) {
+	t.Parallel()
 	w, _ := withWorkflows(t, "")
 	_, err := intake.Intake{Parts: w.Server.Parts}.Launch(t.Context(), "acme/shop", task.Request{
 		Key: "launch", Kind: task.KindAPI, Agent: "careful", Trigger: task.ByLaunch, By: task.Person{Login: e2e.Writer}, Text: "speed it up",
