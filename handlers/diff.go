@@ -13,6 +13,8 @@ import (
 	"pilotfish/app/task"
 )
 
+const diffsAtOnce = 2
+
 func (h *Handlers) heldDiff(c *gin.Context) {
 	id, _ := strconv.ParseInt(c.Param("id"), 10, 64)
 	change, err := h.Store.Read(c.Request.Context()).Change(id)
@@ -30,7 +32,7 @@ func (h *Handlers) heldDiff(c *gin.Context) {
 func (h *Handlers) sendDiff(c *gin.Context, change *task.Change) {
 	// Each diff costs a fetch and a git process, and in a public repository anyone has the link.
 	defer h.diffs.Add(-1)
-	if h.diffs.Add(1) > 2 {
+	if h.diffs.Add(1) > diffsAtOnce {
 		c.Header("Retry-After", "5")
 		c.String(http.StatusTooManyRequests, "Other diffs are being read. Try again in a moment.\n")
 		return

@@ -88,6 +88,7 @@ func (d *Dispatcher) lease(ctx context.Context, computer protocol.Computer) (t *
 		if err := run.Move(task.Dispatched, now); err != nil {
 			return err
 		}
+		tx.CountMove(run)
 		run.Computer, run.Directory, run.LeaseUntil = computer.Name, picked.directory, now.Add(d.LeaseFor)
 		tx.Stir(t.ID)
 		return tx.SaveRunQuietly(run)

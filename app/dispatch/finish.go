@@ -43,6 +43,9 @@ func (d *Dispatcher) Finish(ctx context.Context, lease protocol.Lease, result pr
 				return err
 			}
 		}
+		if result.Outcome == protocol.Limited {
+			return awaitProvider(tx, run, result.Wait, failure)
+		}
 		if result.Outcome == protocol.Interrupted {
 			return requeue(tx, run, templates.Say("waiting_after_restart"), time.Time{})
 		}
@@ -161,6 +164,7 @@ func end(tx *store.Tx, run *task.Run, state task.State, failure string) error {
 	if err := run.Move(state, store.Now()); err != nil {
 		return err
 	}
+	tx.CountMove(run)
 	if err := tx.SaveRun(run); err != nil || state == task.Completed {
 		return err
 	}

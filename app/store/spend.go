@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"pilotfish/agents/trace"
+	"pilotfish/app/metrics"
 	"pilotfish/app/task"
 )
 
@@ -36,6 +37,7 @@ func (tx *Tx) Charge(r *task.Run, total trace.Usage) error {
 	if tokens == 0 && cost == 0 {
 		return nil
 	}
+	tx.Count(func(c *metrics.Counters) { c.Spent(tokens, cost) })
 	return tx.db.Exec(`INSERT INTO spends (agent, day, tokens, cost_usd) VALUES (?, ?, ?, ?) ON CONFLICT (day, agent)
 		DO UPDATE SET tokens = spends.tokens + excluded.tokens, cost_usd = spends.cost_usd + excluded.cost_usd`,
 		r.Agent, Day(Now()), tokens, cost).Error

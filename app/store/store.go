@@ -142,7 +142,7 @@ func (s *Store) openSQLite(dir string) error {
 	if err != nil {
 		return err
 	}
-	s.writer, s.driver = writer, riversqlite.New(pool)
+	s.writer, s.driver = writer, &promptDriver{Driver: riversqlite.New(pool), due: map[string]bool{}}
 	s.reader, _, err = connect("_pragma=query_only(1)", 4)
 	return err
 }

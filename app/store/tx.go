@@ -9,6 +9,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"pilotfish/app/metrics"
 	"pilotfish/app/task"
 )
 
@@ -27,6 +28,7 @@ type Tx struct {
 	// locked holds each locked Task, and stirred those whose Runs, Changes or Items changed.
 	locked  map[int64]*task.Task
 	stirred map[int64]bool
+	counts  []func(*metrics.Counters)
 }
 
 // Write commits what work does together with the jobs that it causes.
@@ -49,10 +51,19 @@ func (s *Store) Write(ctx context.Context, work func(*Tx) error) error {
 		}
 		return tx.insertJobs(ctx)
 	})
-	if err == nil && len(tx.stirred) > 0 {
+	if err != nil {
+		return err
+	}
+	if driver, ok := s.driver.(*promptDriver); ok {
+		driver.announce(tx.jobs)
+	}
+	for _, count := range tx.counts {
+		count(s.Counters)
+	}
+	if len(tx.stirred) > 0 {
 		s.wake.fire()
 	}
-	return err
+	return nil
 }
 
 // LockTask must come before reading anything of the Task that will be changed.

@@ -92,6 +92,7 @@ CREATE TABLE runs (
     directory         TEXT NOT NULL,
     lease_until       TIMESTAMPTZ NOT NULL,
     losses            BIGINT NOT NULL,
+    limit_waits       BIGINT NOT NULL DEFAULT 0,
     stop              TEXT NOT NULL,
     halt              TEXT NOT NULL,
     target            TEXT NOT NULL,

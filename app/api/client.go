@@ -1,0 +1,195 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// patience is how long a broken stream is tried again.
+const patience = 2 * time.Minute
+
+// Client calls one server with one token.
+type Client struct {
+	base, token string
+	http        *http.Client
+}
+
+// NewClient refuses plain HTTP beyond loopback, since every request carries the token.
+func NewClient(server, token string) (*Client, error) {
+	u, err := url.Parse(server)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil || u.RawQuery+u.Fragment != "" {
+		return nil, errors.New("not a server's address; write it as https://pilotfish.example.com")
+	}
+	ip, _ := netip.ParseAddr(u.Hostname())
+	local := ip.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost")
+	if u.Scheme == "http" && !local {
+		return nil, errors.New("without TLS the token would cross the network in the clear; use https")
+	}
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	if local {
+		transport.Proxy = nil
+	}
+	return &Client{
+		base: u.Scheme + "://" + u.Host + strings.TrimSuffix(strings.TrimRight(u.EscapedPath(), "/"), Prefix) + Prefix, token: token,
+		http: &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
+	}, nil
+}
+
+// open returns the body of a successful reply.
+func (c *Client) open(ctx context.Context, method, path, key string, body []byte) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, method, c.base+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Authorization", "Bearer "+c.token)
+	if body != nil {
+		request.Header.Set("Content-Type", "application/json")
+		request.Header.Set("Idempotency-Key", key)
+	}
+	reply, err := c.http.Do(request)
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach the server: %w", err)
+	} else if reply.StatusCode/100 == 2 {
+		return reply.Body, nil
+	}
+	defer reply.Body.Close()
+	var failure Failure
+	if json.NewDecoder(io.LimitReader(reply.Body, MaxBody)).Decode(&failure) == nil && failure.Error != nil {
+		return nil, failure.Error
+	}
+	code := NotFound
+	if reply.StatusCode >= http.StatusInternalServerError {
+		code = Unavailable
+	}
+	return nil, Errorf(code, "%s answered %s, and not as Pilotfish does; check the address and any proxy", c.base, reply.Status)
+}
+
+func call[T any](ctx context.Context, c *Client, method, path, key string, body []byte) (result T, err error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	reply, err := c.open(ctx, method, path, key, body)
+	if err != nil {
+		return result, err
+	}
+	defer reply.Close()
+	if err := json.NewDecoder(reply).Decode(&result); err != nil {
+		return result, fmt.Errorf("cannot read the answer of %s: %w", c.base, err)
+	}
+	return result, nil
+}
+
+// passing reports whether the same request may yet succeed.
+func passing(err error) bool {
+	failure, told := errors.AsType[*Error](err)
+	return err != nil && (!told || failure.Code == Unavailable || failure.Code == Busy)
+}
+
+func pause(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(time.Second):
+		return nil
+	}
+}
+
+// Launch tries three times under one idempotency key, so a lost answer starts no second Run. The key may be empty.
+func (c *Client) Launch(ctx context.Context, key string, launch Launch) (receipt Receipt, err error) {
+	body, err := json.Marshal(launch)
+	// Marshaling would replace bytes that are not UTF-8, and the server could no longer refuse them.
+	if err = cmp.Or(launch.Check(), err); err != nil {
+		return receipt, err
+	}
+	key = cmp.Or(key, rand.Text())
+	for try := 1; ; try++ {
+		if receipt, err = call[Receipt](ctx, c, http.MethodPost, "/runs", key, body); !passing(err) || try == 3 || pause(ctx) != nil {
+			return receipt, err
+		}
+	}
+}
+
+// Task reads one Task.
+func (c *Client) Task(ctx context.Context, id int64) (Task, error) {
+	return call[Task](ctx, c, http.MethodGet, fmt.Sprintf("/tasks/%d", id), "", nil)
+}
+
+// List follows the pages of a path such as "/tasks" until it has limit entries, or with a limit of 0 all.
+func List[T any](ctx context.Context, c *Client, path string, filter map[string]string, limit int) ([]T, error) {
+	query, entries := url.Values{}, []T{}
+	for name, value := range filter {
+		if value != "" {
+			query.Set(name, value)
+		}
+	}
+	for {
+		size := MaxPage
+		if limit > 0 {
+			size = min(size, limit-len(entries))
+		}
+		query.Set("limit", strconv.Itoa(size))
+		page, err := call[Page[T]](ctx, c, http.MethodGet, path+"?"+query.Encode(), "", nil)
+		entries = append(entries, page.Items...)
+		if err != nil || page.NextCursor == "" || limit > 0 && len(entries) >= limit {
+			return entries, err
+		}
+		query.Set("cursor", page.NextCursor)
+	}
+}
+
+// Trace shows visit each event of a Run once, and returns the Run as it stands after the last.
+// With follow it lasts until the Run is Over. A stream that breaks is resumed.
+func (c *Client) Trace(ctx context.Context, runID int64, follow bool, visit func(Frame)) (Run, error) {
+	query := url.Values{"follow": {strconv.FormatBool(follow)}}
+	var heard time.Time
+	for {
+		run, err := c.stream(ctx, fmt.Sprintf("/runs/%d/trace?%s", runID, query.Encode()), func(frame Frame) {
+			if frame.Type == FrameEvent {
+				query.Set("cursor", frame.Cursor)
+				visit(frame)
+			}
+			heard = time.Now()
+		})
+		// A server that was never heard is more likely a wrong address than a restart.
+		if !passing(err) || time.Since(heard) > patience || pause(ctx) != nil {
+			return run, err
+		}
+	}
+}
+
+func (c *Client) stream(ctx context.Context, path string, visit func(Frame)) (Run, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	// A dead connection gives no error, only silence.
+	silence := time.AfterFunc(3*PingEvery, cancel)
+	defer silence.Stop()
+	reply, err := c.open(ctx, http.MethodGet, path, "", nil)
+	if err != nil {
+		return Run{}, err
+	}
+	defer reply.Close()
+	for lines := json.NewDecoder(reply); ; silence.Reset(3 * PingEvery) {
+		var frame Frame
+		switch err := lines.Decode(&frame); {
+		case err != nil:
+			return Run{}, fmt.Errorf("the Trace broke off: %w", err)
+		case frame.Error != nil:
+			return Run{}, frame.Error
+		case frame.Run != nil:
+			return *frame.Run, nil
+		}
+		silence.Stop()
+		visit(frame)
+	}
+}

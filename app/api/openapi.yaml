@@ -1,0 +1,506 @@
+openapi: 3.0.3
+info:
+  title: Pilotfish
+  version: "1"
+  description: >-
+    A token acts as the GitHub login that owns it, within its scopes (`x-scope` on each operation) and
+    repositories. What it may not see answers 404, as if it were not there. Unknown fields and query
+    parameters are refused. Later versions may add fields to replies.
+servers:
+  - url: /api/v1
+security:
+  - token: []
+paths:
+  /openapi.yaml:
+    get:
+      operationId: getOpenAPI
+      summary: This file
+      security: []
+      responses:
+        "200":
+          description: The description of the API
+          content: {application/yaml: {schema: {type: object}}}
+  /agents:
+    get:
+      operationId: listAgents
+      summary: List Agents by name
+      x-scope: read
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page
+          content: {application/json: {schema: {$ref: "#/components/schemas/AgentPage"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /agents/{name}:
+    get:
+      operationId: getAgent
+      summary: Read an Agent
+      x-scope: read
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: The Agent
+          content: {application/json: {schema: {$ref: "#/components/schemas/Agent"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /tasks:
+    get:
+      operationId: listTasks
+      summary: List Tasks, newest first, leaving out chats
+      x-scope: read
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/repository"
+        - $ref: "#/components/parameters/agent"
+        - {name: status, in: query, schema: {$ref: "#/components/schemas/Status"}}
+        - {name: q, in: query, description: A part of the title, schema: {type: string, maxLength: 300}}
+      responses:
+        "200":
+          description: A page
+          content: {application/json: {schema: {$ref: "#/components/schemas/TaskPage"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /tasks/{id}:
+    get:
+      operationId: getTask
+      summary: Read a Task, with its pull requests
+      x-scope: read
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200":
+          description: The Task
+          content: {application/json: {schema: {$ref: "#/components/schemas/Task"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /runs:
+    get:
+      operationId: listRuns
+      summary: List Runs, newest first
+      x-scope: read
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/repository"
+        - $ref: "#/components/parameters/agent"
+        - {name: task, in: query, schema: {$ref: "#/components/schemas/ID"}}
+        - {name: state, in: query, schema: {$ref: "#/components/schemas/State"}}
+      responses:
+        "200":
+          description: A page
+          content: {application/json: {schema: {$ref: "#/components/schemas/RunPage"}}}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: launchRun
+      summary: Launch a Run
+      x-scope: run
+      parameters:
+        - $ref: "#/components/parameters/key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Launch"}}}
+      responses:
+        "202": {$ref: "#/components/responses/Receipt"}
+        default: {$ref: "#/components/responses/Failure"}
+  /runs/{id}:
+    get:
+      operationId: getRun
+      summary: Read a Run, with its request, answer and checks
+      x-scope: read
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200":
+          description: The Run
+          content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /runs/{id}/diff:
+    get:
+      operationId: getDiff
+      summary: Read the diff of a Run's verified Change
+      description: A fault in mid-diff breaks the connection, so a reply that ends properly is complete.
+      x-scope: read
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200":
+          description: The diff
+          headers:
+            Pilotfish-Sha: {required: true, description: The head of the Change, schema: {type: string}}
+          content: {text/plain: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /runs/{id}/trace:
+    get:
+      operationId: streamTrace
+      summary: Stream the Trace of a Run's latest attempt
+      description: >-
+        A stream that stops without an `end` or `error` frame was cut. Ask again with the last cursor.
+      x-scope: read
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - {name: cursor, in: query, description: The cursor of the last event received, schema: {type: string, pattern: '^\d{1,9}-\d{1,9}$'}}
+        - name: follow
+          in: query
+          description: Whether to go on until the Run has ended and its Change is no longer being published
+          schema: {type: boolean, default: true}
+      responses:
+        "200":
+          description: One Frame on each line
+          content: {application/x-ndjson: {schema: {type: array, items: {$ref: "#/components/schemas/Frame"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /runs/{id}/cancel:
+    post:
+      operationId: cancelRun
+      summary: Cancel a Run
+      description: A Run that is working ends once its agent has stopped.
+      x-scope: run
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/key"
+      responses:
+        "202": {$ref: "#/components/responses/Receipt"}
+        default: {$ref: "#/components/responses/Failure"}
+  /runs/{id}/retry:
+    post:
+      operationId: retryRun
+      summary: Repeat an Agent's newest Run on a Task, or publish its stuck Change again
+      x-scope: run
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/key"
+      responses:
+        "202": {$ref: "#/components/responses/Receipt"}
+        default: {$ref: "#/components/responses/Failure"}
+  /inbox:
+    get:
+      operationId: listInbox
+      summary: List the open items that wait for the token's owner, newest first
+      x-scope: read
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page
+          content: {application/json: {schema: {$ref: "#/components/schemas/ItemPage"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /inbox/{id}:
+    get:
+      operationId: getItem
+      summary: Read an Inbox item, open or settled
+      x-scope: read
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200":
+          description: The item
+          content: {application/json: {schema: {$ref: "#/components/schemas/Item"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /inbox/{id}/answer:
+    post:
+      operationId: answerItem
+      summary: Answer an Inbox item
+      x-scope: review
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/key"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Answer"}}}
+      responses:
+        "202": {$ref: "#/components/responses/Receipt"}
+        default: {$ref: "#/components/responses/Failure"}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: From `pilotfish token create`}
+  parameters:
+    id: {name: id, in: path, required: true, schema: {$ref: "#/components/schemas/ID"}}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 50}}
+    cursor: {name: cursor, in: query, description: The `next_cursor` of the page before, schema: {type: string}}
+    repository: {name: repository, in: query, schema: {$ref: "#/components/schemas/Repository"}}
+    agent: {name: agent, in: query, schema: {type: string, maxLength: 300}}
+    key:
+      name: Idempotency-Key
+      in: header
+      description: For 24 hours, the same request from the same owner gets the first answer again, and another is refused.
+      schema: {type: string, minLength: 1, maxLength: 255}
+  responses:
+    Receipt:
+      description: Done and stored. What follows from it happens in the background.
+      headers:
+        Idempotent-Replayed: {description: Present when this is an earlier answer, schema: {type: boolean}}
+      content: {application/json: {schema: {$ref: "#/components/schemas/Receipt"}}}
+    Failure:
+      description: Any failure
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [error]
+            properties:
+              error: {$ref: "#/components/schemas/Error"}
+  schemas:
+    ID: {type: integer, format: int64, minimum: 1}
+    Time: {type: string, format: date-time}
+    Repository: {type: string, pattern: '^[\w-]{1,100}/[\w.-]{1,100}$', example: acme/shop}
+    Status: {type: string, enum: [backlog, todo, in_progress, waiting_reply, in_review, done, canceled]}
+    State: {type: string, enum: [queued, dispatched, waiting_local_directory, running, completed, failed, canceled]}
+    Verdict: {type: string, enum: [approve_push, approve, approve_merge, request_changes, reject, retry, reply]}
+    Progress: {type: string, enum: [pending, running, succeeded, failed]}
+    NextCursor: {type: string, description: Absent on the last page. A page may be short or empty and still have one.}
+    Error:
+      type: object
+      required: [code, message]
+      properties:
+        code:
+          type: string
+          enum: [invalid, unauthorized, forbidden, not_found, wrong_method, key_reused, wrong_sha, too_large, refused, busy, unavailable]
+        message: {type: string}
+    Launch:
+      type: object
+      additionalProperties: false
+      required: [repository, agent]
+      properties:
+        repository: {$ref: "#/components/schemas/Repository"}
+        agent: {type: string, minLength: 1, maxLength: 200, description: An Agent or a workflow}
+        number: {type: integer, format: int32, minimum: 1, description: An issue or pull request. Without it the Run gets a new Task.}
+        text: {type: string, maxLength: 65536, description: "The request, as it would follow a mention"}
+        params:
+          type: object
+          additionalProperties: false
+          properties:
+            prompt: {type: string, maxLength: 65536, description: Replaces the saved prompt. It needs `allow.prompt`.}
+        inputs: {type: object, additionalProperties: {type: string}, description: "Answers to the Agent's inputs, secret ones too"}
+        args: {type: array, maxItems: 100, items: {type: string, maxLength: 4096}, description: More arguments for the CLI. They need `allow.args`.}
+    Answer:
+      type: object
+      additionalProperties: false
+      required: [verdict]
+      properties:
+        verdict: {$ref: "#/components/schemas/Verdict"}
+        sha: {type: string, pattern: '^[0-9a-fA-F]{7,64}$', description: The commit that was reviewed. Every approval needs it.}
+        text: {type: string, maxLength: 65536, description: "Needed for `request_changes` and `reply`, and refused otherwise"}
+    Receipt:
+      type: object
+      required: [run_id, task_id, url]
+      properties:
+        run_id: {type: integer, format: int64, description: "The Run that the act started, or else the one that it was about"}
+        task_id: {$ref: "#/components/schemas/ID"}
+        url: {type: string, description: The Run's page in the console}
+    AgentPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Agent"}}
+        next_cursor: {$ref: "#/components/schemas/NextCursor"}
+    TaskPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Task"}}
+        next_cursor: {$ref: "#/components/schemas/NextCursor"}
+    RunPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Run"}}
+        next_cursor: {$ref: "#/components/schemas/NextCursor"}
+    ItemPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Item"}}
+        next_cursor: {$ref: "#/components/schemas/NextCursor"}
+    Agent:
+      type: object
+      required: [name, space, runtime, allow_prompt, allow_args]
+      properties:
+        name: {type: string}
+        description: {type: string}
+        space: {type: string}
+        runtime: {type: string}
+        waiting: {type: string, description: "Why a new Run would have to wait, in Markdown"}
+        allow_prompt: {type: boolean}
+        allow_args: {type: boolean}
+        inputs:
+          type: array
+          items:
+            type: object
+            required: [name, type, required]
+            properties:
+              name: {type: string}
+              description: {type: string}
+              type: {type: string, enum: [text, number, choice, secret]}
+              choices: {type: array, items: {type: string}}
+              required: {type: boolean}
+              default: {type: string}
+    Task:
+      type: object
+      required: [id, kind, status, repository, title, created_at, updated_at]
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        kind: {type: string, description: "What it was made for, such as `issue`, `pull` or `api`"}
+        status: {$ref: "#/components/schemas/Status"}
+        repository: {$ref: "#/components/schemas/Repository"}
+        number: {type: integer}
+        url: {type: string, description: The issue or pull request on GitHub}
+        title: {type: string}
+        pulls: {type: array, items: {$ref: "#/components/schemas/Pull"}, description: Not in lists}
+        created_at: {$ref: "#/components/schemas/Time"}
+        updated_at: {$ref: "#/components/schemas/Time"}
+    Pull:
+      type: object
+      required: [number, url, state]
+      properties:
+        number: {type: integer}
+        url: {type: string}
+        state: {type: string, enum: [open, closed, merged]}
+    Run:
+      type: object
+      required: [id, task_id, repository, agent, state, trigger, requester, attempt, url, usage, created_at]
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        task_id: {$ref: "#/components/schemas/ID"}
+        repository: {$ref: "#/components/schemas/Repository"}
+        agent: {type: string}
+        state: {$ref: "#/components/schemas/State"}
+        trigger: {type: string, description: "Why it was queued, such as `launch`, `mention` or `retry`"}
+        requester: {type: string}
+        attempt: {type: integer, description: 0 until it first starts}
+        url: {type: string, description: Its page in the console}
+        request: {type: string, description: Not in lists}
+        waiting: {type: string, description: "What it waits for, in Markdown"}
+        answer: {type: string, description: The agent's closing summary. Not in lists.}
+        failure: {type: string}
+        stop: {type: string, description: "Why it was canceled, or is about to be, in Markdown"}
+        checks:
+          type: array
+          description: Not in lists
+          items:
+            type: object
+            required: [command, exit_code]
+            properties:
+              command: {type: string}
+              setup: {type: boolean}
+              exit_code: {type: integer}
+              tail: {type: string}
+        change: {$ref: "#/components/schemas/Change"}
+        item: {$ref: "#/components/schemas/Item"}
+        trace_pruned: {type: boolean, description: Its Trace has outlived its retention.}
+        usage:
+          type: object
+          description: Of the latest attempt. `input_tokens` includes `cached_tokens`.
+          required: [input_tokens, cached_tokens, output_tokens, cost_usd]
+          properties:
+            input_tokens: {type: integer, format: int64}
+            cached_tokens: {type: integer, format: int64}
+            output_tokens: {type: integer, format: int64}
+            cost_usd: {type: number}
+        created_at: {$ref: "#/components/schemas/Time"}
+        started_at: {$ref: "#/components/schemas/Time"}
+        ended_at: {$ref: "#/components/schemas/Time"}
+    Change:
+      type: object
+      description: It has `sha` and `stat` once the server has verified it.
+      required: [state]
+      properties:
+        state: {type: string, enum: [publishing, published, held, stuck, kept, superseded, discarded]}
+        sha: {type: string}
+        problem: {type: string, description: "Why it is held or was not published, in Markdown"}
+        pull: {$ref: "#/components/schemas/Pull"}
+        stat:
+          type: object
+          required: [file_count, added, removed]
+          properties:
+            file_count: {type: integer}
+            added: {type: integer}
+            removed: {type: integer}
+            files:
+              type: array
+              description: The first 50
+              items:
+                type: object
+                required: [path, added, removed]
+                properties:
+                  path: {type: string}
+                  added: {type: integer}
+                  removed: {type: integer}
+                  binary: {type: boolean}
+    Item:
+      type: object
+      required: [id, task_id, run_id, kind, agent, created_at]
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        task_id: {$ref: "#/components/schemas/ID"}
+        run_id: {$ref: "#/components/schemas/ID"}
+        kind: {type: string, enum: [held, review, answer, failure, question]}
+        agent: {type: string}
+        sha: {type: string, description: The commit that an approval must name}
+        question: {type: string}
+        choices: {type: array, items: {$ref: "#/components/schemas/Verdict"}, description: Present while it is open}
+        verdict: {type: string, description: "Present once it is settled: a Verdict, `replaced`, `merged` or `closed`"}
+        decided_by: {type: string}
+        created_at: {$ref: "#/components/schemas/Time"}
+    Frame:
+      type: object
+      required: [type]
+      properties:
+        type: {type: string, enum: [event, ping, end, error]}
+        cursor: {type: string}
+        attempt: {type: integer, description: A new attempt numbers its events from 1 again.}
+        event: {$ref: "#/components/schemas/Event"}
+        run: {$ref: "#/components/schemas/Run"}
+        error: {$ref: "#/components/schemas/Error"}
+    Event:
+      type: object
+      required: [seq, at, kind]
+      properties:
+        seq: {type: integer}
+        at: {$ref: "#/components/schemas/Time"}
+        kind: {type: string, enum: [start, text, tool, plan, warning, usage]}
+        subagent: {type: string}
+        text: {type: string}
+        start:
+          type: object
+          properties:
+            model: {type: string}
+            mcp:
+              type: array
+              items:
+                type: object
+                required: [name, connected]
+                properties:
+                  name: {type: string}
+                  connected: {type: boolean}
+                  error: {type: string}
+        tool:
+          type: object
+          description: Sent once when called and once when it ends
+          required: [id, name, state]
+          properties:
+            id: {type: string}
+            name: {type: string}
+            server: {type: string}
+            state: {$ref: "#/components/schemas/Progress"}
+            summary: {type: string}
+            arguments: {type: string}
+            result: {type: string}
+        plan:
+          type: array
+          items:
+            type: object
+            required: [text, state]
+            properties:
+              text: {type: string}
+              state: {$ref: "#/components/schemas/Progress"}
+        usage:
+          type: object
+          description: Totals so far
+          properties:
+            turns: {type: integer}
+            duration: {type: integer, format: int64, description: In nanoseconds}
+            input_tokens: {type: integer, format: int64}
+            cached_tokens: {type: integer, format: int64}
+            output_tokens: {type: integer, format: int64}
+            cost_usd: {type: number}

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pilotfish/agents/trace"
+	"pilotfish/app/api"
+	"pilotfish/templates"
+)
+
+func logsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "logs RUN", Short: "Print a Run's Trace", Args: cobra.ExactArgs(1),
+		Long: "Print a Run's Trace.\n" + clientHelp + "\n\nWith --follow, " + outcomeHelp,
+		ValidArgsFunction: completeFirst(completeListed("/runs", func(r api.Run) (string, string) {
+			return strconv.FormatInt(r.ID, 10), fmt.Sprintf("%s in %s, %s", r.Agent, r.Repository, r.State)
+		})),
+	}
+	follow := cmd.Flags().BoolP("follow", "f", false, "go on until the Run ends, and exit by its outcome")
+	onAPI(cmd, func(c apiCall, args []string) error {
+		id, err := parseID("Run", args[0])
+		if err != nil {
+			return err
+		}
+		return c.logs(id, *follow)
+	})
+	return cmd
+}
+
+func (c apiCall) logs(id int64, follow bool) error {
+	var attempt int
+	var unwritten error
+	show := func(frame api.Frame, text string) {
+		var err error
+		if c.asJSON {
+			err = printJSON(c.out, frame)
+		} else {
+			_, err = fmt.Fprint(c.out, text)
+		}
+		unwritten = cmp.Or(unwritten, err)
+	}
+	run, err := c.Trace(c.ctx, id, follow, func(frame api.Frame) {
+		text := describeEvent(*frame.Event)
+		if frame.Attempt > max(attempt, 1) {
+			text = fmt.Sprintf("[attempt %d]\n%s", frame.Attempt, text)
+		}
+		attempt = frame.Attempt
+		show(frame, text)
+	})
+	if err != nil {
+		return err
+	}
+	if show(api.Frame{Type: api.FrameEnd, Run: &run}, ""); unwritten != nil {
+		return unwritten
+	}
+	if run.TracePruned {
+		fmt.Fprintln(c.log, "The Trace has outlived its retention, and was deleted.")
+	}
+	if follow {
+		return c.conclude(run)
+	} else if run.Over() {
+		fmt.Fprintln(c.log, outcomeOf(run).text)
+	} else {
+		fmt.Fprintf(c.log, "Run %d is not over; follow it with -f\n", id)
+	}
+	return nil
+}
+
+// describeEvent indents what an agent wrote, so that it cannot pass for one of the lines in brackets.
+func describeEvent(e trace.Event) string {
+	var text strings.Builder
+	head := func(label, rest string) {
+		fmt.Fprintln(&text, oneLine(fmt.Sprintf("[%s] %s", strings.TrimSpace(e.Subagent+" "+label), rest)))
+	}
+	body := func(written string) {
+		for line := range strings.Lines(strings.TrimRight(harmless(written), "\n")) {
+			fmt.Fprintln(&text, "  "+strings.TrimSuffix(line, "\n"))
+		}
+	}
+	switch {
+	case e.Start != nil:
+		head("model", cmp.Or(e.Start.Model, "default"))
+		for _, server := range e.Start.MCP {
+			if server.Connected {
+				head("mcp", server.Name)
+			} else {
+				head("mcp failed", server.Name+" "+server.Error)
+			}
+		}
+	case e.Tool != nil:
+		call := e.Tool.Server + " " + e.Tool.Name + " " + e.Tool.Summary
+		if e.Tool.State == trace.Failed {
+			head("tool failed", call)
+			body(templates.Tail(10, e.Tool.Result))
+		} else if e.Tool.State != trace.Succeeded {
+			head("tool", call)
+		}
+	case e.Kind == trace.KindPlan:
+		for _, step := range e.Plan {
+			head("plan", string(step.State)+": "+step.Text)
+		}
+	case e.Kind == trace.KindWarning:
+		head("warning", e.Text)
+	case e.Kind == trace.KindText:
+		if e.Subagent != "" {
+			head("says", "")
+		}
+		body(e.Text)
+	}
+	return text.String()
+}

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"pilotfish/app/api"
+)
+
+func tasksCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "tasks [ID]", Short: "List Tasks, or the Runs of one", Args: cobra.MaximumNArgs(1),
+		Long:              "List Tasks, or the Runs of one, newest first.\n" + clientHelp,
+		ValidArgsFunction: completeFirst(completeListed("/tasks", func(t api.Task) (string, string) { return strconv.FormatInt(t.ID, 10), t.Title })),
+	}
+	repo := cmd.Flags().String("repo", "", "only in the repository `OWNER/NAME`")
+	agent := cmd.Flags().String("agent", "", "only what the Agent `NAME` worked on")
+	status := cmd.Flags().String("status", "", "only Tasks with this `STATUS`")
+	limit := cmd.Flags().Uint16("limit", 30, "list at most this `NUMBER`, or with 0 all")
+	cobra.CheckErr(errors.Join(cmd.RegisterFlagCompletionFunc("agent", completeAgents), cmd.RegisterFlagCompletionFunc("status", completeFrom(api.Statuses))))
+	onAPI(cmd, func(c apiCall, args []string) error {
+		filter := map[string]string{"repository": *repo, "agent": *agent, "status": *status}
+		if len(args) == 0 {
+			return printList(c, "/tasks", filter, int(*limit), "TASK\tSTATUS\tWHERE\tTITLE", taskCells)
+		}
+		id, err := parseID("Task", args[0])
+		if err != nil {
+			return err
+		} else if *status != "" {
+			return errors.New("--status chooses among Tasks; leave it out with an ID")
+		} else if _, err := c.Task(c.ctx, id); err != nil {
+			return err
+		}
+		filter["task"] = args[0]
+		return printList(c, "/runs", filter, int(*limit), "RUN\tSTATE\tAGENT\tREQUESTER\tQUEUED\tCHANGE", runCells)
+	})
+	return cmd
+}
+
+func printList[T any](c apiCall, path string, filter map[string]string, limit int, heading string, cellsOf func(T) []any) error {
+	if limit == 0 {
+		limit = -1
+	}
+	// One more shows whether the list was cut.
+	rows, err := api.List[T](c.ctx, c.Client, path, filter, limit+1)
+	if err != nil {
+		return err
+	}
+	if limit > 0 && len(rows) > limit {
+		rows = rows[:limit]
+		defer fmt.Fprintln(c.log, "There are more; --limit 0 lists all.")
+	}
+	if c.asJSON {
+		return printJSON(c.out, rows)
+	}
+	return printTable(c.out, heading, rows, cellsOf)
+}
+
+func taskCells(t api.Task) []any {
+	where := t.Repository
+	if t.Number != 0 {
+		where += fmt.Sprintf("#%d", t.Number)
+	}
+	return []any{t.ID, t.Status, where, t.Title}
+}
+
+func runCells(r api.Run) []any {
+	change := "-"
+	if r.Change != nil && r.Change.Pull != nil {
+		change = r.Change.Pull.URL
+	} else if r.Change != nil {
+		change = string(r.Change.State)
+	}
+	return []any{r.ID, r.State, r.Agent, r.Requester, minuteOrNever(r.CreatedAt), change}
+}

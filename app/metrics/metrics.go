@@ -1,0 +1,135 @@
+// Package metrics counts what one server does, for Prometheus. No label holds a name that a user chose.
+package metrics
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+
+	"pilotfish/app/task"
+)
+
+// Counters are kept in memory, so that neither counting nor a scrape touches history.
+type Counters struct {
+	// The series are looked up once, which leaves an atomic addition for each delivery.
+	stored, ignored map[string]prometheus.Counter
+	deliveries      *prometheus.CounterVec
+	runs            *prometheus.CounterVec
+	wait            prometheus.Histogram
+	tokens, cost    prometheus.Counter
+}
+
+const otherSource = "other"
+
+// New starts every series at zero, so that a rate sees its first increase.
+func New() *Counters {
+	c := &Counters{
+		stored: map[string]prometheus.Counter{}, ignored: map[string]prometheus.Counter{},
+		deliveries: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "pilotfish_deliveries_total", Help: "Verified events from outside, by whether they were stored or ignored on arrival.",
+		}, []string{"source", "result"}),
+		runs: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "pilotfish_runs_total", Help: "Runs that ended."}, []string{"outcome"}),
+		wait: prometheus.NewHistogram(prometheus.HistogramOpts{
+			Name: "pilotfish_queue_wait_seconds", Help: "Time from queueing a Run to its first lease.",
+			Buckets: []float64{0.1, 0.5, 1, 5, 15, 60, 300, 900, 3600, 4 * 3600, 24 * 3600},
+		}),
+		tokens: prometheus.NewCounter(prometheus.CounterOpts{Name: "pilotfish_model_tokens_total", Help: "Input and output tokens that Runs used."}),
+		cost:   prometheus.NewCounter(prometheus.CounterOpts{Name: "pilotfish_model_cost_usd_total", Help: "Cost that the Runtimes reported, in US dollars."}),
+	}
+	for _, source := range []string{"github", "slack", otherSource} {
+		c.stored[source], c.ignored[source] = c.deliveries.WithLabelValues(source, "stored"), c.deliveries.WithLabelValues(source, "ignored")
+	}
+	for _, state := range []task.State{task.Completed, task.Failed, task.Canceled} {
+		c.runs.WithLabelValues(string(state))
+	}
+	return c
+}
+
+func count(bySource map[string]prometheus.Counter, source string) {
+	counter, known := bySource[source]
+	if !known {
+		counter = bySource[otherSource]
+	}
+	counter.Inc()
+}
+
+// Stored counts a delivery that was stored for the first time.
+func (c *Counters) Stored(source string) { count(c.stored, source) }
+
+// Ignored counts a delivery that was not worth storing.
+func (c *Counters) Ignored(source string) { count(c.ignored, source) }
+
+// Waited records how long a Run was queued.
+func (c *Counters) Waited(d time.Duration) { c.wait.Observe(max(0, d.Seconds())) }
+
+// Ended counts a Run by its final state.
+func (c *Counters) Ended(state task.State) { c.runs.WithLabelValues(string(state)).Inc() }
+
+// Spent adds to what Runs have used.
+func (c *Counters) Spent(tokens int64, costUSD float64) {
+	c.tokens.Add(float64(tokens))
+	c.cost.Add(costUSD)
+}
+
+// Queue is the Runs that have not ended, on all servers.
+type Queue struct {
+	Runs map[task.State]int
+	// Oldest is when the oldest Run that has never started was queued, or zero.
+	Oldest time.Time
+}
+
+// Gauges are read at each scrape.
+type Gauges struct {
+	Queue      func(context.Context) (Queue, error)
+	BudgetLeft func() map[int64]int
+}
+
+var (
+	databaseUp = prometheus.NewDesc("pilotfish_database_up", "Whether the database answered this scrape.", nil, nil)
+	unended    = prometheus.NewDesc("pilotfish_runs_unended", "Runs that wait or work, on all servers.", []string{"state"}, nil)
+	oldest     = prometheus.NewDesc("pilotfish_queue_oldest_seconds", "Age of the oldest Run that has never started, on all servers.", nil, nil)
+	budget     = prometheus.NewDesc("pilotfish_github_writes_left", "Content writes left in the hour's budget, by the installation's id.", []string{"installation"}, nil)
+)
+
+// Describe implements prometheus.Collector.
+func (Gauges) Describe(out chan<- *prometheus.Desc) {
+	for _, desc := range []*prometheus.Desc{databaseUp, unended, oldest, budget} {
+		out <- desc
+	}
+}
+
+// Collect leaves the queue out when the database fails, since a zero would be a wrong answer.
+func (g Gauges) Collect(out chan<- prometheus.Metric) {
+	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
+		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
+	}
+	for installation, left := range g.BudgetLeft() {
+		gauge(budget, float64(left), strconv.FormatInt(installation, 10))
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+	defer cancel()
+	queue, err := g.Queue(ctx)
+	if err != nil {
+		gauge(databaseUp, 0)
+		return
+	}
+	gauge(databaseUp, 1)
+	for _, state := range []task.State{task.Queued, task.WaitingDirectory, task.Dispatched, task.Running} {
+		gauge(unended, float64(queue.Runs[state]), string(state))
+	}
+	var age time.Duration
+	if !queue.Oldest.IsZero() {
+		age = time.Since(queue.Oldest)
+	}
+	gauge(oldest, age.Seconds())
+}
+
+// Registry gathers the counters, the gauges and the process's own figures.
+func (c *Counters) Registry(g Gauges) *prometheus.Registry {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(c.deliveries, c.runs, c.wait, c.tokens, c.cost, g, collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return registry
+}

@@ -1,0 +1,32 @@
+package handlers_test
+
+import (
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"pilotfish/app/config"
+	"pilotfish/app/flow"
+	"pilotfish/app/github"
+	"pilotfish/handlers"
+)
+
+func TestALostDatabaseShowsInReadinessAndMetrics(t *testing.T) {
+	s := newSite(t)
+	parts := &flow.Parts{Store: s.store, GitHub: new(github.App), Log: slog.New(slog.DiscardHandler), Config: func() *config.Config { return new(config.Config) }}
+	router := (&handlers.Handlers{Parts: parts, Stopping: t.Context()}).Router()
+	want := func(path string, status int, text string) {
+		t.Helper()
+		reply := httptest.NewRecorder()
+		router.ServeHTTP(reply, httptest.NewRequest(http.MethodGet, path, nil))
+		if reply.Code != status || !strings.Contains(reply.Body.String(), text) {
+			t.Errorf("%s: got %d %q, want %d with %q", path, reply.Code, reply.Body, status, text)
+		}
+	}
+	want("/readyz", http.StatusOK, "ok")
+	s.store.Close()
+	want("/readyz", http.StatusServiceUnavailable, "database")
+	want("/metrics", http.StatusOK, "pilotfish_database_up 0")
+}
