@@ -176,9 +176,6 @@ func TestTokensAreNarrow(t *testing.T) {
 	both := must(w.repo.ReadToken(ctx, lib.ID, w.remote.ID))
 	asked(fmt.Sprint(own, ",", lib.ID), `"contents":"read"`)
 	equal(t, both == first, false)
-	w.fake.Advance(20 * time.Minute)
-	equal(t, must(w.repo.ReadToken(ctx)), first)
-	w.fake.Advance(11 * time.Minute)
 	equal(t, must(w.repo.ReadToken(ctx)) == first, false)
 
 	push := must(w.repo.PushToken(ctx))

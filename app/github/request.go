@@ -80,7 +80,7 @@ func send[T any](ctx context.Context, g *gate, c *gh.Client, do request[T]) (T, 
 func call[T any](ctx context.Context, in *installation, s scope, do request[T]) (value T, err error) {
 	for range 2 {
 		var secret string
-		if secret, err = in.token(ctx, s, time.Minute); err != nil {
+		if secret, err = in.token(ctx, s); err != nil {
 			return value, err
 		}
 		value, err = send(ctx, in.gate, in.app.client(in.app.plain).WithAuthToken(secret), do)

@@ -33,13 +33,13 @@ type scope = gh.InstallationTokenOptions
 
 var metadataScope = scope{Permissions: &gh.InstallationPermissions{Metadata: gh.String("read")}}
 
-// token returns a cached token that lasts at least minLife, or a new one.
-func (in *installation) token(ctx context.Context, s scope, minLife time.Duration) (string, error) {
+// token returns a cached token that lasts at least a minute, or a new one.
+func (in *installation) token(ctx context.Context, s scope) (string, error) {
 	key, now := gh.Stringify(s), in.app.now()
 	in.mu.Lock()
 	cached := in.tokens[key]
 	in.mu.Unlock()
-	if cached.expires.Sub(now) >= minLife {
+	if cached.expires.Sub(now) >= time.Minute {
 		return cached.secret, nil
 	}
 	fresh, err := in.mint(ctx, s)
@@ -53,8 +53,7 @@ func (in *installation) token(ctx context.Context, s scope, minLife time.Duratio
 	return fresh.secret, nil
 }
 
-// forgetTokens drops them all: what ended one token has probably ended the others,
-// and a read token's failure is seen only by git.
+// forgetTokens drops them all: what ended one token has probably ended the others.
 func (in *installation) forgetTokens() {
 	in.mu.Lock()
 	defer in.mu.Unlock()
@@ -76,12 +75,13 @@ func (in *installation) mint(ctx context.Context, s scope) (token, error) {
 }
 
 // ReadToken can read the contents of this repository and of the others named, and nothing else.
-// They must belong to the same installation. It lasts at least 30 minutes.
+// They must belong to the same installation. It is new each time: only git would notice that a cached one was revoked.
 func (r *Repo) ReadToken(ctx context.Context, alsoRepoIDs ...int64) (string, error) {
 	ids := append([]int64{r.id}, alsoRepoIDs...)
 	slices.Sort(ids)
 	s := scope{RepositoryIDs: slices.Compact(ids), Permissions: &gh.InstallationPermissions{Contents: gh.String("read")}}
-	return r.in.token(ctx, s, 30*time.Minute)
+	fresh, err := r.in.mint(ctx, s)
+	return fresh.secret, err
 }
 
 // PushToken is a new token that can push to this repository only. It may change
