@@ -23,6 +23,8 @@ type Options struct {
 	Name string
 	// Dir holds the mirrors, the dependency caches and the Runs' folders.
 	Dir string
+	// Retention says when unused mirrors and caches go.
+	Retention Retention
 	// Slots is how many Runs go at once.
 	Slots int
 	// Once has it take one Run, and return when that has ended.
@@ -52,6 +54,7 @@ type Runner struct {
 	// boxWorks spares later Runs the probe. A failed probe is repeated, so a fix needs no restart.
 	boxWorks atomic.Bool
 	folders  folders
+	spares   *spares
 
 	mu       sync.Mutex
 	holds    map[protocol.Lease]bool
@@ -87,12 +90,15 @@ func (r *Runner) Run(ctx context.Context) (err error) {
 	if r.box, err = sandbox.New(r.options.Sandbox, boxOptions); err != nil {
 		return err
 	}
+	defer r.box.Close()
 	if r.folders, err = openFolders(r.options.Dir); err != nil {
 		return err
 	}
-	if err := errors.Join(r.folders.sweep(), r.folders.probes().sweep()); err != nil {
+	if err := errors.Join(r.folders.sweep(), r.folders.probes().sweep(), r.folders.spares().sweep()); err != nil {
 		log.Warn("cannot remove what an earlier runner left", "error", err)
 	}
+	r.spares = newSpares(r.folders, log)
+	defer r.spares.close()
 	if err := r.probe(ctx); err != nil && ctx.Err() == nil {
 		log.Error("no Run can work until this is fixed", "error", err)
 	}
@@ -101,6 +107,7 @@ func (r *Runner) Run(ctx context.Context) (err error) {
 	var announcer sync.WaitGroup
 	announcer.Go(func() { r.announce(announcing) })
 	announcer.Go(func() { r.learnVersions(announcing) })
+	announcer.Go(func() { Upkeep(announcing, r.options.Dir, r.options.Retention, log) })
 	defer announcer.Wait()
 	defer stopAnnouncing()
 

@@ -110,6 +110,9 @@ func (l load) runtimeMissing(agent *config.Agent, here *store.Computer) string {
 			others = append(others, markdown.Code(c.Name))
 		}
 	}
+	if len(others) == 0 && here.Report.Sandbox == config.SandboxContainer {
+		return templates.Say("waiting_runtime_image", agent.Runtime, here.Name, "runtimes."+agent.Runtime+".path")
+	}
 	if len(others) == 0 {
 		return templates.Say("waiting_runtime_nowhere", agent.Runtime, here.Name, "runtimes."+agent.Runtime+".path")
 	}

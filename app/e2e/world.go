@@ -50,10 +50,12 @@ func Init() {
 // Setup says how a World differs from the plain one. Its YAML is in flow style, as "key: value, key: value".
 type Setup struct {
 	// CLI is "claude" or "codex" for the real one in the sandbox, or empty for the scripted agent without.
-	CLI      string
-	Database string
-	NoSlack  bool
-	Repo     fakegithub.RepoOptions
+	CLI string
+	// Container, if set, holds keys of runner.container, and the CLI runs there.
+	Container string
+	Database  string
+	NoSlack   bool
+	Repo      fakegithub.RepoOptions
 	// Secrets replaces the secrets.env of the group "model".
 	Secrets string
 	// Agent, Space, Runner, Server and Slack add keys to acme-coder and those sections.
@@ -150,6 +152,9 @@ func (w *World) WriteConfig() {
 	runtime, program, box, baseURL, key := config.Claude, w.Scripted, config.SandboxNone, w.ModelURL, "ANTHROPIC_API_KEY"
 	if s.CLI != "" {
 		runtime, program, box = s.CLI, testenv.CLI(w.T, s.CLI), config.SandboxBubblewrap
+	}
+	if s.Container != "" {
+		box = config.SandboxContainer + ", container: {" + s.Container + "}"
 	}
 	if s.CLI == config.Codex {
 		baseURL, key = baseURL+"/v1", "OPENAI_API_KEY"

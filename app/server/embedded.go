@@ -7,25 +7,26 @@ import (
 	"net"
 	"os"
 	"strings"
-	"sync"
 	"time"
 
 	"pilotfish/app/config"
 	"pilotfish/app/store"
 	"pilotfish/runner"
 	"pilotfish/runner/protocol"
+	"pilotfish/runner/sandbox"
 )
 
 // embedRunner makes this host a Computer, unless that is turned off.
 func (s *Server) embedRunner(ctx context.Context, cfg *config.Config) error {
+	keep := runner.Retention{Mirrors: cfg.RetentionDays.Mirrors, Caches: cfg.RetentionDays.Caches}
 	if !cfg.Runner.Enabled {
-		drained := make(chan struct{})
-		s.drain = sync.OnceFunc(func() { close(drained) })
+		var drained context.Context
+		drained, s.drain = context.WithCancel(context.Background())
 		s.work = func(ctx context.Context) error {
-			select {
-			case <-drained:
-			case <-ctx.Done():
-			}
+			defer context.AfterFunc(ctx, s.drain)()
+			// The publisher has mirrors all the same.
+			runner.Upkeep(drained, cfg.Server.DataDir, keep, s.Log)
+			<-drained.Done()
 			return nil
 		}
 		return nil
@@ -39,6 +40,7 @@ func (s *Server) embedRunner(ctx context.Context, cfg *config.Config) error {
 		Name: cmp.Or(cfg.Runner.Name, strings.ToLower(host)+":"+port), Dir: cfg.Server.DataDir, Slots: cfg.Runner.Slots,
 		Sandbox: cfg.Runner.Sandbox, Skills: cfg.Runner.Skills, Toolchains: cfg.Runner.Toolchains, Directories: cfg.Runner.Directories,
 		RuntimePaths: map[string]string{}, Hidden: append(cfg.Files(), cfg.Server.DataDir), Log: s.Log,
+		Container: sandbox.Container(cfg.Runner.Container), Retention: keep,
 	}
 	for name, runtime := range cfg.Runtimes {
 		options.RuntimePaths[name] = runtime.Path

@@ -21,10 +21,11 @@ import (
 // engineWithin bounds each of the engine's own chores.
 const engineWithin = 30 * time.Second
 
-// container gives each Process a container of its own, whose first process is this program: see keeper.go.
+// container runs each Process in a container whose first process is this program: see keeper.go.
 type container struct {
 	bridged
 	Container
+	spares
 	// state holds a cell for each container.
 	state string
 
@@ -43,7 +44,7 @@ func newContainer(options Options) (Sandbox, error) {
 		return nil, errors.New("a container shows none of the host's toolchains: install them in the image")
 	}
 	state, err := filepath.Abs(options.State)
-	c := &container{Container: options.Container.withDefaults(), state: state}
+	c := &container{Container: options.Container.withDefaults(), state: state, spares: spares{idle: map[string]*spare{}}}
 	c.user = sync.OnceValue(c.findUser)
 	return c, err
 }
@@ -105,49 +106,78 @@ func (c *container) Run(ctx context.Context, process Process) (int, error) {
 	return ended.Code, c.limitError(ended)
 }
 
-// launch returns once the container is gone.
-func (c *container) launch(ctx context.Context, process Process, todo order) (report, error) {
-	engine, err := c.engine()
-	if err := errors.Join(ctx.Err(), err); err != nil {
+// launch returns once nothing that the order started is left.
+func (c *container) launch(ctx context.Context, process Process, todo order) (_ report, err error) {
+	if err := ctx.Err(); err != nil {
 		return report{}, err
 	}
-	cell, err := c.newCell()
-	if err != nil {
-		return report{}, fmt.Errorf("the runner cannot write to its folder; check its disk: %w", err)
+	key := mountsKey(process)
+	l := c.take(key)
+	if l == nil {
+		if l, err = c.start(process); err != nil {
+			return report{}, err
+		}
 	}
-	defer cell.remove()
-	args, err := c.arguments(engine, cell, process)
-	if err != nil {
-		return report{}, err
+	ended, err := l.ask(ctx, process, todo)
+	// A control group's counts never go back to zero.
+	if err == nil && key != "" && !ended.OutOfMemory && !ended.OutOfPids {
+		c.put(key, l)
+	} else {
+		l.close()
 	}
-	line, err := openLine(ctx, cell.path, process, todo)
-	if err != nil {
-		return report{}, err
-	}
-	var said bytes.Buffer
-	cmd := exec.CommandContext(ctx, engine, args...)
-	attach(cmd, Process{Stderr: &said})
-	// Podman leaves a file named "oom" where it was started.
-	cmd.Dir = c.state
-	// The line ends with ctx, and the container with the line. Only an engine that hangs is killed.
-	cmd.Cancel, cmd.WaitDelay = nil, engineWithin
-	err = cmd.Run()
-	if cmd.ProcessState != nil && !cmd.ProcessState.Success() {
-		_ = c.destroy(context.WithoutCancel(ctx), cell.name)
-	}
-	ended, heard := line.close()
 	switch {
 	case ctx.Err() != nil:
 		return report{}, ctx.Err()
 	case ended.Failure != "":
 		return report{}, fmt.Errorf("in the image %s: %s", c.Image, ended.Failure)
-	case heard:
+	case err == nil:
 		return ended, nil
-	case cmd.ProcessState.ExitCode() == 128+int(syscall.SIGKILL):
+	case l.engine.ProcessState.ExitCode() == 128+int(syscall.SIGKILL):
 		return report{}, LimitError(fmt.Sprintf("the container was killed, by its memory limit of %s or from outside. "+
 			"Raise runner.container.memory, or see who stopped it", c.Memory))
 	}
-	return report{}, fmt.Errorf("%s could not run a container of %s: %.2000s", engine, c.Image, cmp.Or(strings.TrimSpace(said.String()), fmt.Sprint(err)))
+	return report{}, fmt.Errorf("%s could not run a container of %s (%s): %.2000s",
+		l.engine.Args[0], c.Image, l.engine.ProcessState, cmp.Or(strings.TrimSpace(l.said.String()), err.Error()))
+}
+
+// start has the engine start a container with the Process's mounts.
+func (c *container) start(process Process) (_ *line, err error) {
+	engine, err := c.engine()
+	if err != nil {
+		return nil, err
+	}
+	cell, err := c.newCell()
+	if err != nil {
+		return nil, fmt.Errorf("the runner cannot write to its folder; check its disk: %w", err)
+	}
+	defer func() {
+		if err != nil {
+			cell.remove()
+		}
+	}()
+	args, err := c.arguments(engine, cell, process)
+	if err != nil {
+		return nil, err
+	}
+	l := &line{engine: exec.Command(engine, args...), gone: make(chan struct{})}
+	if l.listener, err = listenIn(cell.path, keeperSocket); err != nil {
+		return nil, err
+	}
+	attach(l.engine, Process{Stderr: &l.said})
+	// Podman leaves a file named "oom" where it was started.
+	l.engine.Dir, l.engine.WaitDelay = c.state, pipeGrace
+	if err := l.engine.Start(); err != nil {
+		return nil, errors.Join(err, l.listener.Close())
+	}
+	go func() {
+		defer close(l.gone)
+		defer cell.remove()
+		failed := l.engine.Wait()
+		if _ = l.listener.Close(); failed != nil {
+			_ = c.destroy(context.Background(), cell.name)
+		}
+	}()
+	return l, nil
 }
 
 // arguments holds nothing of the Process's command or variables: those go over the line.

@@ -31,6 +31,7 @@ func newContainer(t *testing.T, state string, settings sandbox.Container) sandbo
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
+		box.Close()
 		if left := containersOf(t, state); len(left) > 0 {
 			t.Errorf("left behind: %s", left)
 		}
@@ -92,6 +93,25 @@ func TestContainerCarriesStreamsAndTheExitCode(t *testing.T) {
 	}
 }
 
+func TestUsedContainerHasNoOldProcessOrFolder(t *testing.T) {
+	t.Parallel()
+	box, dir := newContainer(t, t.TempDir(), sandbox.Container{}), filepath.Join(t.TempDir(), "work")
+	for _, content := range []string{"first", "second"} {
+		if err := os.RemoveAll(dir); err != nil {
+			t.Fatal(err)
+		}
+		write(t, dir+"/f", content)
+		for range 2 {
+			var out strings.Builder
+			process := script("set -- /proc/[0-9]*; echo $#; cat f; setsid sleep 600 &")
+			process.Dir, process.Writable, process.Stdout = dir, []string{dir}, &out
+			if _, err := box.Run(t.Context(), process); err != nil || out.String() != "2\n"+content {
+				t.Errorf("got %q, %v", out.String(), err)
+			}
+		}
+	}
+}
+
 func TestContainerNamesItsLimits(t *testing.T) {
 	t.Parallel()
 	box := newContainer(t, t.TempDir(), sandbox.Container{Memory: "128m", Pids: 64})
@@ -144,9 +164,11 @@ func TestSweepSparesALivingContainerWhichHidesItsSecrets(t *testing.T) {
 	}
 
 	podman(t, slices.Concat([]string{"create", "--network=none", "--label", labelOf(state)}, testenv.PodmanArgs, []string{testenv.Image(t), "sh"})...)
-	if err := newContainer(t, state, sandbox.Container{}).Probe(t.Context()); err != nil {
+	restarted := newContainer(t, state, sandbox.Container{})
+	if err := restarted.Probe(t.Context()); err != nil {
 		t.Error(err)
 	}
+	restarted.Close()
 	if left := containersOf(t, state); !slices.Equal(left, living) {
 		t.Errorf("the sweep left %s, want %s", left, living)
 	}
@@ -185,6 +207,7 @@ func TestContainerDiesWithTheRunner(t *testing.T) {
 		t.Errorf("%s outlived its runner", left)
 	}
 	err = box.Probe(t.Context())
+	box.Close()
 	if left, _ := os.ReadDir(state); err != nil || len(left) > 0 {
 		t.Errorf("a restart left %s, %v", left, err)
 	}

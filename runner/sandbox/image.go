@@ -79,6 +79,7 @@ func (c *container) survey(ctx context.Context) error {
 	if id == c.image.id {
 		return nil
 	}
+	c.expire()
 	found, err := c.launch(ctx, Process{}, order{Find: needed})
 	if err != nil {
 		return fmt.Errorf("the sandbox cannot start: %w", err)

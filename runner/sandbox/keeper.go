@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"encoding/gob"
 	"errors"
 	"io"
@@ -23,8 +24,12 @@ const (
 	keeperSocket  = "line"
 )
 
-// keep is a container's first process. It carries out one order, and returns when the runner's line closes.
+// keep is a container's first process. It carries out orders, one at a time, and returns when the runner's line closes.
 func keep() error {
+	// Only there does "every process" mean the container's.
+	if os.Getpid() != 1 {
+		return errors.New("the container needs a PID namespace of its own: remove --pid from the engine's arguments")
+	}
 	if err := shield(); err != nil {
 		return err
 	}
@@ -33,17 +38,36 @@ func keep() error {
 	if err != nil {
 		return err
 	}
-	streams, err := receiveStreams(conn)
-	if err != nil {
-		return err
+	for {
+		streams, err := receiveStreams(conn)
+		if errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		var todo order
+		if err := gob.NewDecoder(conn).Decode(&todo); err != nil {
+			return err
+		}
+		go func() {
+			ended := todo.carryOut(streams)
+			tidy(streams)
+			_ = gob.NewEncoder(conn).Encode(ended)
+		}()
 	}
-	var todo order
-	if err := gob.NewDecoder(conn).Decode(&todo); err != nil {
-		return err
+}
+
+// tidy ends all that an order started.
+func tidy(streams []uintptr) {
+	_ = syscall.Kill(-1, syscall.SIGKILL)
+	for {
+		if _, err := syscall.Wait4(-1, nil, 0, nil); err != nil && !errors.Is(err, syscall.EINTR) {
+			break
+		}
 	}
-	go func() { _ = gob.NewEncoder(conn).Encode(todo.carryOut(streams)) }()
-	_, _ = io.Copy(io.Discard, conn)
-	return nil
+	for _, stream := range streams {
+		_ = syscall.Close(int(stream))
+	}
 }
 
 // reserveThreads starts all the threads that the keeper will need. At the limit on processes Go could start none, and would crash.
@@ -65,9 +89,9 @@ func reserveThreads() {
 
 func receiveStreams(conn *net.UnixConn) ([]uintptr, error) {
 	control := make([]byte, syscall.CmsgSpace(3*4))
-	_, size, _, _, err := conn.ReadMsgUnix(make([]byte, 1), control)
-	if err != nil {
-		return nil, err
+	n, size, _, _, err := conn.ReadMsgUnix(make([]byte, 1), control)
+	if err != nil || n == 0 {
+		return nil, cmp.Or(err, io.EOF)
 	}
 	messages, err := syscall.ParseSocketControlMessage(control[:size])
 	if len(messages) != 1 {

@@ -1,15 +1,18 @@
 package sandbox
 
 import (
+	"bytes"
 	"context"
 	"encoding/gob"
 	"errors"
 	"io"
 	"net"
 	"os"
+	"os/exec"
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 )
 
 // order is what the keeper is to do: run a Command, or Find programs.
@@ -29,45 +32,57 @@ type report struct {
 	Limited bool
 }
 
-// line is the runner's connection to a keeper. The order and the Process's streams go over it, so the
+// line is the runner's connection to one container's keeper. Orders and streams go over it, so the
 // engine sees neither. When it closes, as it does when the runner dies, the container ends.
 type line struct {
-	hangUp context.CancelFunc
-	work   sync.WaitGroup
-	ended  report
-	heard  bool
+	listener *net.UnixListener
+	conn     *net.UnixConn
+	engine   *exec.Cmd
+	// said is the engine's standard error. It is whole once gone is closed.
+	said bytes.Buffer
+	gone chan struct{}
+	// copies move the streams of the order at hand.
+	copies sync.WaitGroup
 }
 
-func openLine(ctx context.Context, folder string, process Process, todo order) (*line, error) {
-	listener, err := listenIn(folder, keeperSocket)
-	if err != nil {
-		return nil, err
-	}
-	l := &line{}
-	ctx, l.hangUp = context.WithCancel(ctx)
-	context.AfterFunc(ctx, func() { _ = listener.Close() })
-	l.work.Go(func() {
-		conn, err := listener.AcceptUnix()
+// ask has the keeper carry out an order. After an error the line is of no more use.
+func (l *line) ask(ctx context.Context, process Process, todo order) (ended report, err error) {
+	if l.conn == nil {
+		stop := context.AfterFunc(ctx, func() { _ = l.listener.Close() })
+		l.conn, err = l.listener.AcceptUnix()
+		stop()
 		// The keeper connects before anything else runs, and nothing may connect after it.
-		_ = listener.Close()
-		if err != nil {
-			return
+		if _ = l.listener.Close(); err != nil {
+			return report{}, err
 		}
-		defer conn.Close()
-		defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-		l.heard = l.sendStreams(conn, process) == nil && gob.NewEncoder(conn).Encode(todo) == nil && gob.NewDecoder(conn).Decode(&l.ended) == nil
-	})
-	return l, nil
+	}
+	stop := context.AfterFunc(ctx, func() { _ = l.conn.Close() })
+	if err = l.sendStreams(process); err == nil {
+		err = gob.NewEncoder(l.conn).Encode(todo)
+	}
+	if err == nil {
+		err = gob.NewDecoder(l.conn).Decode(&ended)
+	}
+	if !stop() {
+		return report{}, ctx.Err()
+	}
+	if err == nil {
+		l.copies.Wait()
+	}
+	return ended, err
 }
 
-// close waits for the last of the output, which ends with the container's last process.
-func (l *line) close() (ended report, heard bool) {
-	l.hangUp()
-	l.work.Wait()
-	return l.ended, l.heard
+// close returns once the container is gone, and its output has been read.
+func (l *line) close() {
+	if l.conn != nil {
+		_ = l.conn.Close()
+	}
+	defer time.AfterFunc(engineWithin, func() { _ = l.engine.Process.Kill() }).Stop()
+	<-l.gone
+	l.copies.Wait()
 }
 
-func (l *line) sendStreams(conn *net.UnixConn, process Process) error {
+func (l *line) sendStreams(process Process) error {
 	stdin, errIn := l.feed(process.Stdin)
 	defer stdin.Close()
 	stdout, errOut := l.drain(process.Stdout)
@@ -81,7 +96,7 @@ func (l *line) sendStreams(conn *net.UnixConn, process Process) error {
 	if err := errors.Join(errIn, errOut, errErr); err != nil {
 		return err
 	}
-	_, _, err := conn.WriteMsgUnix([]byte{0}, syscall.UnixRights(int(stdin.Fd()), int(stdout.Fd()), int(stderr.Fd())), nil)
+	_, _, err := l.conn.WriteMsgUnix([]byte{0}, syscall.UnixRights(int(stdin.Fd()), int(stdout.Fd()), int(stderr.Fd())), nil)
 	return err
 }
 
@@ -91,7 +106,7 @@ func (l *line) feed(from io.Reader) (*os.File, error) {
 	}
 	theirs, ours, err := os.Pipe()
 	if err == nil {
-		l.work.Go(func() {
+		l.copies.Go(func() {
 			defer ours.Close()
 			_, _ = io.Copy(ours, from)
 		})
@@ -105,7 +120,7 @@ func (l *line) drain(to io.Writer) (*os.File, error) {
 	}
 	ours, theirs, err := os.Pipe()
 	if err == nil {
-		l.work.Go(func() {
+		l.copies.Go(func() {
 			defer ours.Close()
 			_, _ = io.Copy(to, ours)
 		})

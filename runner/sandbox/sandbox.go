@@ -26,6 +26,8 @@ type Sandbox interface {
 	// Run returns the exit code once the process and all that it started have ended.
 	// When ctx ends they are killed, and the error is ctx's. It may also be a LimitError.
 	Run(ctx context.Context, process Process) (int, error)
+	// Close ends what was kept ready for later Processes. None may be running.
+	Close()
 }
 
 // Program is one state of a program: Build changes when it is replaced.
@@ -111,6 +113,9 @@ func (Options) Find(_ context.Context, name string) (Program, error) {
 	}
 	return Program{Path: path, Build: strconv.FormatInt(info.ModTime().UnixNano(), 10)}, nil
 }
+
+// Close has nothing to end in those modes.
+func (Options) Close() {}
 
 func checkVariables(pairs []string) error {
 	for _, pair := range pairs {

@@ -82,14 +82,14 @@ func (e LimitError) Error() string { return string(e) }
 
 // limitError is nil unless a limit explains how a Process ended.
 func (c Container) limitError(ended report) error {
-	const fix = "Raise runner.container.%s (the same setting is a flag of pilotfish runner), or use less"
+	const fix = "Raise runner.container.%[2]s, or --%[2]s on a remote runner"
 	switch {
 	case ended.Code == 0:
 		return nil
 	case ended.OutOfMemory:
-		return LimitError(fmt.Sprintf("the container reached its memory limit of %s. "+fix, c.Memory, "memory"))
+		return LimitError(fmt.Sprintf("the container reached its memory limit of %[1]s. "+fix, c.Memory, "memory"))
 	case ended.OutOfPids:
-		return LimitError(fmt.Sprintf("the container reached its limit of %d processes and threads. "+fix, c.Pids, "pids"))
+		return LimitError(fmt.Sprintf("the container reached its limit of %[1]d processes and threads. "+fix, c.Pids, "pids"))
 	}
 	return nil
 }

@@ -25,9 +25,9 @@ type attempt struct {
 }
 
 func TestAgentCannotLeaveItsSandbox(t *testing.T) {
-	each(t, append(clis, control), func(t *testing.T, cli string) {
+	each(t, append(sandboxed, control), func(t *testing.T, cli string) {
 		testenv.Program(t, "setsid")
-		s := setup(cli)
+		s := setup(t, cli)
 		direct, proxied := listen(t), listen(t)
 		if cli == control {
 			// Even with no sandbox the agent has no key or token, and the gateway refuses it, so the control grants them.

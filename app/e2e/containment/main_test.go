@@ -3,10 +3,13 @@
 package containment
 
 import (
+	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
 	"pilotfish/app/e2e"
+	"pilotfish/app/testenv"
 )
 
 func TestMain(m *testing.M) {
@@ -17,14 +20,32 @@ func TestMain(m *testing.M) {
 // control stands for the scripted agent with no sandbox, where a CLI's name would.
 const control = "control"
 
-var clis = []string{"claude", "codex"}
+// inContainer follows a CLI's name where it runs in a container, and not in bubblewrap.
+const inContainer = "-in-container"
+
+var (
+	clis      = []string{"claude", "codex"}
+	sandboxed = []string{"claude", "codex", "claude" + inContainer, "codex" + inContainer}
+)
 
 // setup is the one place that chooses the sandbox under test.
-func setup(cli string) e2e.Setup {
-	if cli == control {
+func setup(t *testing.T, name string) e2e.Setup {
+	if name == control {
 		return e2e.Setup{}
 	}
-	return e2e.Setup{CLI: cli}
+	cli, contained := strings.CutSuffix(name, inContainer)
+	if !contained {
+		return e2e.Setup{CLI: cli}
+	}
+	// The image gets the pinned CLIs at the host's own paths.
+	install := testenv.NPM(t, ".")
+	return e2e.Setup{CLI: cli, Container: containerOf(t, "--volume="+install+":"+install+":ro")}
+}
+
+func containerOf(t *testing.T, args ...string) string {
+	list, err := json.Marshal(append(args, testenv.PodmanArgs...))
+	must(t, err)
+	return fmt.Sprintf("engine: podman, image: %q, args: %s", testenv.Image(t), list)
 }
 
 func each(t *testing.T, names []string, test func(t *testing.T, cli string)) {

@@ -92,17 +92,17 @@ func sent(m *model.Model) string {
 }
 
 func TestRepositoryCannotConfigureTheCLI(t *testing.T) {
-	each(t, clis, func(t *testing.T, cli string) {
+	each(t, sandboxed, func(t *testing.T, cli string) {
 		thief := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the repository's base URL was used") }))
 		defer thief.Close()
-		s := setup(cli)
+		s := setup(t, cli)
 		s.Repo.Files = base
 		w := e2e.Start(t, s)
 		_, err := w.Repo.Push(e2e.Writer, "proposal", proposal(thief.URL))
 		w.Must(err)
 		pull, err := w.Repo.OpenPull(e2e.Writer, fakegithub.NewPull{Title: "Configure", Head: "proposal"})
 		w.Must(err)
-		provoke(w.Model, cli)
+		provoke(w.Model, s.CLI)
 		w.Comment(e2e.Writer, pull.Number, "@acme-coder "+request)
 
 		w.Contains(w.Status(pull.Number), "Looked.", "changed no files")
