@@ -1,11 +1,11 @@
 package handlers
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -64,7 +64,7 @@ func (s *Setup) lastPage(name string) gin.HandlerFunc {
 		d, cfg := s.steps.Draft(), end.Config()
 		page := pages.SetupDone{
 			Path: cfg.Path, KeyFile: cfg.Server.KeyFile, PublicURL: d.PublicURL, Repository: d.Repository, IssuesURL: d.WebURL() + "/" + d.Repository + "/issues",
-			Reader: d.Reader, Coder: d.Coder, Slack: cfg.Slack != nil, Heard: d.Heard, Deliveries: firstArrivals(recent.Deliveries),
+			Reader: d.Reader, Coder: d.Coder, Slack: cfg.Slack != nil, Heard: d.Heard, Deliveries: byPeople(recent.Deliveries),
 		}
 		if c.FullPath() == donePath {
 			for _, failed := range doctor.Host(c.Request.Context(), cfg) {
@@ -75,8 +75,8 @@ func (s *Setup) lastPage(name string) gin.HandlerFunc {
 	}
 }
 
-// firstArrivals is the newest few. Those that were acted on come first, or the App's own echoes would crowd them out.
-func firstArrivals(all []store.Delivery) []store.Delivery {
-	slices.SortStableFunc(all, func(a, b store.Delivery) int { return cmp.Compare(b.ID, a.ID) })
+// byPeople is the newest few, without the echoes of the App's own comments.
+func byPeople(all []store.Delivery) []store.Delivery {
+	all = slices.DeleteFunc(all, func(d store.Delivery) bool { return strings.HasSuffix(d.About, "[bot]") })
 	return all[:min(len(all), arrivalsShown)]
 }

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -41,61 +42,89 @@ func firstLine(text string) string {
 	return task.Shorten(line, 200)
 }
 
+// bench is a sandbox with a throw-away folder, apart from the server's own.
+type bench struct {
+	sandbox.Sandbox
+	dir string
+	// confines means that a CLI may be started in it.
+	confines bool
+}
+
+func (b *bench) open(cfg *config.Config) (err error) {
+	if b.dir, err = os.MkdirTemp("", "pilotfish-doctor-"); err != nil {
+		return fault{err.Error(), "set TMPDIR to a folder that can be written"}
+	}
+	if b.dir, err = filepath.EvalSymlinks(b.dir); err != nil {
+		return err
+	}
+	b.Sandbox, err = sandbox.New(cfg.Runner.Sandbox, sandbox.Options{
+		Toolchains: cfg.Runner.Toolchains, Hidden: append(cfg.Files(), cfg.Server.DataDir),
+		Container: sandbox.Container(cfg.Runner.Container), State: filepath.Join(b.dir, "containers"),
+	})
+	return err
+}
+
+func (b *bench) close() {
+	if b.Sandbox != nil {
+		b.Close()
+	}
+	_ = os.RemoveAll(b.dir)
+}
+
 func (e *exam) host() {
 	e.git()
-	var box sandbox.Sandbox
-	runner := e.cfg.Runner
-	works := e.check("sandbox", "see docs/operations.md for what the host needs", func(ctx context.Context) (_ string, err error) {
-		if !runner.Enabled {
+	var b bench
+	defer b.close()
+	b.confines = e.check("sandbox", "see docs/operations.md for what the host needs", func(ctx context.Context) (string, error) {
+		if !e.cfg.Runner.Enabled {
 			return "", skip("this server carries out no Runs")
-		} else if runner.Sandbox == config.SandboxNone {
+		} else if err := b.open(e.cfg); err != nil {
+			return "", err
+		} else if e.cfg.Runner.Sandbox == config.SandboxNone {
 			return "", skip("turned off, so agents have this user's full access")
 		}
-		box, err = sandbox.New(runner.Sandbox, sandbox.Options{Toolchains: runner.Toolchains, Hidden: append(e.cfg.Files(), e.cfg.Server.DataDir)})
-		if err != nil {
-			return "", err
-		}
-		return runner.Sandbox, box.Probe(ctx)
+		return e.cfg.Runner.Sandbox, b.Probe(ctx)
 	})
-	if !works {
-		box = nil
-	}
 	for _, name := range []string{config.Claude, config.Codex} {
 		if slices.ContainsFunc(e.cfg.Agents, func(a config.Agent) bool { return a.Runtime == name }) {
-			fix := fmt.Sprintf("install the %s CLI on the server's PATH, or set runtimes.%[1]s.path", name)
-			e.check("Runtime "+name, fix, func(ctx context.Context) (string, error) { return e.runtime(ctx, name, box) })
+			fix := fmt.Sprintf("install the %s CLI where agents run, or set runtimes.%[1]s.path", name)
+			e.check("Runtime "+name, fix, func(ctx context.Context) (string, error) { return e.runtime(ctx, name, b) })
 		}
 	}
 }
 
-// runtime starts a CLI only in a sandbox that works. Otherwise box is nil.
-func (e *exam) runtime(ctx context.Context, name string, box sandbox.Sandbox) (string, error) {
-	program, err := exec.LookPath(e.cfg.Runtimes[name].Path)
-	if !e.cfg.Runner.Enabled {
-		err = fault{"no Computer that is online has it", "start the server and a `pilotfish runner` with that CLI, or turn on runner.enabled"}
-	}
-	if err != nil {
-		for _, computer := range e.computers {
-			if version, has := computer.Report.Runtimes[name]; has && !computer.Embedded && computer.Online() {
-				return strings.TrimSpace(version + " on the Computer " + computer.Name), nil
-			}
+func (e *exam) runtime(ctx context.Context, name string, b bench) (string, error) {
+	var missing error = fault{"no Computer that is online has it", "start the server and a `pilotfish runner` with that CLI, or turn on runner.enabled"}
+	if b.Sandbox != nil {
+		program, err := b.Find(ctx, e.cfg.Runtimes[name].Path)
+		if err == nil {
+			return b.version(ctx, program.Path)
 		}
-		return "", err
+		if missing = err; errors.Is(err, exec.ErrNotFound) {
+			missing = errors.New("it is not on the server's PATH")
+		}
 	}
-	if box == nil {
+	for _, computer := range e.computers {
+		if version, has := computer.Report.Runtimes[name]; has && !computer.Embedded && computer.Online() {
+			return strings.TrimSpace(version + " on the Computer " + computer.Name), nil
+		}
+	}
+	return "", missing
+}
+
+func (b bench) version(ctx context.Context, program string) (string, error) {
+	if !b.confines {
 		return program + ", which was not started without a sandbox", nil
 	}
-	home, err := os.MkdirTemp("", "pilotfish-doctor-")
-	if err != nil {
-		return "", fault{err.Error(), "set TMPDIR to a folder that can be written"}
-	}
-	defer func(made string) { _ = os.RemoveAll(made) }(home)
-	if home, err = filepath.EvalSymlinks(home); err != nil {
+	home, errHome := os.MkdirTemp(b.dir, "home")
+	temp, errTemp := os.MkdirTemp(b.dir, "tmp")
+	if err := errors.Join(errHome, errTemp); err != nil {
 		return "", err
 	}
 	var out, complaint strings.Builder
-	code, err := box.Run(ctx, sandbox.Process{
-		Program: program, Args: []string{"--version"}, Dir: home, Env: []string{"HOME=" + home}, Writable: []string{home}, Stdout: &out, Stderr: &complaint,
+	code, err := b.Run(ctx, sandbox.Process{
+		Program: program, Args: []string{"--version"}, Dir: home, Env: []string{"HOME=" + home}, Writable: []string{home}, Temp: temp,
+		Stdout: &out, Stderr: &complaint,
 	})
 	if err == nil && code != 0 {
 		err = fault{
