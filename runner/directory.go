@@ -13,11 +13,13 @@ func (a *attempt) layOut(ctx context.Context, token string) (*workspace.Workspac
 	if dir := a.Checkout.Directory; dir != "" && !a.SkipAgent {
 		if a.Verify.KeepCache {
 			on := workspace.Computer{Roots: r.options.Directories, Sandbox: r.options.Sandbox, Box: r.box}
-			return workspace.Borrow(ctx, a.folder.path, r.folders.mirrors, a.Checkout, token, on)
+			return workspace.Borrow(ctx, a.folder.path, a.mirrors(), a.Checkout, token, on)
 		}
 		a.record(ctx, agents.Warning("This Task is tainted, so it gets a fresh worktree: in "+dir+" it could leave ignored files for later Runs."))
 	}
-	return workspace.Create(ctx, a.folder.path, r.folders.mirrors, a.Checkout, token)
+	spare, done := r.spares.take(a.Checkout.Repository.ID)
+	defer done()
+	return workspace.CreateFrom(ctx, spare, a.folder.path, a.mirrors(), a.Checkout, token)
 }
 
 // release comes before Finish, after which the server gives the directory to the next Run.

@@ -11,6 +11,7 @@ import (
 	"pilotfish/agents"
 	"pilotfish/agents/claude"
 	"pilotfish/agents/codex"
+	"pilotfish/runner/gateway"
 	"pilotfish/runner/mirror"
 	"pilotfish/runner/protocol"
 	"pilotfish/runner/workspace"
@@ -37,6 +38,10 @@ func (a *attempt) work(held, ctx context.Context) protocol.Result {
 	if err != nil {
 		j.result.Outcome, j.result.Failure = protocol.Failed, sentence(err)
 	}
+	if limit, ok := errors.AsType[*gateway.Limited](err); ok {
+		j.result.Outcome, j.result.Wait = protocol.Limited, time.Until(limit.Until)
+		j.record(ctx, agents.Warning(j.result.Failure))
+	}
 	return j.result
 }
 
@@ -44,6 +49,11 @@ func (j *job) carryOut(ctx context.Context) (err error) {
 	if j.program, err = j.preflight(ctx); err != nil {
 		return err
 	}
+	letGo, err := j.holdMirrors()
+	if err != nil {
+		return fmt.Errorf("the runner cannot write to its folder; check its disk: %w", err)
+	}
+	defer letGo()
 	if j.space, err = j.checkOut(ctx); err != nil {
 		return err
 	}
@@ -55,6 +65,7 @@ func (j *job) carryOut(ctx context.Context) (err error) {
 	if err := j.open(ctx); err != nil {
 		return err
 	}
+	j.prepareNext()
 	if !j.SkipAgent {
 		if err := j.converse(ctx); err != nil || j.ReadOnly || j.ended {
 			return err
@@ -86,7 +97,11 @@ func (j *job) save(ctx context.Context, failure error) error {
 	}
 	saving, cancel := context.WithTimeout(j.held, changeWithin)
 	defer cancel()
-	_, err := j.space.Commit(saving, j.runner.box)
+	commit := j.space.Commit
+	if len(j.Verify.Checks) == 0 {
+		commit = j.space.Conclude
+	}
+	_, err := commit(saving, j.runner.box)
 	unfinished := errors.Is(err, workspace.ErrUnfinished)
 	if err == nil || unfinished {
 		if change, failed := j.space.Change(saving, j.runner.box); failed != nil {
@@ -182,7 +197,7 @@ func (a *attempt) checkOut(ctx context.Context) (_ *workspace.Workspace, err err
 		return nil, err
 	}
 	for _, reference := range a.Beside {
-		if err := space.AddBeside(ctx, a.runner.folders.mirrors, reference, token); err != nil {
+		if err := space.AddBeside(ctx, a.mirrors(), reference, token); err != nil {
 			return nil, fmt.Errorf("the checkout of %s, from the Agent's read_repositories, failed: %w", reference.Repository.Name, err)
 		}
 	}

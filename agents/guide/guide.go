@@ -115,9 +115,13 @@ func (b *builder) add(from source, hops int) (err error) {
 	if from.name, err = b.resolve(from.name); err != nil {
 		return err
 	}
-	file := b.Files[from.name]
-	if file.Size == 0 || b.seen[from] || len(b.seen) == maxFiles {
+	file, ok := b.Files[from.name]
+	if !ok || b.seen[from] || len(b.seen) == maxFiles {
 		return nil
+	}
+	size, err := b.Size(file.Object)
+	if size == 0 || err != nil {
+		return err
 	}
 	b.seen[from] = true
 	scope, budget := "the whole repository", &b.top
@@ -128,11 +132,11 @@ func (b *builder) add(from source, hops int) (err error) {
 		budget = &b.nested
 	}
 	fmt.Fprintf(&b.out, "\n## %q, for %s\n\n", from.name, scope)
-	if file.Size > *budget || vendored.MatchString(from.scope) && !b.governsStart(from) {
+	if size > *budget || vendored.MatchString(from.scope) && !b.governsStart(from) {
 		b.out.WriteString("Not quoted here.\n")
 		return nil
 	}
-	*budget -= file.Size
+	*budget -= size
 	content, err := b.Read(file.Object)
 	if err != nil {
 		return err

@@ -14,9 +14,10 @@ func build(t rapid.TB, files map[string]string) string { return buildFrom(t, "",
 
 func buildFrom(t rapid.TB, start string, files map[string]string) string {
 	tree := Tree{Start: start, Files: map[string]File{}, Read: func(object string) (string, error) { return object, nil }}
+	tree.Size = func(object string) (int, error) { return len(object), nil }
 	for name, content := range files {
 		content, link := strings.CutPrefix(content, "-> ")
-		tree.Files[name] = File{Object: content, Size: len(content), Link: link}
+		tree.Files[name] = File{Object: content, Link: link}
 	}
 	guide, err := Build("abc", tree)
 	if err != nil {

@@ -16,12 +16,13 @@ type Tree struct {
 	Start string
 	// Read returns the content of a git object.
 	Read func(object string) (string, error)
+	// Size returns the length of a git object. Listing every file's would cost more than all else.
+	Size func(object string) (int, error)
 }
 
 // File is a regular file or a symbolic link.
 type File struct {
 	Object string
-	Size   int
 	Link   bool
 }
 
@@ -36,8 +37,9 @@ func (t Tree) resolve(name string) (string, error) {
 			done = path.Join(done, part)
 			continue
 		}
-		if links++; links > maxLinks || file.Size > 4096 {
-			return "", nil
+		size, err := t.Size(file.Object)
+		if links++; err != nil || links > maxLinks || size > 4096 {
+			return "", err
 		}
 		target, err := t.Read(file.Object)
 		if err != nil || path.IsAbs(target) {

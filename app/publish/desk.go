@@ -24,6 +24,8 @@ type desk struct {
 	// base and start are where the base branch and the Run's starting ref are on GitHub now.
 	base, start string
 	lfs         freight
+	// letGo ends the hold on the mirror that it borrows from.
+	letGo func()
 }
 
 func (w *work) fetch(ctx context.Context, refs ...string) (mirror.Fetched, error) {
@@ -36,23 +38,36 @@ func (w *work) fetch(ctx context.Context, refs ...string) (mirror.Fetched, error
 }
 
 func (w *work) openDesk(ctx context.Context) (*desk, error) {
-	baseRef, startRef := "refs/heads/"+w.change.Target.Base, w.change.Target.StartRef
-	fetched, err := w.fetch(ctx, baseRef, startRef)
-	if errors.Is(err, mirror.ErrNoRef) {
-		return nil, templates.Refuse("branch_gone", err.Error())
-	} else if err != nil {
-		return nil, err
-	}
-	bundle, err := w.Store.Read(ctx).Bundle(w.change.ID)
+	letGo, err := w.Mirrors.Hold(w.task.RepoID)
 	if err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(w.Dir, 0o700); err != nil {
+	d := &desk{letGo: letGo}
+	if err := w.layOut(ctx, d); err != nil {
+		d.close()
 		return nil, err
 	}
-	d := &desk{base: fetched.SHA[baseRef], start: fetched.SHA[startRef]}
+	return d, nil
+}
+
+func (w *work) layOut(ctx context.Context, d *desk) error {
+	baseRef, startRef := "refs/heads/"+w.change.Target.Base, w.change.Target.StartRef
+	fetched, err := w.fetch(ctx, baseRef, startRef)
+	if errors.Is(err, mirror.ErrNoRef) {
+		return templates.Refuse("branch_gone", err.Error())
+	} else if err != nil {
+		return err
+	}
+	bundle, err := w.Store.Read(ctx).Bundle(w.change.ID)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(w.Dir, 0o700); err != nil {
+		return err
+	}
+	d.base, d.start = fetched.SHA[baseRef], fetched.SHA[startRef]
 	if d.Dir, err = os.MkdirTemp(w.Dir, "change"); err != nil {
-		return nil, err
+		return err
 	}
 	if err = d.furnish(ctx, fetched.Objects); err == nil {
 		err = d.unpack(ctx, bundle, w.change)
@@ -60,11 +75,7 @@ func (w *work) openDesk(ctx context.Context) (*desk, error) {
 	if err == nil {
 		err = d.unload(ctx, bundle)
 	}
-	if err != nil {
-		d.close()
-		return nil, err
-	}
-	return d, nil
+	return err
 }
 
 func (d *desk) furnish(ctx context.Context, objects string) error {
@@ -146,4 +157,7 @@ func ignoreEOF(err error) error {
 	return err
 }
 
-func (d *desk) close() { _ = os.RemoveAll(d.Dir) }
+func (d *desk) close() {
+	_ = os.RemoveAll(d.Dir)
+	d.letGo()
+}

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"pilotfish/app/flow"
 	"pilotfish/app/github"
 	"pilotfish/app/intake"
@@ -72,15 +74,22 @@ func (p *Publisher) Publish(ctx context.Context, job store.PublishChange, try st
 }
 
 func (w *work) publish(ctx context.Context) error {
-	pull, err := w.destination(ctx)
-	if err != nil {
+	if err := w.destination(ctx); err != nil {
 		return err
 	}
+	var pull *github.Pull
+	var lookup errgroup.Group
+	lookup.Go(func() (err error) {
+		pull, err = w.findPull(ctx)
+		return err
+	})
 	desk, err := w.openDesk(ctx)
-	if err != nil {
+	if err == nil {
+		defer desk.close()
+	}
+	if err := cmp.Or(lookup.Wait(), err); err != nil {
 		return err
 	}
-	defer desk.close()
 	if pull == nil || pull.Open {
 		if err := w.upToDate(ctx, desk); err != nil {
 			return err
@@ -117,24 +126,29 @@ func (w *work) publish(ctx context.Context) error {
 	return w.record(ctx, *pull)
 }
 
-// destination returns the pull request that the branch has already, or nil, and refuses what is never pushed to.
-func (w *work) destination(ctx context.Context) (*github.Pull, error) {
+// destination refuses what is never pushed to, and learns where the repository is now.
+func (w *work) destination(ctx context.Context) error {
 	target := w.change.Target
 	if target.ReadOnly {
-		return nil, unfit{templates.Refuse("read_only")}
+		return unfit{templates.Refuse("read_only")}
 	}
 	if target.Fork {
-		return nil, unfit{templates.Refuse("fork")}
+		return unfit{templates.Refuse("fork")}
 	}
 	repo, err := w.repo.Get(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if target.Branch == repo.DefaultBranch {
-		return nil, unfit{templates.Refuse("default_branch", target.Branch)}
+		return unfit{templates.Refuse("default_branch", target.Branch)}
 	}
 	w.change.Target.CloneURL = repo.CloneURL
-	var pull *github.Pull
+	return nil
+}
+
+// findPull returns the pull request that the branch has already, or nil.
+func (w *work) findPull(ctx context.Context) (pull *github.Pull, err error) {
+	target := w.change.Target
 	if target.Pull != 0 {
 		pull = new(github.Pull)
 		*pull, err = w.repo.Pull(ctx, target.Pull)

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
@@ -39,22 +41,26 @@ func (w *work) verify(ctx context.Context, d *desk) error {
 	if err != nil {
 		return err
 	}
-	protected, err := w.protected(ctx, d, head)
-	if err != nil {
+	var protected []string
+	var stat, total task.Stat
+	var bundle []byte
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		protected, err = w.protected(ctx, d, head)
 		return err
-	}
-	stat, err := d.stat(ctx, d.start, head)
-	if err != nil {
-		return err
-	}
-	total := stat
-	if d.base != d.start {
-		if total, err = d.stat(ctx, d.base, head); err != nil {
-			return err
+	})
+	group.Go(func() (err error) {
+		stat, err = d.stat(ctx, d.start, head)
+		if total = stat; err == nil && d.base != d.start {
+			total, err = d.stat(ctx, d.base, head)
 		}
-	}
-	bundle, err := d.bundle(ctx, head)
-	if err != nil {
+		return err
+	})
+	group.Go(func() (err error) {
+		bundle, err = d.bundle(ctx, head)
+		return err
+	})
+	if err := group.Wait(); err != nil {
 		return err
 	}
 	return w.update(ctx, func(tx *store.Tx, _ *task.Task, change *task.Change) error {

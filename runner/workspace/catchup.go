@@ -63,12 +63,6 @@ type move struct {
 // plan returns the moved work, or "" if it can stay where it is.
 func (m *move) plan(ctx context.Context) (string, error) {
 	starts := slices.Compact([]string{m.since, m.StartSHA})
-	// What the base has is not gone, wherever else it was removed.
-	kept := []string{"^" + m.tip, "^" + m.base}
-	gone, err := m.log(ctx, slices.Concat(starts, kept)...)
-	if err != nil {
-		return "", err
-	}
 	onTip := m.isAncestor(ctx, m.tip, m.head)
 	intact := !slices.ContainsFunc(starts, func(start string) bool { return !m.isAncestor(ctx, start, m.tip) })
 	if intact && (onTip || !m.checkout.Continues) {
@@ -76,6 +70,12 @@ func (m *move) plan(ctx context.Context) (string, error) {
 			return m.head, nil
 		}
 		return "", nil
+	}
+	// What the base has is not gone, wherever else it was removed.
+	kept := []string{"^" + m.tip, "^" + m.base}
+	gone, err := m.log(ctx, slices.Concat(starts, kept)...)
+	if err != nil {
+		return "", err
 	}
 	unpushed, err := m.log(ctx, append(kept, m.head)...)
 	if err != nil {

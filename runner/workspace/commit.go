@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"pilotfish/runner/git"
 	"pilotfish/runner/sandbox"
@@ -20,7 +21,16 @@ var ErrUnfinished = errors.New("the agent left a merge or a rebase unfinished")
 // Commit commits what is left in the worktree, and reports whether the work differs from what the attempt found.
 // It may be called again after more work. The worktree is hostile by now, so every command that reads it runs in box.
 func (w *Workspace) Commit(ctx context.Context, box sandbox.Sandbox) (changed bool, err error) {
-	c := w.collector(box)
+	return w.collector(box).collect(ctx, true)
+}
+
+// Conclude is Commit when the agent will not go on, so that a fresh worktree's own branch and index need not follow.
+func (w *Workspace) Conclude(ctx context.Context, box sandbox.Sandbox) (changed bool, err error) {
+	return w.collector(box).collect(ctx, w.lent != nil)
+}
+
+func (c collector) collect(ctx context.Context, show bool) (changed bool, err error) {
+	w := c.Workspace
 	if err := borrow(w.clean, w.Objects, c.agentGit+"/objects"); err != nil {
 		return false, err
 	}
@@ -42,7 +52,7 @@ func (w *Workspace) Commit(ctx context.Context, box sandbox.Sandbox) (changed bo
 		return false, err
 	}
 	c.noteEdits(ctx)
-	if w.head != left.head || left.merging != "" || left.rebasing {
+	if show && (w.head != left.head || left.merging != "" || left.rebasing) {
 		err = c.show(ctx)
 	}
 	return w.changed, err
@@ -54,13 +64,17 @@ type remains struct {
 	head, merging, tree string
 	// rebasing is set during a rebase, and pending while it has commits left to apply.
 	rebasing, pending bool
+	// unmerged means that the index has a conflict, which a cherry-pick, a squash or a stash can leave too.
+	unmerged bool
 }
 
 func (c collector) inspect(ctx context.Context) (left remains, err error) {
-	if left.head, err = c.agentRef(ctx, "HEAD"); err != nil {
-		return left, err
-	}
-	if left.merging, err = c.agentRef(ctx, "MERGE_HEAD"); err != nil {
+	var looking sync.WaitGroup
+	var conflicts string
+	looking.Go(func() { conflicts, _ = c.agent().git(ctx, "ls-files", "--unmerged") })
+	left.head, err = c.agentRef(ctx, "HEAD")
+	looking.Wait()
+	if left.unmerged = conflicts != ""; err != nil {
 		return left, err
 	}
 	root, err := os.OpenRoot(filepath.Dir(c.agentGit))
@@ -68,6 +82,11 @@ func (c collector) inspect(ctx context.Context) (left remains, err error) {
 		return left, err
 	}
 	defer root.Close()
+	if _, err := root.Lstat(filepath.Base(c.agentGit) + "/MERGE_HEAD"); !errors.Is(err, os.ErrNotExist) {
+		if left.merging, err = c.agentRef(ctx, "MERGE_HEAD"); err != nil {
+			return left, err
+		}
+	}
 	if todo, err := root.Stat(filepath.Base(c.agentGit) + "/rebase-merge/git-rebase-todo"); err == nil {
 		left.rebasing, left.pending = true, todo.Size() > 0
 	} else if _, err := root.Stat(filepath.Base(c.agentGit) + "/rebase-apply"); err == nil {
@@ -88,14 +107,8 @@ func (c collector) agentRef(ctx context.Context, ref string) (string, error) {
 
 // finished is ErrUnfinished if committing the files would record conflict markers, or drop commits that a rebase has yet to apply.
 func (c collector) finished(ctx context.Context, left remains) error {
-	if left.head == "" {
+	if left.head == "" || left.merging == "" && !left.rebasing && !left.unmerged {
 		return nil
-	}
-	if left.merging == "" && !left.rebasing {
-		// A cherry-pick, a squash or a stash can conflict too.
-		if unmerged, _ := c.agent().git(ctx, "ls-files", "--unmerged"); unmerged == "" {
-			return nil
-		}
 	}
 	files, err := c.marked(ctx, left.tree)
 	for _, side := range []string{left.head, left.merging} {
@@ -171,7 +184,7 @@ func (c collector) commit(ctx context.Context, left remains) (string, error) {
 
 // accept makes head the work, unless it changes no file and merges nothing.
 func (c collector) accept(ctx context.Context, head string) error {
-	if head == c.found || c.hasTree(ctx, head, c.found+"^{tree}") && len(c.gained(ctx, c.found, head, c.baseSHA, c.StartSHA)) == 0 {
+	if head == c.found || c.hasTree(ctx, head, c.treeOf(ctx, c.found)) && len(c.gained(ctx, c.found, head, c.baseSHA, c.StartSHA)) == 0 {
 		c.head, c.changed = c.found, c.changedEarlier
 		return ctx.Err()
 	}

@@ -57,6 +57,9 @@ func Borrow(ctx context.Context, dir string, mirrors mirror.Set, checkout protoc
 		return nil, refuse(err)
 	}
 	w, err := begin(ctx, dir, mirrors, checkout, token)
+	if err == nil {
+		err = w.loadGuide(ctx)
+	}
 	if err != nil {
 		d.lock.Release()
 		return nil, err

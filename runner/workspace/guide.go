@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -9,26 +10,40 @@ import (
 	"pilotfish/runner/git"
 )
 
+func (w *Workspace) loadGuide(ctx context.Context) (err error) {
+	if w.Guide, err = w.readGuide(ctx, ""); err != nil {
+		return fmt.Errorf("read the instruction files on %s: %w", w.checkout.BaseBranch, err)
+	}
+	return nil
+}
+
 // readGuide reads from the mirror's objects, so neither the start ref nor an earlier Run's work has a say.
 func (w *Workspace) readGuide(ctx context.Context, start string) (string, error) {
 	repo := git.Repo{Dir: w.clean}
-	listing, err := repo.Run(ctx, "ls-tree", "-r", "-z", "--long", w.baseSHA)
+	listing, err := repo.Run(ctx, "ls-tree", "-r", "-z", w.baseSHA)
 	if err != nil {
 		return "", err
 	}
+	sizes := map[string]int{}
 	tree := guide.Tree{
 		Start: start,
 		Files: map[string]guide.File{},
 		Read:  func(object string) (string, error) { return repo.Run(ctx, "cat-file", "blob", object) },
+		Size: func(object string) (int, error) {
+			if size, ok := sizes[object]; ok {
+				return size, nil
+			}
+			out, err := repo.Run(ctx, "cat-file", "-s", object)
+			if err == nil {
+				sizes[object], err = strconv.Atoi(out)
+			}
+			return sizes[object], err
+		},
 	}
 	for entry := range strings.SplitSeq(listing, "\x00") {
 		about, name, _ := strings.Cut(entry, "\t")
-		if fields := strings.Fields(about); len(fields) == 4 && fields[1] == "blob" {
-			size, err := strconv.Atoi(fields[3])
-			if err != nil {
-				return "", err
-			}
-			tree.Files[name] = guide.File{Object: fields[2], Size: size, Link: fields[0] == "120000"}
+		if fields := strings.Fields(about); len(fields) == 3 && fields[1] == "blob" {
+			tree.Files[name] = guide.File{Object: fields[2], Link: fields[0] == "120000"}
 		}
 	}
 	return guide.Build(w.baseSHA, tree)
@@ -37,6 +52,10 @@ func (w *Workspace) readGuide(ctx context.Context, start string) (string, error)
 // findSkillFiles looks everywhere, since a symbolic link can make any folder a CLI's folder of skills.
 // In a specified directory, an ignored file can be one too.
 func (w *Workspace) findSkillFiles(ctx context.Context) ([]string, error) {
-	listing, err := w.Repo().Run(ctx, "ls-files", "-z", "--cached", "--others", "--", ":(icase,glob)**/SKILL.md")
+	args := []string{"ls-files", "-z", "--cached"}
+	if w.lent != nil {
+		args = append(args, "--others")
+	}
+	listing, err := w.Repo().Run(ctx, append(args, "--", ":(icase,glob)**/SKILL.md")...)
 	return split(listing), err
 }

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +11,8 @@ import (
 
 // namedFiles bounds a list of files that a person reads.
 const namedFiles = 20
+
+var fullSHA = regexp.MustCompile(`^[0-9a-f]{40}$`)
 
 func few(names []string) []string { return names[:min(len(names), namedFiles)] }
 
@@ -24,19 +27,47 @@ func (c collector) commitTree(ctx context.Context, tree, message string, parents
 		args = append(args, "-p", parent)
 	}
 	out, err := c.run(ctx, "git", git.Args(args...), strings.TrimSpace(message)+"\n")
-	return strings.TrimSpace(string(out)), err
+	if err != nil {
+		return "", err
+	}
+	commit := strings.TrimSpace(string(out))
+	if fullSHA.MatchString(tree) {
+		c.trees[commit] = tree
+	}
+	for _, parent := range parents {
+		if fullSHA.MatchString(parent) {
+			c.descents[descent{parent, commit}] = true
+		}
+	}
+	return commit, nil
+}
+
+// treeOf is "" for a commit that cannot be read.
+func (c collector) treeOf(ctx context.Context, commit string) string {
+	if c.trees[commit] == "" {
+		c.trees[commit], _ = c.git(ctx, "rev-parse", commit+"^{tree}")
+	}
+	return c.trees[commit]
 }
 
 // hasTree is false for a commit that cannot be read, too.
 func (c collector) hasTree(ctx context.Context, commit, tree string) bool {
-	out, err := c.git(ctx, "rev-parse", commit+"^{tree}", tree)
-	own, other, _ := strings.Cut(out, "\n")
-	return err == nil && own == other
+	return tree != "" && c.treeOf(ctx, commit) == tree
 }
+
+// descent is two different commits, of which the second has the first in its history.
+type descent struct{ ancestor, commit string }
 
 // isAncestor is false for a history that cannot be read, too.
 func (c collector) isAncestor(ctx context.Context, ancestor, commit string) bool {
+	switch {
+	case ancestor == commit || c.descents[descent{ancestor, commit}]:
+		return true
+	case c.descents[descent{commit, ancestor}]:
+		return false
+	}
 	_, err := c.git(ctx, "merge-base", "--is-ancestor", ancestor, commit)
+	c.descents[descent{ancestor, commit}] = err == nil
 	return err == nil
 }
 

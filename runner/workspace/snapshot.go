@@ -7,8 +7,13 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"pilotfish/runner/git"
 )
+
+// namedBytes bounds the paths that are named to git, to spare it a look at every file.
+const namedBytes = 2 << 10
 
 // snapshot stores the worktree's files as a tree.
 func (c collector) snapshot(ctx context.Context, head string) (string, error) {
@@ -27,13 +32,14 @@ func (c collector) snapshot(ctx context.Context, head string) (string, error) {
 }
 
 func (c collector) addAll(ctx context.Context) (string, error) {
-	if err := c.dissolveNested(ctx); err != nil {
-		return "", err
-	}
 	if err := c.keepSubmodules(ctx); err != nil {
 		return "", err
 	}
-	if err := c.keepUntouched(ctx); err != nil {
+	// Each looks at the whole tree, the one for new files and the other at those in the index.
+	var group errgroup.Group
+	group.Go(func() error { return c.dissolveNested(ctx) })
+	group.Go(func() error { return c.keepUntouched(ctx) })
+	if err := group.Wait(); err != nil {
 		return "", err
 	}
 	if _, err := c.git(ctx, "add", "--all"); err != nil {
@@ -96,7 +102,11 @@ func (c collector) keepUntouched(ctx context.Context) error {
 	if err := os.WriteFile(attributes, []byte("* -text -filter -ident !eol !working-tree-encoding\n"), 0o600); err != nil {
 		return err
 	}
-	raw, err := c.git(ctx, "ls-files", "-z", "--modified")
+	args := []string{"--literal-pathspecs", "ls-files", "-z", "--modified", "--"}
+	if len(converted) <= namedBytes {
+		args = append(args, split(converted)...)
+	}
+	raw, err := c.git(ctx, args...)
 	if err := errors.Join(err, os.Remove(attributes)); err != nil {
 		return err
 	}

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"pilotfish/runner/git"
 	"pilotfish/runner/lfs"
 	"pilotfish/runner/mirror"
@@ -56,6 +58,9 @@ type Workspace struct {
 	// so no hook, filter, lock or setting of the worktree's own takes part.
 	clean     string
 	maxBundle int
+	// trees and descents hold what is known of commits, since each question to git costs a sandbox.
+	trees    map[string]string
+	descents map[descent]bool
 
 	// modules are the repository's own submodules, and cloned counts those at every depth.
 	modules []submodule
@@ -71,14 +76,25 @@ type Workspace struct {
 
 // Create fetches the Checkout and lays it out afresh under dir, which must be absolute and without symbolic links.
 func Create(ctx context.Context, dir string, mirrors mirror.Set, checkout protocol.Checkout, token string) (*Workspace, error) {
+	return CreateFrom(ctx, nil, dir, mirrors, checkout, token)
+}
+
+// CreateFrom is Create with a head start. The Spare may be nil, and is of no further use.
+func CreateFrom(ctx context.Context, spare *Spare, dir string, mirrors mirror.Set, checkout protocol.Checkout, token string) (*Workspace, error) {
 	w, err := begin(ctx, dir, mirrors, checkout, token)
 	if err != nil {
 		return nil, err
 	}
-	w.modules, err = w.layOut(ctx, w.Worktree, trusted(ctx, w.clean), w.origin(token), w.found, func() error {
-		return w.furnish(ctx, []string{"read-tree", "--reset", "-u", w.found})
+	var group errgroup.Group
+	group.Go(func() error { return w.checkOut(ctx, spare) })
+	group.Go(func() error { return w.loadGuide(ctx) })
+	group.Go(func() (err error) {
+		// Asking now spares Commit a sandbox.
+		w.trees[w.found], err = git.Repo{Dir: w.clean}.Run(ctx, "rev-parse", w.found+"^{tree}")
+		return err
 	})
-	if err != nil {
+	w.modules, err = w.layOut(ctx, w.Worktree, trusted(ctx, w.clean), w.origin(token), w.found, group.Wait)
+	if err := cmp.Or(err, group.Wait()); err != nil {
 		return nil, err
 	}
 	if err := runAll(ctx, git.Repo{Dir: w.clean}, w.filterSettings()...); err != nil {
@@ -101,13 +117,11 @@ func begin(ctx context.Context, dir string, mirrors mirror.Set, checkout protoco
 		mirrors: mirrors, since: fetched.SHA[checkout.StartRef],
 		clean: filepath.Join(dir, "change.git"), maxBundle: maxBundleMB << 20,
 		counted: map[lfs.Pointer]bool{}, largeLeft: maxLargeMB << 20, cargo: lfs.Cargo{},
+		trees: map[string]string{}, descents: map[descent]bool{},
 	}
 	w.Dir, w.gitDir = w.Worktree, filepath.Join(w.Worktree, ".git")
 	if err := initialize(ctx, w.clean, true, w.Objects); err != nil {
 		return nil, err
-	}
-	if w.Guide, err = w.readGuide(ctx, ""); err != nil {
-		return nil, fmt.Errorf("read the instruction files on %s: %w", checkout.BaseBranch, err)
 	}
 	if checkout.Unpushed != nil {
 		if err := w.restore(ctx, *checkout.Unpushed, token); err != nil {
