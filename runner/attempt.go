@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"pilotfish/agents/trace"
+	"pilotfish/runner/mirror"
 	"pilotfish/runner/protocol"
 	"pilotfish/runner/redact"
 )
@@ -161,6 +162,13 @@ func (a *attempt) gitToken(ctx context.Context) (token string, err error) {
 	})
 	a.redactor.Store(a.redactor.Load().With(token))
 	return token, err
+}
+
+// mirrors outlast a short fault of GitHub's, which would otherwise fail the Run.
+func (a *attempt) mirrors() mirror.Set {
+	set := a.runner.folders.mirrors
+	set.Renew = a.gitToken
+	return set
 }
 
 // retry repeats a call to the server until it succeeds, the attempt is stale, or ctx ends.

@@ -124,7 +124,7 @@ func (j *job) checkOutWork(ctx context.Context, work *protocol.Change) (*workspa
 	}
 	checkout := j.Checkout
 	checkout.Unpushed, checkout.Since = work, ""
-	space, err := workspace.Create(ctx, dir, j.runner.folders.mirrors, checkout, token)
+	space, err := workspace.Create(ctx, dir, j.mirrors(), checkout, token)
 	if err != nil {
 		return nil, err
 	}

@@ -1,5 +1,5 @@
 // Package mirror keeps one bare copy of each repository, whose objects other repositories borrow.
-// A mirror only grows, so a borrower never loses an object.
+// A mirror only grows, and goes only when nobody holds it, so a borrower never loses an object.
 package mirror
 
 import (
@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"pilotfish/runner/filelock"
 	"pilotfish/runner/git"
@@ -26,6 +27,8 @@ var fullSHA = regexp.MustCompile(`^[0-9a-f]{40}$`)
 // Set is a folder of mirrors. Any number of processes may share it.
 type Set struct {
 	Dir string
+	// Renew, if set, gives a new token, with which a fetch that failed on the way is tried again.
+	Renew func(context.Context) (string, error)
 }
 
 // Fetched is what a mirror holds after a Fetch.
@@ -36,21 +39,20 @@ type Fetched struct {
 	SHA map[string]string
 }
 
-// Fetch brings full refs, such as refs/heads/main, or commits by their SHA, into the repository's mirror.
-func (s Set) Fetch(ctx context.Context, repository protocol.Repository, token string, refs ...string) (Fetched, error) {
-	dir, err := filepath.Abs(filepath.Join(s.Dir, fmt.Sprintf("%d.git", repository.ID)))
+func (s Set) fetchOnce(ctx context.Context, repository protocol.Repository, token string, refs ...string) (Fetched, error) {
+	dir, err := filepath.Abs(s.path(repository.ID))
 	if err != nil {
 		return Fetched{}, err
 	}
 	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
 		return Fetched{}, err
 	}
-	lock, err := filelock.Wait(ctx, dir+".flock")
+	lock, err := filelock.Wait(ctx, dir+fetchLock)
 	if err != nil {
 		return Fetched{}, fmt.Errorf("wait for the mirror of %s: %w", repository.Name, err)
 	}
 	defer lock.Release()
-	if err := prepare(ctx, dir); err != nil {
+	if err := errors.Join(os.Chtimes(dir+fetchLock, time.Time{}, time.Now()), prepare(ctx, dir)); err != nil {
 		return Fetched{}, fmt.Errorf("prepare the mirror of %s: %w", repository.Name, err)
 	}
 	fetched := Fetched{Objects: filepath.Join(dir, "objects"), SHA: map[string]string{}}
@@ -104,23 +106,29 @@ func localName(ref string) string {
 	return fmt.Sprintf("refs/mirror/%x", sha256.Sum256([]byte(ref)))
 }
 
-// prepare makes the mirror, or clears what a killed git left in it. The caller holds the lock, so no git is at work.
+// prepare makes the mirror, or clears what a killed git left in it. The caller holds the lock, so no other fetch is at work.
 func prepare(ctx context.Context, dir string) error {
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
 		return create(ctx, dir)
 	}
-	for _, pattern := range []string{"*.lock", "refs/mirror/*.lock", "objects/pack/tmp_*"} {
-		stale, err := fs.Glob(os.DirFS(dir), pattern)
-		if err != nil {
-			return err
+	stale := append(glob(dir, "*.lock"), glob(dir, "refs/mirror/*.lock")...)
+	for _, name := range glob(dir, "objects/pack/*tmp*") {
+		if time.Since(changed(filepath.Join(dir, name))) > abandonedAfter {
+			stale = append(stale, name)
 		}
-		for _, name := range stale {
-			if err := os.Remove(filepath.Join(dir, name)); err != nil {
-				return err
-			}
+	}
+	for _, name := range stale {
+		if err := os.RemoveAll(filepath.Join(dir, name)); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// glob's patterns are this package's own, so none is malformed.
+func glob(dir, pattern string) []string {
+	names, _ := fs.Glob(os.DirFS(dir), pattern)
+	return names
 }
 
 func create(ctx context.Context, dir string) error {
