@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 
+	"gorm.io/gorm"
+
 	"pilotfish/app/metrics"
 	"pilotfish/app/task"
 )
@@ -22,18 +24,20 @@ func (tx *Tx) CountMove(r *task.Run) {
 
 // Queue reads only the Runs that have not ended, through their own index, so history does not matter.
 func (s *Store) Queue(ctx context.Context) (metrics.Queue, error) {
-	db, queue := s.Read(ctx).db, metrics.Queue{Runs: map[task.State]int{}}
+	queue := metrics.Queue{Runs: map[task.State]int{}}
+	runs := func() *gorm.DB { return s.Read(ctx).db.Model(&task.Run{}).Where(unended) }
 	var groups []struct {
 		State task.State
 		Runs  int
 	}
-	if err := db.Model(&task.Run{}).Select("state, count(*) AS runs").Where(unended).Group("state").Scan(&groups).Error; err != nil {
+	if err := runs().Select("state, count(*) AS runs").Group("state").Scan(&groups).Error; err != nil {
 		return queue, err
 	}
 	for _, group := range groups {
 		queue.Runs[group.State] = group.Runs
 	}
-	oldest, err := first[task.Run](db.Select("id", "created_at").Where(unended).Where("attempt = 0").Order("id"))
+	// Ordered by id, this would walk the whole table.
+	oldest, err := first[task.Run](runs().Select("id", "created_at").Where("attempt = 0").Order("created_at"))
 	if oldest != nil {
 		queue.Oldest = oldest.CreatedAt
 	}

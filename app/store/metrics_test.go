@@ -33,6 +33,10 @@ func withHistory(t testing.TB, url string, runs int) *Store {
 			strings.Join(names[1:], ", "), runs)).Error)
 		return tx.SaveRunQuietly(&task.Run{TaskID: work.ID, State: task.Queued})
 	}))
+	if s.postgres() {
+		// Autovacuum would have done this long before.
+		check(s.writer.Exec("ANALYZE runs").Error)
+	}
 	return s
 }
 

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"pilotfish/app/metrics"
 )
 
 const (
@@ -73,11 +75,12 @@ func (tx *Tx) insertDeliveries(group []arrival) error {
 	for _, a := range group {
 		values = append(values, a.Source, cleanText(a.GUID), cleanText(a.Event), cleanText(a.About), cleanText(a.Payload), now)
 	}
-	var ids []int64
+	var stored []Delivery
 	err := tx.db.Raw("INSERT INTO deliveries (source, guid, event, about, payload, outcome, created_at) VALUES "+
-		strings.Repeat(", (?, ?, ?, ?, ?, '', ?)", len(group))[2:]+" ON CONFLICT DO NOTHING RETURNING id", values...).Scan(&ids).Error
-	for _, id := range ids {
-		tx.Enqueue(TakeDelivery{ID: id})
+		strings.Repeat(", (?, ?, ?, ?, ?, '', ?)", len(group))[2:]+" ON CONFLICT DO NOTHING RETURNING id, source", values...).Scan(&stored).Error
+	for _, d := range stored {
+		tx.Enqueue(TakeDelivery{ID: d.ID})
+		tx.Count(func(c *metrics.Counters) { c.Stored(d.Source) })
 	}
 	return err
 }
