@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"net/http"
 	"sync"
 	"time"
 
@@ -111,6 +112,8 @@ func serveSetup(ctx context.Context, where setup.Options, listener net.Listener,
 		return nil, err
 	}
 	go closeWeb()
-	<-stopped
+	if err := <-stopped; !errors.Is(err, http.ErrServerClosed) {
+		o.Log.Warn("the set-up stopped early", "error", err)
+	}
 	return next, nil
 }
