@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -37,7 +38,7 @@ func (h *Handlers) runnerRoutes(router *gin.Engine) {
 	api := router.Group(protocol.Prefix, sameProtocol)
 	api.POST("/join", func(c *gin.Context) {
 		var join protocol.Join
-		if readJSON(c, maxReport, &join) {
+		if body, ok := readBody(c, maxReport); ok && decodeCall(c, body, &join) {
 			name, err := h.Runners.Join(c.Request.Context(), bearer(c), join)
 			h.answerRunner(c, protocol.Joined{Name: name}, err)
 		}
@@ -92,10 +93,8 @@ func fromRunner[In, Out any](h *Handlers, limit int64, call func(context.Context
 			h.answerRunner(c, nil, err)
 			return
 		}
-		transfer, deadline := http.NewResponseController(c.Writer), time.Now().Add(transferWithin)
-		_, _ = transfer.SetReadDeadline(deadline), transfer.SetWriteDeadline(deadline)
 		var in In
-		if readJSON(c, limit, &in) {
+		if body, ok := readCall(c, limit); ok && decodeCall(c, body, &in) {
 			out, err := call(c.Request.Context(), from, in)
 			h.answerRunner(c, out, err)
 		}
@@ -113,14 +112,29 @@ func (h *Handlers) identify(c *gin.Context) (from caller, err error) {
 	return from, h.Runners.Holds(ctx, from.computer, from.lease)
 }
 
-// readJSON answers the request itself when it reports false.
-func readJSON(c *gin.Context, limit int64, into any) bool {
-	body, ok := readBody(c, limit)
-	if ok && json.Unmarshal(body, into) != nil {
-		c.String(http.StatusBadRequest, "the body is not the JSON that this call takes\n")
-		return false
+// readCall is readBody for a known Computer, whose bundle needs more time and room than strangers get.
+func readCall(c *gin.Context, limit int64) (body []byte, ok bool) {
+	transfer, deadline := http.NewResponseController(c.Writer), time.Now().Add(transferWithin)
+	_, _ = transfer.SetReadDeadline(deadline), transfer.SetWriteDeadline(deadline)
+	var err error = &http.MaxBytesError{Limit: limit}
+	if c.Request.ContentLength <= limit {
+		body, err = io.ReadAll(http.MaxBytesReader(c.Writer, c.Request.Body, limit))
 	}
-	return ok
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		c.String(http.StatusRequestEntityTooLarge, "this call takes up to %d MB\n", limit>>20)
+	} else if err != nil {
+		c.String(http.StatusBadRequest, "the call did not arrive whole\n")
+	}
+	return body, err == nil
+}
+
+// decodeCall answers the request itself when it reports false.
+func decodeCall(c *gin.Context, body []byte, into any) bool {
+	err := json.Unmarshal(body, into)
+	if err != nil {
+		c.String(http.StatusBadRequest, "the body is not the JSON that this call takes\n")
+	}
+	return err == nil
 }
 
 func (h *Handlers) answerRunner(c *gin.Context, reply any, err error) {

@@ -149,7 +149,15 @@ func TestTheLargestBundlePasses(t *testing.T) {
 	box, _ := join(w, add(w, computers.New{Name: "box"}))
 	number := w.Issue("Login times out")
 	result := protocol.Result{Outcome: protocol.Failed, Change: &protocol.Change{HeadSHA: strings.Repeat("a", 40), Bundle: make([]byte, 100<<20)}}
-	e2e.Equal(w, "finish", box.post(box.claim(number)+"finish", result, nil), http.StatusOK)
+	lease := box.claim(number)
+	// The upload can outlast a lease under the race detector, and nothing here sends heartbeats.
+	w.Must(w.Server.Store.Write(t.Context(), func(tx *store.Tx) error {
+		_, err := tx.RenewLease(1, 1, store.Now().Add(time.Hour))
+		return err
+	}))
+	if status := box.post(lease+"finish", result, nil); status != http.StatusOK {
+		t.Fatalf("finish: got %d", status)
+	}
 	change, err := w.Read().ChangeOf(w.Runs(number)[0].ID)
 	w.Must(err)
 	bundle, err := w.Read().Bundle(change.ID)
