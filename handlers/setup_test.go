@@ -14,6 +14,7 @@ import (
 	"pilotfish/app/slack"
 	"pilotfish/app/slackapp"
 	"pilotfish/app/store"
+	"pilotfish/app/vault"
 	"pilotfish/handlers"
 )
 
@@ -41,6 +42,9 @@ func newSite(t *testing.T) site {
 		Slack: slack.New(slack.Options{BotToken: fakeslack.BotToken, APIURL: workspace.APIURL()}),
 	}
 	var err error
+	if parts.Box, err = vault.NewBox("made-up key"); err != nil {
+		t.Fatal(err)
+	}
 	if parts.Store, err = store.Open(t.Context(), store.Options{Dir: t.TempDir(), Log: parts.Log}); err != nil {
 		t.Fatal(err)
 	}
