@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/gob"
-	"errors"
 	"io"
 	"net"
 	"os"
@@ -83,20 +82,25 @@ func (l *line) close() {
 }
 
 func (l *line) sendStreams(process Process) error {
-	stdin, errIn := l.feed(process.Stdin)
-	defer stdin.Close()
-	stdout, errOut := l.drain(process.Stdout)
-	defer stdout.Close()
-	stderr, errErr := stdout, errOut
-	// One writer gets one pipe, which keeps the order of its lines.
-	if process.Stderr != process.Stdout {
-		stderr, errErr = l.drain(process.Stderr)
-		defer stderr.Close()
-	}
-	if err := errors.Join(errIn, errOut, errErr); err != nil {
+	stdin, err := l.feed(process.Stdin)
+	if err != nil {
 		return err
 	}
-	_, _, err := l.conn.WriteMsgUnix([]byte{0}, syscall.UnixRights(int(stdin.Fd()), int(stdout.Fd()), int(stderr.Fd())), nil)
+	defer stdin.Close()
+	stdout, err := l.drain(process.Stdout)
+	if err != nil {
+		return err
+	}
+	defer stdout.Close()
+	stderr := stdout
+	// One writer gets one pipe, which keeps the order of its lines.
+	if process.Stderr != process.Stdout {
+		if stderr, err = l.drain(process.Stderr); err != nil {
+			return err
+		}
+		defer stderr.Close()
+	}
+	_, _, err = l.conn.WriteMsgUnix([]byte{0}, syscall.UnixRights(int(stdin.Fd()), int(stdout.Fd()), int(stderr.Fd())), nil)
 	return err
 }
 
