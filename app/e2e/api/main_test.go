@@ -193,7 +193,7 @@ func (p program) finish(body string) api.Run {
 
 // stream returns a function that gives the next Frame that is no ping, or the zero Frame at the end.
 func (p program) stream(path string, args ...any) func() api.Frame {
-	reply, input := p.open("GET "+fmt.Sprintf(path, args...), "") //nolint:bodyclose // closed with the test
+	reply, input := p.open("GET "+fmt.Sprintf(path, args...), "")
 	p.T.Cleanup(func() { _ = reply.Body.Close() })
 	e2e.Equal(p.World, "the stream's status", reply.StatusCode, http.StatusOK)
 	lines := json.NewDecoder(reply.Body)
