@@ -72,7 +72,7 @@ func (c *cluster) proxy(client *process) string {
 			r.SetURL(&url.URL{Scheme: "http", Host: next.address.Load().(string)})
 		},
 		ModifyResponse: func(reply *http.Response) error {
-			if lose := client.lose.Load(); client.cut.Load() || lose != nil && (*lose)(reply) {
+			if lose := client.lose.Load(); client.cut.Load() || lose != nil && (*lose)(reply) { //nolint:bodyclose // the proxy closes it
 				return os.ErrClosed
 			}
 			return nil
