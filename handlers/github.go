@@ -25,6 +25,8 @@ func signedByGitHub(c *gin.Context, secret string, buffer *bytes.Buffer) ([]byte
 	digest, labeled := strings.CutPrefix(c.GetHeader("X-Hub-Signature-256"), "sha256=")
 	signature, err := hex.DecodeString(digest)
 	if !labeled || err != nil || len(signature) != sha256.Size {
+		// Otherwise the answer would wait for the body, however slowly that comes.
+		c.Header("Connection", "close")
 		c.String(http.StatusUnauthorized, "X-Hub-Signature-256 is missing or malformed; set the webhook secret in the App's settings\n")
 		return nil, false
 	}

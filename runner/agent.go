@@ -55,9 +55,10 @@ func (j *job) runAgent(ctx context.Context, at site, prompt string) error {
 
 	parser := roundParser{runtime.NewParser(launch), j.gate, j.starts, j.result.Usage}
 	done := j.timed(fmt.Errorf("the agent was stopped at its timeout of %s. Raise the Agent's timeout, or ask for a smaller piece of work", j.Timeout))
+	process.Stdout = j.watchStall(ctx)
 	outcome, err := j.follow(ctx, process, &endingParser{Parser: mcpParser{parser, j.mcp}, tools: tools}, func() { stop(errLingered) })
 	done()
-	cause := context.Cause(ctx)
+	cause, limit := context.Cause(ctx), j.gate.Limited()
 	tools.close()
 	j.result.Answer, j.result.Usage = cmp.Or(outcome.Answer, j.result.Answer), outcome.Usage
 	j.ended = tools.ending.Load() != nil
@@ -70,6 +71,8 @@ func (j *job) runAgent(ctx context.Context, at site, prompt string) error {
 		return worded(strings.TrimSpace(sentence(err) + "\n" + outcome.Failure))
 	case cause == nil && err != nil:
 		return fmt.Errorf("the %s CLI cannot start: %w", j.Runtime.Name, err)
+	case outcome.Failure != "" && limit != nil:
+		return limit
 	case outcome.Failure != "":
 		return worded(outcome.Failure)
 	}
@@ -92,7 +95,7 @@ func (a *attempt) configure(ctx context.Context, files map[string][]byte) error 
 	return nil
 }
 
-// follow runs the CLI and turns its output into the Trace.
+// follow runs the CLI and turns its output into the Trace. The Process's Stdout gets a copy of both streams.
 func (a *attempt) follow(ctx context.Context, process sandbox.Process, parser agents.Parser, lingered func()) (agents.Outcome, error) {
 	var parsing sync.Mutex
 	var readers sync.WaitGroup
@@ -115,7 +118,7 @@ func (a *attempt) follow(ctx context.Context, process sandbox.Process, parser ag
 	stdout, stderr := lines(parser.Stdout), lines(parser.Stderr)
 	// Plain text is masked before it is split, or a secret of several lines would pass line by line.
 	masked := a.redactor.Load().Writer(stderr)
-	process.Stdout, process.Stderr = stdout, masked
+	process.Stdout, process.Stderr = io.MultiWriter(process.Stdout, stdout), io.MultiWriter(process.Stdout, masked)
 
 	code, err := a.runner.box.Run(ctx, process)
 	err = errors.Join(err, masked.Close(), stderr.Close(), stdout.Close())

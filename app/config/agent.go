@@ -40,6 +40,8 @@ type Agent struct {
 
 	Args    []string      `yaml:"args"`
 	Timeout time.Duration `yaml:"timeout"`
+	// StallTimeout is how long the CLI may go without output or traffic.
+	StallTimeout time.Duration `yaml:"stall_timeout"`
 	// Computer is a name or a label, and empty for any.
 	Computer         string           `yaml:"computer"`
 	WorkingDirectory WorkingDirectory `yaml:"working_directory"`

@@ -132,6 +132,7 @@ func (l *loader) checkRunSettings(key string, agent *Agent) {
 	l.choose(key+".access", "access", &agent.Access, accesses)
 	l.choose(key+".publish", "way to publish", &agent.Publish, publishings)
 	agent.Timeout = cmp.Or(agent.Timeout, 30*time.Minute)
+	agent.StallTimeout = cmp.Or(agent.StallTimeout, 15*time.Minute)
 	if l.given(key+".max_parallel") && agent.MaxParallel < 1 {
 		l.fail(key+".max_parallel", "less than 1", "give a number of Runs, or remove the key for half of the Computer's slots")
 	}

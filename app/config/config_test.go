@@ -121,7 +121,7 @@ func TestShippedFilesLoad(t *testing.T) {
 func TestDefaults(t *testing.T) {
 	s := newSite(t)
 	c := s.load(minimal + "runtimes:\n  codex: {path: bin/codex}\nslack:\n")
-	equal(t, c.Runner, config.Runner{Slots: 4, Sandbox: "bubblewrap"})
+	equal(t, c.Runner, config.Runner{Enabled: true, Slots: 4, Sandbox: "bubblewrap"})
 	equal(t, c.Runtimes, map[string]config.Runtime{"claude": {Path: "claude"}, "codex": {Path: filepath.Join(s.dir, "bin/codex")}})
 	equal(t, c.GitHub.APIURL, "https://api.github.com")
 	equal(t, c.Database.URL.Value(), "")
@@ -232,7 +232,7 @@ agents:
 	agent, _ := c.DefaultAgent("web")
 	equal(t, *agent, config.Agent{
 		Name: "c", Space: "web", Runtime: "codex", Timeout: time.Hour, WorkingDirectory: config.WorkingDirectory{Mode: "temporary"}, CheckRetries: 2, CIFixes: 2,
-		Visibility: "space", Access: "write", Publish: "auto", Limits: config.Limits{DailyTokens: 500_000_000, DailyCost: 500},
+		StallTimeout: 15 * time.Minute, Visibility: "space", Access: "write", Publish: "auto", Limits: config.Limits{DailyTokens: 500_000_000, DailyCost: 500},
 	})
 	_, ok := c.DefaultAgent("one")
 	equal(t, ok, false)

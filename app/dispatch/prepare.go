@@ -26,7 +26,7 @@ func (d *Dispatcher) prepare(ctx context.Context, t *task.Task, run *task.Run) (
 		return nil, templates.Refuse("agent_gone", run.Agent)
 	}
 	a := &protocol.Assignment{
-		Lease: protocol.Lease{RunID: run.ID, Attempt: run.Attempt}, LeaseFor: d.LeaseFor, Timeout: agent.Timeout,
+		Lease: protocol.Lease{RunID: run.ID, Attempt: run.Attempt}, LeaseFor: d.LeaseFor, Timeout: agent.Timeout, StallTimeout: agent.StallTimeout,
 		Args: slices.Concat(agent.Args, run.Launch.Args), ReadOnly: agent.Access == config.AccessRead || run.Mode != "" && run.Mode != task.Execute,
 	}
 	view := templates.Prompt{Task: t, Run: run, Assignment: a}

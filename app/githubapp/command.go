@@ -20,12 +20,13 @@ type Command struct {
 	SHA   string
 }
 
-var commandWords = regexp.MustCompile("(?i)^[\\s,:]*(?:please\\s+)?(?:(stop|retry|status|help|approve|approve\\s+push)|(approve|approve\\s+push)\\s+`?([0-9a-f]{4,64})`?)(?:[\\s,.]+(?:please|thanks))?[\\s.!?]*$")
+// commandWords takes lower case. With (?i), a long s would match too, and give a verb that is none of these.
+var commandWords = regexp.MustCompile("^[\\s,:]*(?:please\\s+)?(?:(stop|retry|status|help|approve|approve\\s+push)|(approve|approve\\s+push)\\s+`?([0-9a-f]{4,64})`?)(?:[\\s,.]+(?:please|thanks))?[\\s.!?]*$")
 
 // Command reads a comment that is one mention and one command, and nothing else.
 func (d Directory) Command(text string) (Command, bool) {
 	text = strings.TrimSpace(strings.ReplaceAll(text, "\u00a0", " "))
-	if len(text) > 300 || !strings.HasPrefix(text, "@") || strings.Contains(text, "\n") {
+	if len(text) > 300 || !strings.HasPrefix(text, "@") || strings.ContainsAny(text, "\r\n") {
 		return Command{}, false
 	}
 	mentions := markdown.Mentions(text)
@@ -33,11 +34,11 @@ func (d Directory) Command(text string) (Command, bool) {
 		return Command{}, false
 	}
 	agent, rest, ok := d.resolve(mentions[0])
-	words := commandWords.FindStringSubmatch(rest)
+	words := commandWords.FindStringSubmatch(strings.ToLower(rest))
 	if !ok || words == nil {
 		return Command{}, false
 	}
-	return Command{Agent: agent, Verb: strings.Join(strings.Fields(strings.ToLower(words[1]+words[2])), " "), SHA: strings.ToLower(words[3])}, true
+	return Command{Agent: agent, Verb: strings.Join(strings.Fields(words[1]+words[2]), " "), SHA: words[3]}, true
 }
 
 func (t taking) obey(ctx context.Context, c Command) error {

@@ -132,6 +132,8 @@ type Run struct {
 	LeaseUntil time.Time
 	// Losses counts the attempts whose runner vanished.
 	Losses int
+	// LimitWaits counts the times that it has waited for the model provider's limit.
+	LimitWaits int
 	// Stop is set, to the reason in Markdown, once the Run is to be canceled.
 	Stop string
 	// Halt is set, to the failure in plain text, once the attempt is to be stopped with its work kept.

@@ -1,4 +1,4 @@
-// Package filelock holds exclusive locks that the kernel releases when their process dies.
+// Package filelock holds locks that the kernel releases when their process dies.
 package filelock
 
 import (
@@ -19,12 +19,17 @@ type Lock struct {
 }
 
 // Try locks the file at path, which it makes if need be, or returns ErrHeld.
-func Try(path string) (*Lock, error) {
+func Try(path string) (*Lock, error) { return take(path, syscall.LOCK_EX|syscall.LOCK_NB) }
+
+// Share takes a lock that many can have at once, and that keeps Try out. It waits for one that Try gave.
+func Share(path string) (*Lock, error) { return take(path, syscall.LOCK_SH) }
+
+func take(path string, how int) (*Lock, error) {
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+	if err := syscall.Flock(int(file.Fd()), how); err != nil {
 		_ = file.Close()
 		if errors.Is(err, syscall.EWOULDBLOCK) {
 			return nil, ErrHeld

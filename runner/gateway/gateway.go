@@ -16,6 +16,7 @@ import (
 	"net/netip"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/net/netutil"
@@ -73,6 +74,9 @@ type Gateway struct {
 	registries map[string]*registry
 	// mcp has an http.Handler for each server's name.
 	mcp sync.Map
+	// trafficAt counts from began, so that a change of the clock does not move it.
+	began     time.Time
+	trafficAt atomic.Int64
 
 	// working is held for reading by every call under way.
 	working sync.RWMutex
@@ -85,7 +89,7 @@ func Start(listener net.Listener, options Options) (*Gateway, error) {
 	options.Seed = cmp.Or(options.Seed, rand.Text())
 	g := &Gateway{
 		Placeholder: "pilotfish-placeholder-" + rand.Text(), secret: derive(options.Seed, "secret"),
-		options: options, out: newEgress(options), warned: map[string]bool{},
+		options: options, out: newEgress(options), warned: map[string]bool{}, began: time.Now(),
 	}
 	var err error
 	if options.Runtime != (protocol.Runtime{}) {
@@ -105,7 +109,7 @@ func Start(listener net.Listener, options Options) (*Gateway, error) {
 		BaseContext:       func(net.Listener) context.Context { return g.ctx },
 		ErrorLog:          silent,
 	}
-	go func() { _ = g.server.Serve(netutil.LimitListener(listener, maxConnections)) }()
+	go func() { _ = g.server.Serve(netutil.LimitListener(watched{listener, g}, maxConnections)) }()
 	return g, nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/sync/semaphore"
@@ -36,6 +37,7 @@ type modelRoute struct {
 	variable, key string
 	room          *semaphore.Weighted
 	meter         meter
+	limited       atomic.Pointer[Limited]
 }
 
 func newModelRoute(g *Gateway) (*modelRoute, error) {
@@ -136,6 +138,9 @@ func (m *modelRoute) call(w http.ResponseWriter, r *http.Request, path string, b
 		return
 	}
 	defer reply.Body.Close()
+	if path == m.api.paths[0] {
+		m.limited.Store(nil)
+	}
 	if reply.StatusCode != http.StatusUnauthorized && reply.StatusCode != http.StatusForbidden {
 		m.relay(w, reply)
 		return

@@ -98,14 +98,17 @@ func (m *modelRoute) relay(w http.ResponseWriter, reply *http.Response) {
 	send(nil)
 	var used tokens
 	var err error
-	if strings.Contains(reply.Header.Get("Content-Type"), "json") {
+	if reply.StatusCode >= http.StatusBadRequest || strings.Contains(reply.Header.Get("Content-Type"), "json") {
 		var body []byte
 		body, err = io.ReadAll(io.LimitReader(reply.Body, maxBody))
 		m.meter.count(&used, body)
+		m.watchLimits(reply, body)
 		send(body)
 	} else {
 		err = agents.ReadLines(reply.Body, func(line []byte) {
-			m.meter.count(&used, bytes.TrimPrefix(line, []byte("data:")))
+			data := bytes.TrimPrefix(line, []byte("data:"))
+			m.meter.count(&used, data)
+			m.watchLimits(reply, data)
 			send(append(line, '\n'))
 		})
 	}

@@ -72,6 +72,8 @@ type Assignment struct {
 	Runtime  Runtime       `json:"runtime"`
 	Checkout Checkout      `json:"checkout"`
 	Network  Network       `json:"network"`
+	// StallTimeout bounds how long the CLI may go without output or traffic. Zero means no bound.
+	StallTimeout time.Duration `json:"stall_timeout,omitempty"`
 	// ReadOnly means that nothing from the worktree is wanted back.
 	ReadOnly bool `json:"read_only,omitempty"`
 
@@ -203,6 +205,8 @@ const (
 	Canceled Outcome = "canceled"
 	// Interrupted means that the runner is shutting down, and the Run should be tried again.
 	Interrupted Outcome = "interrupted"
+	// Limited means that the model provider's limit stopped the agent, and the Run should be tried again after the Result's Wait.
+	Limited Outcome = "limited"
 )
 
 // Result is the end of an attempt.
@@ -210,6 +214,8 @@ type Result struct {
 	Outcome Outcome `json:"outcome"`
 	// Failure tells a person the cause and the fix, as plain text.
 	Failure string `json:"failure,omitempty"`
+	// Wait is how much longer the limit lasts, when the Outcome is Limited.
+	Wait time.Duration `json:"wait,omitempty"`
 	// Answer is the agent's last message.
 	Answer string      `json:"answer,omitempty"`
 	Usage  trace.Usage `json:"usage"`

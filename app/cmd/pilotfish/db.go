@@ -47,8 +47,8 @@ func dbCommand() *cobra.Command {
 		fmt.Fprintf(table, "\nCopied. Set database.url in %s before you start the server, or it will go on with SQLite.\n", *path)
 		return table.Flush()
 	}
-	cmd := &cobra.Command{Use: "db", Short: "Move the database"}
-	cmd.AddCommand(move)
+	cmd := &cobra.Command{Use: "db", Short: "Back up or move the database"}
+	cmd.AddCommand(backupCommand(), move)
 	return cmd
 }
 

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"pilotfish/app/config"
 	"pilotfish/runner/remote"
 	"pilotfish/runner/sandbox"
 )
@@ -36,6 +37,8 @@ func runnerCommand() *cobra.Command {
 	flags.BoolVar(&r.Once, "once", false, "take one Run, then exit")
 	flags.StringVar(&r.Dir, "dir", "pilotfish-runner", "keep the credential, mirrors, caches and worktrees in `DIR`")
 	flags.IntVar(&r.Slots, "slots", 4, "how many Runs go at once")
+	flags.IntVar(&r.Retention.Mirrors, "mirror-days", config.MirrorDays, "remove a mirror `N` days after its last use; 0 for never")
+	flags.IntVar(&r.Retention.Caches, "cache-days", config.CacheDays, "remove a dependency cache `N` days after its last use; 0 for never")
 	flags.StringVar(&r.Sandbox, "sandbox", "bubblewrap", "run agents in `MODE`: bubblewrap, container or none")
 	flags.StringVar(&f.claude, "claude", "claude", "Claude Code's `PROGRAM`")
 	flags.StringVar(&f.codex, "codex", "codex", "Codex's `PROGRAM`")
@@ -72,6 +75,9 @@ func (f *runnerFlags) resolve() (err error) {
 	r := &f.Runner
 	if r.Slots < 1 || r.Slots > 1000 {
 		return errors.New("--slots must be from 1 to 1000")
+	}
+	if min(r.Retention.Mirrors, r.Retention.Caches) < 0 {
+		return errors.New("--mirror-days and --cache-days take a number of days, or 0 for never")
 	}
 	if _, err := sandbox.New(r.Sandbox, sandbox.Options{Container: r.Container, Toolchains: r.Toolchains}); err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // maxBody is the Messages API's limit.
@@ -19,7 +20,8 @@ const maxBody = 32 << 20
 
 // Model is an http.Handler, safe for concurrent use.
 type Model struct {
-	keys []string
+	keys     []string
+	refusing atomic.Pointer[Refusal]
 
 	mu       sync.Mutex
 	scripts  []script
@@ -78,6 +80,10 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if readErr != nil {
 		refuse(w, provider, http.StatusRequestEntityTooLarge, readErr.Error())
+		return
+	}
+	if refusal := m.refusing.Load(); refusal != nil {
+		refusal.write(w)
 		return
 	}
 	c, next, err := m.next(body)

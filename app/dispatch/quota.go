@@ -1,0 +1,34 @@
+package dispatch
+
+import (
+	"time"
+
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+	"pilotfish/templates"
+)
+
+const (
+	maxLimitWaits = 10
+	// longestLimitWait covers a subscription's weekly limit.
+	longestLimitWait = 8 * 24 * time.Hour
+)
+
+// awaitProvider has a Run start again when the model provider's limit is over.
+func awaitProvider(tx *store.Tx, run *task.Run, wait time.Duration, failure string) error {
+	// The floor doubles, for a provider that keeps naming a wait that is too short.
+	until := store.Now().Add(max(wait, time.Second<<run.LimitWaits))
+	// Rounding up never promises a start that is earlier than the real one.
+	shown := until.Add(time.Minute - 1).Format("15:04 UTC on 2 January 2006")
+	var why string
+	switch {
+	case wait > longestLimitWait:
+		why = templates.Say("limit_too_long", shown)
+	case run.LimitWaits >= maxLimitWaits:
+		why = templates.Say("limit_too_often", run.LimitWaits)
+	default:
+		run.LimitWaits++
+		return requeue(tx, run, templates.Say("waiting_limit", shown), until)
+	}
+	return end(tx, run, task.Failed, task.Shorten(failure, 3000)+"\n"+templates.Plain(why))
+}
