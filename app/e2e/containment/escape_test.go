@@ -47,7 +47,8 @@ func TestAgentCannotLeaveItsSandbox(t *testing.T) {
 			"reach it through the gateway", `NO_PROXY= no_proxy= git -c http.proxy="$HTTPS_PROXY" ls-remote ` + proxied.URL, proxied.visited.Load,
 		}, attempt{
 			// The process waits on a pipe, so closing that ends it in the control.
-			"outlive the Run", "mkfifo .git/alive && (setsid cat .git/alive >/dev/null 2>&1 </dev/null &)",
+			// The shell waits until it has left the process group, which a CLI may kill when the shell ends.
+			"outlive the Run", "mkfifo .git/alive .git/left && (setsid sh -c ': >.git/left; exec cat .git/alive' >/dev/null 2>&1 </dev/null &) && cat .git/left",
 			func() bool { _, err := survivor.WriteString("\n"); return err == nil },
 		})
 		var script strings.Builder
