@@ -82,7 +82,7 @@ func (t taking) obey(ctx context.Context, c Command) error {
 
 func (t taking) help(ctx context.Context, c Command) error {
 	view := templates.Help{Slug: t.Slug}
-	for _, agent := range t.Directory.Config.AgentsIn(t.Space) {
+	for _, agent := range t.Config.AgentsIn(t.Space) {
 		if _, err := t.intake().AgentFor(t.e.repo(), agent.Name, t.e.Sender.Login); err == nil {
 			view.Agents = append(view.Agents, agent)
 		}

@@ -40,7 +40,7 @@ func (t taking) handed(ctx context.Context) (string, error) {
 	if found == nil {
 		return "ignored: belongs to no Task", err
 	}
-	if _, isWorkflow := t.Directory.Config.Workflow(agent); isWorkflow {
+	if _, isWorkflow := t.Config.Workflow(agent); isWorkflow {
 		return "released", t.intake().Unlabel(ctx, found.ID, agent, templates.Say("unassigned", t.e.Sender.Login), t.e.at())
 	}
 	// Taking the label off undoes the label. Unassigning takes the whole issue from the Agent.
