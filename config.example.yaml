@@ -16,9 +16,15 @@ github:
   app_id: 12345
   private_key: {file: app.pem}
   webhook_secret: {env: GITHUB_WEBHOOK_SECRET}
+  # For the console and for linking Slack; see docs/console.md.
+  # client_id: Iv23...
+  # client_secret: {env: GITHUB_CLIENT_SECRET}
   # For Enterprise Server, set both.
   # api_url: https://github.example.com/api/v3
   # web_url: https://github.example.com
+
+# Optional. These logins see the audit log and the deliveries in the console.
+# admins: [octocat]
 
 # Optional. Without Slack, people approve in a GitHub comment.
 slack:
@@ -91,7 +97,7 @@ variable_groups:
 #     prompt: Find the cause of this alert.
 #     fields: {error: alerts.0.title}         # "error" must be one of the Agent's inputs
 
-# docs/agents.md explains every setting.
+# docs/configuration.md lists every key, and docs/agents.md explains them.
 agents:
   # Start with this one. It answers questions, and nothing that it changes is published.
   - name: acme-reader                         # "@acme-reader how does ...", or the label "agent:acme-reader"
