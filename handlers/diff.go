@@ -26,7 +26,20 @@ func (h *Handlers) heldDiff(c *gin.Context) {
 		c.String(http.StatusNotFound, "This link is wrong, or the work is no longer held.\n")
 		return
 	}
+	if v := visitorOf(c); v.Login != "" {
+		if _, err := h.Console.Access.Task(c.Request.Context(), v.Login, change.TaskID); err != nil {
+			h.notice(c, err)
+			return
+		}
+	}
 	h.sendDiff(c, change)
+}
+
+// signedInIfPossible leaves a link's key as its only guard where nobody can sign in.
+func (h *Handlers) signedInIfPossible(c *gin.Context) {
+	if h.Config().GitHub.ClientID != "" {
+		h.signedInOnly(c)
+	}
 }
 
 func (h *Handlers) sendDiff(c *gin.Context, change *task.Change) {

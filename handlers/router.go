@@ -55,7 +55,7 @@ func (h *Handlers) Router() *gin.Engine {
 	router.GET("/metrics", h.metrics())
 	router.POST("/webhooks/github", h.githubWebhook)
 	router.POST("/webhooks/integrations/:name", h.integrationWebhook)
-	router.GET("/diffs/:id/:key", h.heldDiff)
+	router.GET("/diffs/:id/:key", Guarded, h.signedInIfPossible, h.heldDiff)
 	// Without a signing secret nothing could be verified, and Socket Mode is the only way in.
 	if h.Slack != nil && h.Config().Slack.SigningSecret.Value() != "" {
 		router.POST("/webhooks/slack/interactions", h.fromSlack(parseInteraction))

@@ -3,6 +3,7 @@ package console
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/goccy/go-yaml"
@@ -24,9 +25,13 @@ func (c *Console) Agents(ctx context.Context, login string) (agents []pages.Agen
 	if err != nil {
 		return nil, err
 	}
+	repos, err := c.Access.Repos(ctx, login)
+	if err != nil {
+		return nil, err
+	}
 	cfg := c.Config()
 	for i := range cfg.Agents {
-		if agent := &cfg.Agents[i]; slices.Contains(spaces, agent.Space) && (agent.OpenTo(login) || c.Access.Admin(login)) {
+		if agent := c.seenAs(login, cfg.Agents[i], repos); agent != nil && slices.Contains(spaces, agent.Space) {
 			shown := pages.Agent{Agent: agent, Outcomes: map[task.State]int{}}
 			if shown.Holding, err = c.Reporter.Holding(ctx, agent.Name); err != nil {
 				return nil, err
@@ -42,6 +47,22 @@ func (c *Console) Agents(ctx context.Context, login string) (agents []pages.Agen
 		}
 	}
 	return agents, nil
+}
+
+// seenAs is an Agent without the names of repositories that a person does not see, or nil if it is not for them.
+func (c *Console) seenAs(login string, agent config.Agent, repos []task.Repo) *config.Agent {
+	if c.Access.Admin(login) {
+		return &agent
+	}
+	if !agent.OpenTo(login) || len(agent.Repositories) > 0 && !slices.ContainsFunc(repos, func(r task.Repo) bool { return agent.WorksIn(r.RepoName) }) {
+		return nil
+	}
+	unseen := func(name string) bool {
+		return !slices.ContainsFunc(repos, func(r task.Repo) bool { return strings.EqualFold(r.RepoName, name) })
+	}
+	agent.Repositories = slices.DeleteFunc(slices.Clone(agent.Repositories), func(name string) bool { return !strings.Contains(name, "*") && unseen(name) })
+	agent.ReadRepositories = slices.DeleteFunc(slices.Clone(agent.ReadRepositories), unseen)
+	return &agent
 }
 
 // Agent adds an Agent's configuration and spending.

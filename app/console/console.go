@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"pilotfish/app/access"
 	"pilotfish/app/flow"
@@ -27,6 +28,8 @@ type Console struct {
 	// Ignored lists the events that were not stored, and ConfigProblem says why an edit is not in force.
 	Ignored       func() []store.Delivery
 	ConfigProblem func() string
+
+	diffing sync.Mutex
 }
 
 // Inbox lists what waits for a person, and what runs for them.

@@ -101,6 +101,9 @@ func (c *Console) Diff(ctx context.Context, change *task.Change) (pages.Diff, er
 	if change.Preview != "" {
 		return pages.Diff{RunID: change.RunID, Text: change.Preview}, nil
 	}
+	// Each diff costs a fetch and a git process.
+	c.diffing.Lock()
+	defer c.diffing.Unlock()
 	var text head
 	err := c.Publisher.Diff(ctx, change, &text)
 	if errors.Is(err, io.ErrShortWrite) {

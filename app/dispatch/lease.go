@@ -127,12 +127,15 @@ func (d *Dispatcher) Sweep(ctx context.Context) {
 		case <-tick:
 		}
 		err := errors.Join(d.wakeDue(ctx), d.reassign(ctx), d.explain(ctx, told))
-		if err == nil && time.Now().After(patient) {
-			err = errors.Join(d.takeBack(ctx, func(r *task.Run) bool { return time.Since(r.LeaseUntil) > stopWithin }), d.dropSilent(ctx))
+		// Runners cannot renew while the database is away. Any other fault must not keep a dead runner's Runs.
+		if err != nil && d.Store.Ping(ctx) != nil {
+			patient = time.Now().Add(d.LeaseFor)
+		}
+		if time.Now().After(patient) {
+			err = errors.Join(err, d.takeBack(ctx, func(r *task.Run) bool { return time.Since(r.LeaseUntil) > stopWithin }), d.dropSilent(ctx))
 		}
 		if err != nil && ctx.Err() == nil {
 			d.Log.Warn("cannot look after leases", "error", err)
-			patient = time.Now().Add(d.LeaseFor)
 		}
 	}
 }
@@ -144,7 +147,7 @@ func (d *Dispatcher) Forget(ctx context.Context, computer string, holds ...proto
 	})
 }
 
-func (d *Dispatcher) takeBack(ctx context.Context, lost func(*task.Run) bool) error {
+func (d *Dispatcher) takeBack(ctx context.Context, lost func(*task.Run) bool) (faults error) {
 	runs, err := d.Store.Read(ctx).LeasedRuns()
 	if err != nil {
 		return err
@@ -160,11 +163,11 @@ func (d *Dispatcher) takeBack(ctx context.Context, lost func(*task.Run) bool) er
 			}
 			return requeue(tx, run, templates.Say("waiting_after_loss"), time.Time{})
 		})
-		if err != nil && !errors.Is(err, protocol.ErrStale) {
-			return err
+		if !errors.Is(err, protocol.ErrStale) {
+			faults = errors.Join(faults, err)
 		}
 	}
-	return nil
+	return faults
 }
 
 func (d *Dispatcher) wakeDue(ctx context.Context) error {

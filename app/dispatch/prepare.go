@@ -215,7 +215,7 @@ func brief(q store.Queries, view templates.Prompt) (err error) {
 	}
 	view.Earlier = slices.DeleteFunc(view.Earlier, func(r *task.Run) bool {
 		// What was said in a chat stays there.
-		return r.ID >= run.ID || r.State == task.Canceled || r.ChatID != 0 && r.ChatID != run.ChatID
+		return r.ID >= run.ID || r.State == task.Canceled || r.ChatID != 0 && r.ChatID != run.ChatID || readMore(r, run)
 	})
 	if a.Instructions, err = templates.Render("instructions", view); err != nil {
 		return err
@@ -236,6 +236,9 @@ func brief(q store.Queries, view templates.Prompt) (err error) {
 	}
 	// A much later retry may find them pruned.
 	maps.DeleteFunc(attached, func(_ string, content []byte) bool { return content == nil })
+	if note := templates.Say("attachment_pruned"); len(attached) < len(view.Brief.Attachments) && !slices.Contains(run.Notes, note) {
+		run.Notes = append(run.Notes, note)
+	}
 	view.Brief.Attachments = slices.DeleteFunc(view.Brief.Attachments, func(file task.Attachment) bool { return attached[file.Name] == nil })
 	if a.Prompt, a.Files, err = view.Write(); err != nil {
 		return err
@@ -243,4 +246,12 @@ func brief(q store.Queries, view templates.Prompt) (err error) {
 	maps.Copy(a.Files, attached)
 	a.DiffHeading = templates.Say("prompt_diff", "git diff origin/"+run.Target.Base+"...HEAD")
 	return nil
+}
+
+// readMore reports whether an earlier Run, with no comment that shows its answer to all,
+// read a private repository that this one does not.
+func readMore(earlier, run *task.Run) bool {
+	return earlier.Thread == 0 && slices.ContainsFunc(earlier.Target.Beside, func(read task.Repo) bool {
+		return read.Private && !slices.ContainsFunc(run.Target.Beside, func(r task.Repo) bool { return r.RepoID == read.RepoID })
+	})
 }

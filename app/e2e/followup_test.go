@@ -249,6 +249,7 @@ func TestTasksFollowRenamesAndTransfers(t *testing.T) {
 	w.Repo = other
 	w.Ask(moved.Number, "do it here", model.WriteFile("here.txt", "here"))
 	Equal(w, "Task", w.Task(moved.Number).ID, id)
+	Equal(w, "what the first Run read", w.Runs(moved.Number)[0].Target.Beside[0].RepoName, "acme/store")
 	Equal(w, "file", w.File(w.OnlyPull().HeadRef, "here.txt"), "here")
 	Equal(w, "comments on the issue that has the old number", len(other.Comments(1)), 0)
 }

@@ -3,7 +3,6 @@ package e2e
 import (
 	"encoding/base64"
 	"fmt"
-	"io"
 	"net/http"
 	"regexp"
 	"strings"
@@ -136,15 +135,14 @@ func TestWhatElseHoldsAChange(t *testing.T) {
 	Equal(w, "branches", len(w.Repo.Branches()), 1)
 
 	path := regexp.MustCompile(`/diffs/\d+/\w+`).FindString(w.Status(number))
-	w.Contains(w.Card().Plain(), path)
-	get := func(path string) string {
-		reply, err := http.Get(w.Server.URL() + path)
-		w.Must(err)
-		defer reply.Body.Close()
-		body, err := io.ReadAll(reply.Body)
-		w.Must(err)
-		return string(body)
+	w.Contains(string(w.Card().Blocks), path)
+	as := func(browser *http.Client, path string) string {
+		_, page := w.Visit(browser, w.Server.URL()+path)
+		return page
 	}
+	writer := w.SignedIn(Writer)
+	get := func(path string) string { return as(writer, path) }
+	w.Contains(as(w.Browser(), path)+as(w.SignedIn(Stranger), path), "Sign in", "no access", "!+50000")
 	w.Contains(get(path), "+1\n", "+50000\n")
 	w.Contains(get(path+"0"), "!+50000")
 	w.Ask(number, "add a line", model.Shell("echo more >> long.txt"))

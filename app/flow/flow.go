@@ -93,7 +93,7 @@ func (p *Parts) DiffKey(c *task.Change) string {
 	return hex.EncodeToString(mac.Sum(nil)[:16])
 }
 
-// DiffURL shows a Change's whole diff to whoever has the link, for as long as the Change is held.
+// DiffURL shows a Change's whole diff for as long as it is held. Where people can sign in, they must.
 func (p *Parts) DiffURL(c *task.Change) string {
 	return p.URL(fmt.Sprintf("/diffs/%d/%s", c.ID, p.DiffKey(c)))
 }

@@ -8,7 +8,6 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"time"
 
 	"pilotfish/app/fake/fakegithub"
 	"pilotfish/app/fake/fakegithub/conform"

@@ -71,6 +71,11 @@ func (in Intake) Stop(ctx context.Context, o Order) error {
 func (in Intake) Retry(ctx context.Context, o Order) error {
 	return in.obey(ctx, o, func(tx *store.Tx, t *task.Task) error {
 		o.Agent = o.agentOn(t)
+		if last, err := tx.LastRunOf(t.ID, o.Agent); err != nil {
+			return err
+		} else if o.RunID != 0 && last != nil && last.ID != o.RunID {
+			return templates.Refuse("retry_outdated", last.ID)
+		}
 		items, err := tx.OpenItems(t.ID)
 		if err != nil {
 			return err

@@ -143,6 +143,9 @@ func (in Intake) Transfer(ctx context.Context, taskID int64, to task.Repo, issue
 			if err := leavePulls(tx, t); err != nil {
 				return err
 			}
+			if err := markRead(tx, t); err != nil {
+				return err
+			}
 			t.Repo, t.IssueID, t.Number, t.URL = to, issue.IssueID, issue.Number, issue.URL
 			if err := tx.MoveRuns(t); err != nil || closed {
 				return err
@@ -150,6 +153,16 @@ func (in Intake) Transfer(ctx context.Context, taskID int64, to task.Repo, issue
 			return reopen(t)
 		})
 	})
+}
+
+// markRead notes the old repository on each Run, so that its Trace is shown only to those who can read that one too.
+func markRead(tx *store.Tx, t *task.Task) error {
+	runs, err := tx.Runs(t.ID)
+	for _, run := range runs {
+		run.Target.Beside = append(run.Target.Beside, t.Repo)
+		err = errors.Join(err, tx.SaveRunQuietly(run))
+	}
+	return err
 }
 
 // leavePulls gives each pull request, which stays in the old repository, a Task of its own.

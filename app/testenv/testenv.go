@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"sync"
 	"testing"
 )
 
@@ -68,9 +69,14 @@ func Sandbox(t testing.TB) {
 	}
 }
 
-func sandboxStarts() bool {
-	return exec.Command("bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true").Run() == nil
-}
+// sandboxStarts binds only the system's programs: binding / fails while another test's container changes its mounts.
+var sandboxStarts = sync.OnceValue(func() bool {
+	args := []string{"--unshare-all", "--proc", "/proc"}
+	for _, dir := range []string{"/usr", "/bin", "/lib", "/lib64"} {
+		args = append(args, "--ro-bind-try", dir, dir)
+	}
+	return exec.Command("bwrap", append(args, "true")...).Run() == nil
+})
 
 // Program needs a program on PATH, and returns its path.
 func Program(t testing.TB, name string) string {

@@ -210,7 +210,14 @@ func (w *world) front(out http.ResponseWriter, r *http.Request, body string) {
 
 // openDatabase lets the test read. Until then the server is alone with its files, as after a real crash.
 func (w *world) openDatabase(url string) {
-	w.restarts.Wait()
+	w.mu.Lock()
+	doom := w.doom
+	w.mu.Unlock()
+	if doom != nil {
+		<-doom
+	}
+	w.life.RLock()
+	defer w.life.RUnlock()
 	s, err := store.Open(w.T.Context(), store.Options{URL: url, Dir: filepath.Join(w.Dir, "data"), Log: slog.New(slog.DiscardHandler)})
 	w.Must(err)
 	w.T.Cleanup(s.Close)
