@@ -113,6 +113,14 @@ func (f *folder) remove() error {
 	return errors.Join(workspace.Remove(f.path), os.Remove(f.path+lockSuffix))
 }
 
+// full tries a write, since quotas do not show in a disk's free space.
+func (f *folder) full() bool {
+	path := filepath.Join(f.path, "room")
+	defer os.Remove(path)
+	err := os.WriteFile(path, make([]byte, 1<<20), 0o600)
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
+}
+
 // fill makes a subfolder anew, with only the files in it, and returns its path. No name can lead out of it.
 func (f *folder) fill(name string, files map[string][]byte) (string, error) {
 	dir := filepath.Join(f.path, name)

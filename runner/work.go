@@ -97,20 +97,16 @@ func (j *job) save(ctx context.Context, failure error) error {
 	}
 	saving, cancel := context.WithTimeout(j.held, changeWithin)
 	defer cancel()
-	commit := j.space.Commit
-	if len(j.Verify.Checks) == 0 {
-		commit = j.space.Conclude
-	}
-	_, err := commit(saving, j.runner.box)
-	unfinished := errors.Is(err, workspace.ErrUnfinished)
-	if err == nil || unfinished {
-		if change, failed := j.space.Change(saving, j.runner.box); failed != nil {
-			err, unfinished = failed, false
-		} else {
-			j.result.Change = change
+	err := j.collect(saving)
+	// The worktree has the only copy, so a full disk is waited out. One that was full a moment ago gets a second try too.
+	for again := true; again && err != nil && !errors.Is(err, workspace.ErrUnfinished); {
+		again = j.awaitRoom(saving)
+		if saving.Err() != nil {
+			break
 		}
+		err = j.collect(saving)
 	}
-	if unfinished && j.ended {
+	if errors.Is(err, workspace.ErrUnfinished) && j.ended {
 		// The question has been asked, and its answer starts the next Run.
 		j.record(ctx, agents.Warning("Only the earlier commits are kept: "+err.Error()+"."))
 		return nil
@@ -123,6 +119,36 @@ func (j *job) save(ctx context.Context, failure error) error {
 		text = sentence(failure) + "\n" + text
 	}
 	return worded(text)
+}
+
+// collect puts the Change into the Result. After ErrUnfinished, that has the earlier commits.
+func (j *job) collect(ctx context.Context) error {
+	commit := j.space.Commit
+	if len(j.Verify.Checks) == 0 {
+		commit = j.space.Conclude
+	}
+	_, err := commit(ctx, j.runner.box)
+	if err != nil && !errors.Is(err, workspace.ErrUnfinished) {
+		return err
+	}
+	change, failed := j.space.Change(ctx, j.runner.box)
+	if failed != nil {
+		return failed
+	}
+	j.result.Change = change
+	return err
+}
+
+// awaitRoom reports whether the disk was full.
+func (j *job) awaitRoom(ctx context.Context) (waited bool) {
+	for ; j.folder.full() && ctx.Err() == nil; waited = true {
+		if !waited {
+			j.log.Warn("waiting for room to save the agent's work", "path", j.folder.path)
+			j.record(ctx, agents.Warning(fmt.Sprintf("The Computer's disk is full. The work is saved if there is room within %v minutes.", changeWithin.Minutes())))
+		}
+		pause(ctx, time.Second)
+	}
+	return waited
 }
 
 // catchUp moves the work onto what was pushed meanwhile. After an error, the Result still has the work as it was.

@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"bytes"
 	"errors"
 	"net"
 	"net/http"
@@ -95,15 +96,21 @@ func TestPostgresFallsSilent(t *testing.T) {
 // With a file size limit of zero, every write to a file fails, as on a full disk.
 func TestTheDiskIsFull(t *testing.T) {
 	t.Parallel()
-	outage(t, "", func(w *world) { w.Must(w.process.order(fillDisk)) }, func(w *world) { w.Must(w.process.order(freeDisk)) })
+	outage(t, "", func(w *world) { w.Must(w.process.order(fillDisk)) }, func(w *world) {
+		w.Await("the runner to find the disk full", func() bool {
+			log, _ := os.ReadFile(w.log.Name())
+			return bytes.Contains(log, []byte("waiting for room"))
+		})
+		w.Must(w.process.order(freeDisk))
+	})
 }
 
 // outage has two Runs at work when it begins. One's agent ends during it, and a third request is made during it.
 func outage(t *testing.T, database string, begin, end func(*world)) {
 	var plans []plan
-	for i, request := range []string{"explain wait-for-during.", "edit-code wait-for-after.", "edit-code"} {
+	for i, request := range []string{"edit-code wait-for-during.", "explain wait-for-after.", "edit-code"} {
 		p := plan{plot: approved, seed: uint64(i), calm: true}
-		if i == 0 {
+		if i == 1 {
 			p.plot = answered
 		}
 		p.request = request
