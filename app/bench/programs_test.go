@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"database/sql"
 	"fmt"
 	"net"
 	"net/http"
@@ -11,6 +12,8 @@ import (
 	"strconv"
 	"testing"
 	"time"
+
+	"github.com/glebarez/sqlite"
 
 	"pilotfish/app/demo/stage"
 	"pilotfish/app/fake/fakegithub"
@@ -82,7 +85,7 @@ func (p *program) stop() {
 	_ = p.cmd.Wait()
 }
 
-// megabytes reads VmRSS, or its peak VmHWM.
+// megabytes reads VmRSS, its peak VmHWM, or RssAnon, which leaves out the pages of program files.
 func (p *program) megabytes(field string) float64 {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
 	check(p.b, err)
@@ -94,17 +97,19 @@ func (p *program) megabytes(field string) float64 {
 const siteConfig = `server: {listen: "127.0.0.1:%d", data_dir: %q}
 %sspaces: [{name: acme, repositories: [acme/*]}]
 runner: {%s}
-runtimes: {claude: {path: ./cli, base_url: %q}, codex: {path: ./absent}}
+runtimes: {claude: {path: %q, base_url: %q}, codex: {path: ./absent}}
 variable_groups: {model: {secrets: {env: {ANTHROPIC_API_KEY: made-up-key}}}}
-agents: [{name: acme-coder, space: acme, runtime: claude, variable_groups: [model], max_parallel: 200}]
+agents: [{name: acme-coder, space: acme, runtime: claude, variable_groups: [model], max_parallel: 200, timeout: 1h}]
 `
 
 // pilotfish serves on SQLite, with a shell script as its CLI, and returns its data directory too.
 func (s *site) pilotfish(runner, cli string) (p *program, data string) {
 	data = s.b.TempDir()
-	check(s.b, os.WriteFile(filepath.Join(s.Dir, "cli"), []byte("#!/bin/sh\n"+cli), 0o700))
+	// The sandbox shows a CLI's folder, so it has one of its own.
+	path := filepath.Join(s.b.TempDir(), "cli")
+	check(s.b, os.WriteFile(path, []byte("#!/bin/sh\n[ \"$1\" = --version ] && exit\n"+cli), 0o700))
 	return s.start(func(port int) *exec.Cmd {
-		text := fmt.Sprintf(siteConfig, port, data, s.GitHubConfig(), runner, s.ModelURL)
+		text := fmt.Sprintf(siteConfig, port, data, s.GitHubConfig(), runner, path, s.ModelURL)
 		check(s.b, os.WriteFile(filepath.Join(s.Dir, "config.yaml"), []byte(text), 0o600))
 		cmd := exec.Command(filepath.Join(s.Dir, "pilotfish"), "serve")
 		cmd.Dir = s.Dir
@@ -125,4 +130,13 @@ func (s *site) probot() *program {
 		}
 		return cmd
 	})
+}
+
+// rows counts in the database of a data directory.
+func (s *site) rows(data, from string) (n float64) {
+	db, err := sql.Open(sqlite.DriverName, filepath.Join(data, "pilotfish.db")+"?_pragma=busy_timeout(10000)")
+	check(s.b, err)
+	defer db.Close()
+	check(s.b, db.QueryRow("SELECT count(*) FROM "+from).Scan(&n))
+	return n
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/hmac"
 	"crypto/sha256"
-	"database/sql"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -12,9 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
-	"time"
-
-	"github.com/glebarez/sqlite"
 
 	"pilotfish/app/demo/stage"
 	"pilotfish/app/fake/fakegithub"
@@ -109,14 +105,14 @@ func (s *site) load(p *program, bodies string) (l load) {
 
 func middle(figures []float64) float64 { return slices.Sorted(slices.Values(figures))[len(figures)/2] }
 
-// BenchmarkWebhooks has Pilotfish and Probot take turns. Pilotfish acts on what it stores all the while.
+// BenchmarkWebhooks has Pilotfish and Probot take turns. Pilotfish acts on what it stores meanwhile.
 func BenchmarkWebhooks(b *testing.B) {
 	for name, nth := range map[string]int{"AllStored": 1, "OneInTen": 10} {
 		b.Run(name, func(b *testing.B) {
 			s := newSite(b)
 			bodies, probot := s.bodies(nth), s.probot()
 			s.load(probot, bodies)
-			var ours, theirs, p99 []float64
+			var ours, theirs, p99, acted []float64
 			for range 3 {
 				theirs = append(theirs, s.load(probot, bodies).perSecond)
 				server, data := s.pilotfish("enabled: false", "")
@@ -124,12 +120,8 @@ func BenchmarkWebhooks(b *testing.B) {
 				ours, p99 = append(ours, l.perSecond), append(p99, l.p99)
 				// What was answered must be there after a SIGKILL.
 				server.stop()
-				db, err := sql.Open(sqlite.DriverName, filepath.Join(data, "pilotfish.db"))
-				check(b, err)
-				var stored float64
-				check(b, db.QueryRow("SELECT count(*) FROM deliveries").Scan(&stored))
-				check(b, db.Close())
-				if stored < l.answered/float64(nth)-2 {
+				acted = append(acted, s.rows(data, "deliveries WHERE outcome <> ''")/l.answered*l.perSecond)
+				if stored := s.rows(data, "deliveries"); stored < l.answered/float64(nth)-2 {
 					b.Fatalf("%.0f deliveries were answered, and only %.0f stored", l.answered, stored)
 				}
 			}
@@ -137,33 +129,7 @@ func BenchmarkWebhooks(b *testing.B) {
 			b.ReportMetric(middle(theirs), "probot/s")
 			b.ReportMetric(middle(ours)/middle(theirs), "x-probot")
 			b.ReportMetric(middle(p99), "p99-ms")
+			b.ReportMetric(middle(acted), "acted-on/s")
 		})
 	}
-}
-
-// streaming is a CLI that says something every second, until the server is gone.
-const streaming = `cat >/dev/null; touch "../../../started-$$"
-echo '{"type":"system","subtype":"init","model":"none"}'
-while echo '{"type":"assistant","message":{"content":[{"type":"text","text":"'$(printf %0500d 0)'"}]}}'; do sleep 1; done
-`
-
-func BenchmarkMemory(b *testing.B) {
-	s := newSite(b)
-	probot := s.probot()
-	server, data := s.pilotfish("slots: 200, sandbox: none", streaming)
-	s.Connect(server.url)
-	time.Sleep(10 * time.Second)
-	idle := server.megabytes("VmRSS")
-	b.ReportMetric(idle, "idle-MB")
-	b.ReportMetric(probot.megabytes("VmRSS"), "probot-idle-MB")
-	b.ReportMetric(idle/probot.megabytes("VmRSS"), "idle-x-probot")
-	for range 200 {
-		s.repo.OpenIssue(stage.Writer, fakegithub.NewIssue{Title: "Stream", Body: "@acme-coder go"})
-	}
-	await(b, "200 Runs", 5*time.Minute, func() bool {
-		started, _ := filepath.Glob(filepath.Join(data, "started-*"))
-		return len(started) == 200
-	})
-	time.Sleep(20 * time.Second)
-	b.ReportMetric(server.megabytes("VmHWM"), "peak-MB-200-runs")
 }

@@ -25,9 +25,15 @@ var mentionOrURL = regexp.MustCompile(`(?:https?://|\bwww\.)\S*|\B@([A-Za-z0-9][
 // Mentions lists, in order, the mentions that GitHub would show, leaving out quoted ones.
 func Mentions(body string) []Mention {
 	body = normalize(body)
+	spoken := spokenText([]byte(body))
+	// The pattern is slow, and nothing after the last @'s word can matter.
+	last := max(0, bytes.LastIndexByte(spoken, '@'))
+	if length := bytes.IndexAny(spoken[last:], " \n"); length >= 0 {
+		spoken = spoken[:last+length]
+	}
 	var mentions []Mention
 	lineEnd, textEnd := 0, 0
-	for _, match := range mentionOrURL.FindAllSubmatchIndex(spokenText([]byte(body)), -1) {
+	for _, match := range mentionOrURL.FindAllSubmatchIndex(spoken, -1) {
 		start, end := match[2], match[3]
 		if isTeamOrDomain := match[4] >= 0; start < 0 || isTeamOrDomain {
 			continue

@@ -86,6 +86,7 @@ func add[J store.Job](s *Server, work func(context.Context, J, store.Try) error)
 }
 
 func (s *Server) takeDelivery(ctx context.Context, job store.TakeDelivery, try store.Try) error {
+	s.Store.GiveWay()
 	delivery, err := s.Store.Read(ctx).Delivery(job.ID)
 	if err != nil || delivery.Outcome != "" {
 		return err

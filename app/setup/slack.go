@@ -11,8 +11,8 @@ import (
 )
 
 var (
-	botToken  = regexp.MustCompile(`^xoxb-[\w.-]{1,500}$`)
-	appToken  = regexp.MustCompile(`^xapp-[\w.-]{1,500}$`)
+	botToken  = regexp.MustCompile(`^xoxb-[\w.-]+$`)
+	appToken  = regexp.MustCompile(`^xapp-[\w.-]+$`)
 	channelID = regexp.MustCompile(`^[CG][A-Z0-9]{1,30}$`)
 )
 

@@ -14,6 +14,8 @@ const (
 	groupLimit = 128
 	// receiveWithin leaves time to say no, within the ten seconds that GitHub waits.
 	receiveWithin = 8 * time.Second
+	// giveWayFor is short, so that work goes on through a flood that never ends.
+	giveWayFor = 50 * time.Millisecond
 )
 
 // arrivals are the Deliveries that wait for a commit. Those that come while one is
@@ -22,6 +24,8 @@ type arrivals struct {
 	mu         sync.Mutex
 	waiting    []arrival
 	committing bool
+	// lull fires when the last has been committed.
+	lull signal
 }
 
 type arrival struct {
@@ -49,6 +53,20 @@ func (s *Store) Receive(ctx context.Context, d *Delivery) error {
 	}
 }
 
+// GiveWay waits a moment while Deliveries are being stored. Their senders wait for an answer, and a stored one can wait.
+func (s *Store) GiveWay() {
+	lull := s.arrivals.lull.wait()
+	s.arrivals.mu.Lock()
+	busy := s.arrivals.committing
+	s.arrivals.mu.Unlock()
+	if busy {
+		select {
+		case <-lull:
+		case <-time.After(giveWayFor):
+		}
+	}
+}
+
 func (s *Store) commitArrivals() {
 	for {
 		s.arrivals.mu.Lock()
@@ -59,6 +77,7 @@ func (s *Store) commitArrivals() {
 		}
 		s.arrivals.mu.Unlock()
 		if n == 0 {
+			s.arrivals.lull.fire()
 			return
 		}
 		ctx, cancel := context.WithTimeout(context.Background(), receiveWithin)

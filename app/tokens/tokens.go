@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"pilotfish/app/api"
 	"pilotfish/app/store"
@@ -20,7 +21,7 @@ import (
 const prefix = "pf_api_"
 
 var (
-	nameForm  = regexp.MustCompile(`^[\pL\pN][\pL\pN ._-]{0,59}$`)
+	nameForm  = regexp.MustCompile(`^[\pL\pN][\pL\pN ._-]*$`)
 	loginForm = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,99}$`)
 )
 
@@ -31,7 +32,7 @@ func digest(secret string) string { return fmt.Sprintf("%x", sha256.Sum256([]byt
 func Create(ctx context.Context, s *store.Store, t *store.APIToken) (secret string, err error) {
 	t.Login = strings.ToLower(strings.TrimPrefix(t.Login, "@"))
 	switch {
-	case !nameForm.MatchString(t.Name):
+	case !nameForm.MatchString(t.Name) || utf8.RuneCountInString(t.Name) > 60:
 		return "", errors.New("a token's name has up to 60 letters, digits, spaces, dots, hyphens and underscores")
 	case !loginForm.MatchString(t.Login):
 		return "", fmt.Errorf("%q is not a GitHub login; name the person whom the token acts as", t.Login)
