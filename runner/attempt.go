@@ -18,11 +18,10 @@ const (
 	heartbeatEvery = time.Second
 	// heartbeatWithin keeps one call that hangs from hiding a request to stop for long.
 	heartbeatWithin = 10 * time.Second
-	// These bound the retries for a server that takes heartbeats and nothing else.
-	// A lease is added to each, since the server may be down for that long.
+	// These bound the retries of each call. A lease is added, since the server may be down for that long.
 	tokenWithin  = 30 * time.Second
 	traceWithin  = time.Minute
-	finishWithin = 5 * time.Minute
+	finishWithin = time.Hour
 	// shutdownWithin bounds all that is left to do once the runner is told to stop.
 	shutdownWithin = 10 * time.Second
 )
@@ -61,7 +60,7 @@ func newAttempt(r *Runner, assignment *protocol.Assignment) *attempt {
 }
 
 func (a *attempt) run(ctx context.Context) {
-	// held lasts as long as the lease, and so outlives ctx. working ends when the agent must stop.
+	// held lasts until the server says that the lease is gone, and so outlives ctx. working ends when the agent must stop.
 	held, lose := context.WithCancelCause(context.WithoutCancel(ctx))
 	working, stop := context.WithCancelCause(held)
 	a.lose = lose
@@ -92,7 +91,7 @@ func (a *attempt) run(ctx context.Context) {
 	switch cause := context.Cause(working); {
 	case errors.Is(cause, errCanceled):
 		result.Outcome, result.Failure, result.Change = protocol.Canceled, "", nil
-	case errors.Is(cause, errInterrupted) && result.Outcome != protocol.Completed:
+	case (errors.Is(cause, errInterrupted) || errors.Is(cause, errLeaseExpired)) && result.Outcome != protocol.Completed:
 		result.Outcome, result.Failure = protocol.Interrupted, ""
 	}
 	a.finish(held, result)
@@ -115,9 +114,10 @@ func (a *attempt) finish(held context.Context, result protocol.Result) {
 	a.log.Info("Run finished", "outcome", result.Outcome, "failure", result.Failure)
 }
 
-// keepLease sends heartbeats. It gives the attempt up no later than the server would give it to another runner.
+// keepLease sends heartbeats. It stops the agent no later than the server would give the Run to another runner.
+// The work so far is still offered: if it was the server that was away, nobody else has the Run.
 func (a *attempt) keepLease(held context.Context, stop context.CancelCauseFunc) {
-	expiry := time.AfterFunc(a.LeaseFor, func() { a.lose(errLeaseExpired) })
+	expiry := time.AfterFunc(a.LeaseFor, func() { stop(errLeaseExpired) })
 	defer expiry.Stop()
 	for next := time.Now(); pause(held, time.Until(next)); {
 		sent := time.Now()

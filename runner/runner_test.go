@@ -133,15 +133,18 @@ func TestDrainFinishesWhatFillsTheSlots(t *testing.T) {
 	}
 }
 
-func TestLostLeaseStopsTheAgentAndDropsTheResult(t *testing.T) {
+func TestLostLeaseStopsTheAgent(t *testing.T) {
 	for name, fault := range map[string]error{"stale": protocol.ErrStale, "unreachable": errors.New("no route")} {
 		t.Run(name, func(t *testing.T) {
-			s := scripted(t, "none", `eval "$CHILD"`)
+			s := scripted(t, "none", `echo begun > work.txt; eval "$CHILD"`)
 			assignment := s.assignment()
 			assignment.LeaseFor, assignment.Timeout = 4*time.Second, time.Hour
 			child := s.startWithChild(assignment)
 			s.set(func() { s.faults["Heartbeat"] = slices.Repeat([]error{fault}, 100) })
 			child.await(t, 0)
+			if name == "unreachable" && s.result(protocol.Interrupted).Change == nil {
+				t.Error("the work so far was not offered")
+			}
 			s.stop()
 			if len(s.results) > 0 {
 				t.Errorf("finished as %+v", <-s.results)

@@ -9,6 +9,8 @@ import (
 type Help struct {
 	Slug   string
 	Agents []*config.Agent
+	// Workflows have only such Agents as steps.
+	Workflows []config.Workflow
 }
 
 // Standing is where a Task stands. Pull may be nil.

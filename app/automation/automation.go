@@ -19,6 +19,7 @@ import (
 	"pilotfish/app/intake"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
+	"pilotfish/app/upkeep"
 	"pilotfish/templates"
 )
 
@@ -71,6 +72,11 @@ func (a Automation) Take(ctx context.Context, d *store.Delivery, try store.Try) 
 		return "", err
 	}
 	outcome, tell := turnDown(d.Source, e, refusal)
+	if a.Slack == nil || !refused {
+		if err := (upkeep.Upkeep{Parts: a.Parts}).Raise(ctx, d.Source, e.Name+": "+outcome); err != nil {
+			return "", err
+		}
+	}
 	return outcome, a.Store.Enqueue(ctx, tell)
 }
 

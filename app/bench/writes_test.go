@@ -20,7 +20,7 @@ for i in $(seq %.0f); do
   sleep 1
 done
 echo $$ > changed.txt
-echo '{"type":"result","subtype":"success","is_error":false,"result":"Done."}'
+echo '{"type":"result","subtype":"success","is_error":false,"num_turns":1,"result":"Done."}'
 `
 
 func (s *site) writes() []fakegithub.Request {

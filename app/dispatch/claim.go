@@ -22,6 +22,8 @@ const (
 	prepareWithin = 25 * time.Second
 	// lookAgain bounds how late a Claim learns of what another server did.
 	lookAgain = time.Second
+	// maxAttempts lets a Run that cannot be prepared wait for about two days.
+	maxAttempts = 1440
 )
 
 // Dispatcher implements protocol.Server.
@@ -117,7 +119,7 @@ func (d *Dispatcher) hand(ctx context.Context, t *task.Task, run *task.Run) (*pr
 			run.Stop = string(reason)
 			return end(tx, run, task.Canceled, "")
 		}
-		if github.Permanent(cause) {
+		if github.Permanent(cause) || run.Attempt >= maxAttempts {
 			return end(tx, run, task.Failed, templates.Say("cannot_start", d.Mask(cause.Error())))
 		}
 		if claimerLeft {

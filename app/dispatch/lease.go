@@ -126,13 +126,15 @@ func (d *Dispatcher) Sweep(ctx context.Context) {
 			return
 		case <-tick:
 		}
+		began := time.Now()
 		err := errors.Join(d.wakeDue(ctx), d.reassign(ctx), d.explain(ctx, told))
-		// Runners cannot renew while the database is away. Any other fault must not keep a dead runner's Runs.
-		if err != nil && d.Store.Ping(ctx) != nil {
-			patient = time.Now().Add(d.LeaseFor)
-		}
-		if time.Now().After(patient) {
+		// A call that hung for long was waiting for the database.
+		if time.Since(began) < d.LeaseFor/3 && began.After(patient) {
 			err = errors.Join(err, d.takeBack(ctx, func(r *task.Run) bool { return time.Since(r.LeaseUntil) > stopWithin }), d.dropSilent(ctx))
+		}
+		// Runners cannot renew while the database takes no writes. Any other fault must not keep a dead runner's Runs.
+		if time.Since(began) >= d.LeaseFor/3 || err != nil && d.Store.Write(ctx, func(tx *store.Tx) error { return tx.SetMark("writable", began) }) != nil {
+			patient = time.Now().Add(d.LeaseFor)
 		}
 		if err != nil && ctx.Err() == nil {
 			d.Log.Warn("cannot look after leases", "error", err)

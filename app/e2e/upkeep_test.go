@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -52,16 +53,16 @@ func TestAWebhookThatNeverArrivesIsGivenUpAloud(t *testing.T) {
 	w.GitHub.SetWebhookURL(w.Server.URL() + "/nowhere")
 	w.Issue("Lost")
 	guid := w.GitHub.Deliveries()[0].GUID
-	for tries := 1; tries <= 7; tries++ {
+	for tries := 1; tries <= 22; tries++ {
 		w.Settle()
 		w.Must(w.Server.Store.Enqueue(t.Context(), store.FindMisses{}))
 		w.Settle()
-		if tries <= 5 {
+		if tries <= 20 {
 			// Time passes.
 			w.Must(w.Server.Store.SaveMiss(t.Context(), &store.Miss{GUID: guid, DeliveryID: w.GitHub.Deliveries()[0].ID, Tries: w.redeliveries(), CreatedAt: store.Now()}))
 		}
 	}
-	Equal(w, "redeliveries", w.redeliveries(), 5)
+	Equal(w, "redeliveries", w.redeliveries(), 20)
 	Equal(w, "channel", w.Card().Channel, stage.Channel)
 	w.Contains(w.Card().Plain(), "missed webhook", "/audit")
 }
@@ -116,9 +117,12 @@ func TestRetentionSparesWhatAwaitsReview(t *testing.T) {
 		w := Start(t, Setup{Database: url})
 		done, pull := w.Fix()
 		w.Click(WriterSlack, w.Card(), "approve")
+		w.Ask(done, "explain it", model.Say("Explained."))
 		w.Must(w.Repo.Merge(Writer, pull.Number))
 		held := w.Issue("Held")
-		w.Ask(held, "guide", model.WriteFile("AGENTS.md", "Be brief.\n"))
+		w.Ask(held, "guide ![]("+w.Repo.Attach([]byte("needed"))+")", model.WriteFile("AGENTS.md", "Be brief.\n"))
+		unused, err := w.Server.Store.SaveBlob(t.Context(), []byte("unused"))
+		w.Must(err)
 		has := func(number int) [2]bool {
 			run := w.Runs(number)[0]
 			events, err := w.Read().Trace(run, 0, 1)
@@ -138,6 +142,16 @@ func TestRetentionSparesWhatAwaitsReview(t *testing.T) {
 			deliveries, err := w.Read().RecentDeliveries(1)
 			w.Must(err)
 			Equal(w, "deliveries are kept", len(deliveries) > 0, c.days == 1)
+		}
+		for i, run := range w.Runs(done) {
+			brief, err := w.Read().Brief(run.ID)
+			w.Must(err)
+			Equal(w, fmt.Sprint("Run ", i, " has its copy of the conversation"), len(brief.Threads) > 0, i == 1)
+		}
+		for digest, want := range map[string]string{fmt.Sprintf("%x", sha256.Sum256([]byte("needed"))): "needed", unused: ""} {
+			content, err := w.Read().Blob(digest)
+			w.Must(err)
+			Equal(w, "the attachment", string(content), want)
 		}
 		w.Click(WriterSlack, w.Card(), "approve_push")
 		Equal(w, "pull requests", len(w.Repo.Pulls()), 2)

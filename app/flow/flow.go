@@ -115,3 +115,8 @@ func (p *Parts) SecretInputs(run *task.Run) (answers map[string]string, err erro
 type NotYet time.Duration
 
 func (NotYet) Error() string { return "not yet" }
+
+// Afterwards is for recording that a job failed, which may be because its time ran out.
+func Afterwards(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+}

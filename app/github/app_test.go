@@ -43,7 +43,7 @@ func TestIdentityOnEnterpriseServerBeforeAnyInstallation(t *testing.T) {
 		t.Errorf("e-mail is %s", id.Email)
 	}
 	options.AppID++
-	if _, err := must(github.New(options)).Identity(t.Context()); !github.Permanent(err) || !strings.Contains(err.Error(), "github.app_id") {
+	if _, err := must(github.New(options)).Identity(t.Context()); err == nil || github.Permanent(err) || !strings.Contains(err.Error(), "github.app_id") {
 		t.Errorf("a wrong App id gave %v", err)
 	}
 }

@@ -56,6 +56,9 @@ func classify(g *gate, reply *http.Response, err error) error {
 	switch {
 	case isRateLimit(status, reply.Header, message):
 		return g.pause(reply.Header)
+	case status == http.StatusNotFound && message == "Integration not found":
+		// That is a rejected credential, and says nothing of the thing asked for.
+		return &Refused{Status: http.StatusUnauthorized, Message: "no App has the ID in github.app_id"}
 	case status == http.StatusNotFound, status == http.StatusGone:
 		return fmt.Errorf("%s: %w", reply.Request.URL.Path, ErrNotFound)
 	case status < 300, status >= 500, status == http.StatusRequestTimeout:

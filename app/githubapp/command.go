@@ -2,9 +2,14 @@ package githubapp
 
 import (
 	"context"
+	"errors"
 	"regexp"
+	"slices"
 	"strings"
+	"time"
 
+	"pilotfish/app/config"
+	"pilotfish/app/flow"
 	"pilotfish/app/inbox"
 	"pilotfish/app/intake"
 	"pilotfish/app/markdown"
@@ -41,8 +46,27 @@ func (d Directory) Command(text string) (Command, bool) {
 	return Command{Agent: agent, Verb: strings.Join(strings.Fields(words[1]+words[2]), " "), SHA: words[3]}, true
 }
 
+// command carries out a Command, and answers if it is refused.
+func (t taking) command(ctx context.Context, c Command) (string, error) {
+	err := t.obey(ctx, c)
+	if refusal, refused := errors.AsType[task.Refusal](err); refused && refusal != flow.ErrNoAccess && c.Verb == "stop" {
+		// After an outage, the request that it is meant for may still await its next try.
+		earlier, err := t.Store.Read(ctx).UntakenBefore(t.delivery)
+		if err != nil {
+			return "", err
+		}
+		if slices.ContainsFunc(earlier, func(d *store.Delivery) bool { return strings.Contains(d.About, " "+t.e.place()+" ") }) {
+			return "", flow.NotYet(time.Second)
+		}
+	}
+	return t.answer(ctx, c.Agent, c.Verb, err)
+}
+
 func (t taking) obey(ctx context.Context, c Command) error {
 	if err := t.intake().Fresh(ctx, t.key(c.Agent)); err != nil {
+		return err
+	}
+	if err := t.checkFlood(); err != nil && (c.Verb == "help" || c.Verb == "status") {
 		return err
 	}
 	if err := t.Authorize(ctx, t.e.repo(), t.e.Sender.Login); err != nil {
@@ -57,7 +81,7 @@ func (t taking) obey(ctx context.Context, c Command) error {
 	} else if found == nil {
 		return templates.Refuse("no_task")
 	}
-	order := intake.Order{Key: t.key(c.Agent), TaskID: found.ID, Agent: c.Agent, By: t.e.person(), On: task.OnGitHub}
+	order := intake.Order{Key: t.key(c.Agent), TaskID: found.ID, Agent: c.Agent, By: t.e.person(), On: task.OnGitHub, At: t.e.at()}
 	switch {
 	case c.Verb == "status":
 		return t.status(ctx, c, found)
@@ -85,6 +109,13 @@ func (t taking) help(ctx context.Context, c Command) error {
 	for _, agent := range t.Config.AgentsIn(t.Space) {
 		if _, err := t.intake().AgentFor(t.e.repo(), agent.Name, t.e.Sender.Login); err == nil {
 			view.Agents = append(view.Agents, agent)
+		}
+	}
+	for _, workflow := range t.Config.Workflows {
+		if !slices.ContainsFunc(workflow.Steps, func(step config.Step) bool {
+			return !slices.ContainsFunc(view.Agents, func(a *config.Agent) bool { return a.Name == step.Agent })
+		}) {
+			view.Workflows = append(view.Workflows, workflow)
 		}
 	}
 	return t.tell(ctx, c, "help", view)

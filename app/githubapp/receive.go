@@ -19,8 +19,10 @@ const Source = "github"
 type Surface struct {
 	*flow.Parts
 	// slug is known after GitHub has been asked once. Receiving never waits for that.
-	slug      atomic.Pointer[string]
-	strangers strangers
+	slug atomic.Pointer[string]
+	// strangers counts refusals by repository and sender, and askers the requests of people with access.
+	strangers tally[[2]int64]
+	askers    tally[int64]
 	recent    recent
 }
 

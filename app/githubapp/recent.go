@@ -30,11 +30,15 @@ func (s *Surface) Ignored() []store.Delivery {
 	return slices.Clone(s.recent.ring[:min(s.recent.count, len(s.recent.ring))])
 }
 
-func (e Event) describe() string {
-	place := e.Repository.Name
+func (e Event) place() string {
 	if s := e.about(); s != nil {
-		place = fmt.Sprintf("%s#%d", place, s.Number)
+		return fmt.Sprintf("%s#%d", e.Repository.Name, s.Number)
 	}
+	return e.Repository.Name
+}
+
+func (e Event) describe() string {
+	place := e.place()
 	if e.Sender.Login != "" {
 		place += " by " + e.Sender.Login
 	}

@@ -25,8 +25,9 @@ const together = 5 * time.Second
 type taking struct {
 	*Surface
 	Directory
-	e    Event
-	last bool
+	e        Event
+	delivery int64
+	last     bool
 	// commanded means that the event's text is a command.
 	commanded bool
 }
@@ -39,14 +40,14 @@ func (s *Surface) Take(ctx context.Context, delivery *store.Delivery, try store.
 	}
 	app, err := s.GitHub.Identity(ctx)
 	if err != nil {
-		// A wrong App ID gives 404. It can be put right, and the request must still be there then.
+		// Whatever is wrong with the App can be put right, and the request must still be there then.
 		return "", errors.New(err.Error())
 	}
 	s.slug.Store(&app.Slug)
 	if why := s.ignore(e); why != "" {
 		return "ignored: " + why, nil
 	}
-	t := taking{Surface: s, e: e, last: try.Last}
+	t := taking{Surface: s, e: e, delivery: delivery.ID, last: try.Last}
 	t.Directory, _ = s.directory(e)
 	if e.check() != nil {
 		return t.checked(ctx, delivery.CreatedAt)
@@ -92,7 +93,7 @@ func (t taking) take(ctx context.Context) (string, error) {
 	case "assigned", "labeled", "unassigned", "unlabeled":
 		return t.handed(ctx)
 	}
-	if t.strangers.count(t.e, 0) >= strangerTries {
+	if t.strangers.add(t.e.visitor(), 0, time.Minute) >= strangerTries {
 		return "ignored: no write access", nil
 	}
 	if command, ok := t.Command(t.e.text()); ok && (t.e.Comment != nil || t.e.Review != nil) {
@@ -100,7 +101,7 @@ func (t taking) take(ctx context.Context) (string, error) {
 		if t.e.Action == "edited" && t.e.Comment.User.ID != t.e.Sender.ID {
 			return "ignored: a command in somebody else's comment", nil
 		}
-		return t.answer(ctx, command.Agent, command.Verb, t.obey(ctx, command))
+		return t.command(ctx, command)
 	}
 	if typed, meant := t.NearMiss(t.e.text()); meant != "" && t.e.Action != "edited" {
 		return t.answer(ctx, meant, "", cmp.Or(t.Authorize(ctx, t.e.repo(), t.e.Sender.Login), error(templates.Refuse("near_miss", typed, "@"+meant))))
@@ -166,6 +167,9 @@ func (t taking) start(ctx context.Context, agent string, trigger task.Trigger) (
 		}
 		return t.answer(ctx, agent, "", err)
 	}
+	if err := t.checkFlood(); err != nil {
+		return t.answer(ctx, agent, "", cmp.Or(t.intake().Fresh(ctx, t.key(agent)), err))
+	}
 	req := task.Request{
 		Key: t.key(agent), Repo: t.e.repo(), Subject: t.e.subject(), Agent: agent, Trigger: trigger, By: t.e.person(), At: t.e.at(),
 	}
@@ -186,6 +190,7 @@ func (t taking) start(ctx context.Context, agent string, trigger task.Trigger) (
 	if err != nil {
 		return t.answer(ctx, agent, "", err)
 	}
+	t.countRequest()
 	return fmt.Sprintf("queued Run %d", run.ID), nil
 }
 
@@ -193,18 +198,24 @@ func (t taking) start(ctx context.Context, agent string, trigger task.Trigger) (
 func (t taking) answer(ctx context.Context, agent, done string, err error) (string, error) {
 	reply := store.Reply{Key: "refusal:" + t.key(agent), Repo: t.e.repo(), Thread: t.e.about().Number}
 	refusal, refused := errors.AsType[task.Refusal](err)
+	if refused && refusal != flow.ErrNoAccess {
+		err = cmp.Or(t.checkFlood(), err)
+		refusal, _ = errors.AsType[task.Refusal](err)
+	}
 	switch {
 	case err == nil:
+		t.countRequest()
 		return "done: " + done, nil
 	case errors.Is(err, intake.ErrRepeat) || errors.Is(err, intake.ErrOvertaken):
 		return "ignored: " + err.Error(), nil
 	case refusal == flow.ErrNoAccess:
-		t.strangers.count(t.e, 1)
+		t.strangers.add(t.e.visitor(), 1, time.Minute)
 		// Strangers get one reply an issue, however often they ask.
 		reply.Key, reply.Minor, done = "no-access:"+t.place(), true, "ignored: no write access"
 	case errors.As(err, new(intake.Flood)):
 		reply.Key, done = fmt.Sprintf("flood:%d:%d", t.e.Sender.ID, time.Now().Unix()/3600), "refused: too many requests"
 	case refused:
+		t.countRequest()
 		done = "refused: " + string(refusal)
 	case github.Permanent(err) || t.last:
 		refusal, done = templates.Refuse("request_failed", t.Mask(err.Error())), "failed: "+t.Mask(err.Error())

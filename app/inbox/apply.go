@@ -159,7 +159,9 @@ func (a *applying) review(ctx context.Context) error {
 		a.outcome = append(a.outcome, templates.Say("outcome_no_review_refused", login, a.Mask(err.Error())))
 		return nil
 	}
-	a.outcome = append(a.outcome, templates.Say("outcome_reviewed", login))
+	if err == nil {
+		a.outcome = append(a.outcome, templates.Say("outcome_reviewed", login))
+	}
 	return err
 }
 
@@ -174,6 +176,8 @@ func (a *applying) merge(ctx context.Context) error {
 		a.outcome = append(a.outcome, templates.Say("outcome_not_merged", refused.Message))
 		return nil
 	}
-	a.outcome = append(a.outcome, templates.Say("outcome_merged"))
+	if err == nil {
+		a.outcome = append(a.outcome, templates.Say("outcome_merged"))
+	}
 	return err
 }

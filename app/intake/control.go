@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"pilotfish/app/store"
 	"pilotfish/app/task"
@@ -20,7 +21,12 @@ type Order struct {
 	Agent         string
 	By            task.Person
 	On            task.Surface
+	// At is set for an order that may have come late. It does not stop what was asked for afterwards.
+	At time.Time
 }
+
+// clockSlack allows for GitHub's whole seconds, and for its clock's difference from ours.
+const clockSlack = 2 * time.Second
 
 // obey checks the person's access, and carries the order out once.
 func (in Intake) obey(ctx context.Context, o Order, act func(*store.Tx, *task.Task) error) error {
@@ -48,6 +54,11 @@ func (in Intake) Stop(ctx context.Context, o Order) error {
 		}
 		agent := o.agentOn(t)
 		runs = slices.DeleteFunc(runs, func(r *task.Run) bool { return r.Agent != agent || o.RunID != 0 && r.ID != o.RunID })
+		all := len(runs)
+		runs = slices.DeleteFunc(runs, func(r *task.Run) bool { return !o.At.IsZero() && r.RequestedAt.After(o.At.Add(clockSlack)) })
+		if len(runs) == 0 && all > 0 {
+			return templates.Refuse("stop_overtaken", o.Agent)
+		}
 		if len(runs) == 0 && (t.Workflow == nil || t.Workflow.Step().Agent != agent || o.RunID != 0) {
 			return templates.Refuse("nothing_to_stop", o.Agent)
 		}

@@ -223,7 +223,12 @@ func (w *work) record(ctx context.Context, live github.Pull) error {
 func (w *work) failed(ctx context.Context, cause error, try store.Try) error {
 	refusal, refused := errors.AsType[task.Refusal](cause)
 	_, limited := errors.AsType[*github.RateLimited](cause)
-	if !refused && (limited || ctx.Err() != nil || !github.Permanent(cause) && try.Number < tries) {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		// Another try would take as long, and hold up other Tasks meanwhile.
+		var cancel context.CancelFunc
+		ctx, cancel = flow.Afterwards(ctx)
+		defer cancel()
+	} else if !refused && (limited || ctx.Err() != nil || !github.Permanent(cause) && try.Number < tries) {
 		return cause
 	}
 	if !refused {

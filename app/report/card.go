@@ -66,7 +66,7 @@ func (r Reporter) keepDirect(ctx context.Context, v templates.Run, login string)
 		r.Log.Warn("cannot send a direct message", "login", login, "error", err)
 		return false, nil
 	}
-	return true, err
+	return !slack.BadToken(err), err
 }
 
 func (r Reporter) keepFallback(ctx context.Context, v templates.Run) error {
@@ -77,8 +77,11 @@ func (r Reporter) keepFallback(ctx context.Context, v templates.Run) error {
 	err := r.keepCard(ctx, v, store.Post{Key: cardKey(v, ""), Channel: channel})
 	if slack.Permanent(err) {
 		r.Log.Error("cannot post in slack.channel", "error", err)
+		return r.Store.Write(ctx, func(tx *store.Tx) error {
+			return tx.Audit(store.Audit{Action: "gave up: slack.channel", Detail: err.Error(), RunID: v.Run.ID})
+		})
 	}
-	return passing(err)
+	return err
 }
 
 func (r Reporter) keepCard(ctx context.Context, v templates.Run, want store.Post) error {

@@ -3,7 +3,10 @@ package server
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
+	"runtime/debug"
+	"sync/atomic"
 	"time"
 
 	"pilotfish/app/access"
@@ -56,11 +59,27 @@ func (s *Server) addJobs(dataDir string) {
 	s.Store.OnWorkflow(intake.Intake{Parts: s.Parts}.Proceed)
 }
 
+// patientTurns is how many turns in a row a periodic job may fail before a person hears of it.
+const patientTurns = 12
+
+// surviving turns a panic into an error, so that it too reaches a person in the end.
+func (s *Server) surviving(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.Log.Error("job panicked", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+			err = fmt.Errorf("a fault in Pilotfish, to report with the log: %v", cause)
+		}
+	}()
+	return work()
+}
+
 // add gives every job the same manners: wait out a rate limit, drop what was refused for good, retry the rest.
 func add[J store.Job](s *Server, work func(context.Context, J, store.Try) error) {
+	var failedTurns atomic.Int32
 	store.Work(s.Store, func(ctx context.Context, job J, try store.Try) error {
-		err := work(ctx, job, try)
+		err := s.surviving(func() error { return work(ctx, job, try) })
 		if err == nil {
+			failedTurns.Store(0)
 			return nil
 		}
 		if wait, ok := errors.AsType[flow.NotYet](err); ok {
@@ -74,8 +93,13 @@ func add[J store.Job](s *Server, work func(context.Context, J, store.Try) error)
 		}
 		if github.Permanent(err) || slack.Permanent(err) || try.Last {
 			s.Log.Error("job given up", "job", job.Kind(), "args", job, "error", err)
-			// A periodic job has one try, and its next turn is the retry. What was deleted needs no telling.
-			if _, alerting := any(job).(store.Alert); alerting || try.Last && try.Number == 1 || errors.Is(err, github.ErrNotFound) {
+			// A periodic job has one try, and its next turn is the retry.
+			if try.Last && try.Number == 1 {
+				if failedTurns.Add(1)%patientTurns != 0 {
+					return nil
+				}
+			} else if _, alerting := any(job).(store.Alert); alerting || errors.Is(err, github.ErrNotFound) {
+				// What was deleted needs no telling.
 				return nil
 			}
 			return upkeep.Upkeep{Parts: s.Parts}.Raise(ctx, job.Kind(), err.Error())

@@ -162,7 +162,7 @@ func TestRefusalsNameTheFix(t *testing.T) {
 		{client.Update(t.Context(), "C1", theirs.TS, slack.Message{Text: "Hi"}), "cant_update_message", "new one", false},
 		{client.Update(t.Context(), "C1", "1.2", slack.Message{Text: "Hi"}), "message_not_found", "new one", false},
 	} {
-		if code(c.err) != c.code || !slack.Permanent(c.err) || !strings.Contains(c.err.Error(), c.says) || slack.Undeliverable(c.err) != c.undeliverable {
+		if code(c.err) != c.code || slack.Permanent(c.err) == (c.code == "invalid_auth") || !strings.Contains(c.err.Error(), c.says) || slack.Undeliverable(c.err) != c.undeliverable {
 			t.Errorf("want %s, got %v", c.code, c.err)
 		}
 	}

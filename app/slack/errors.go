@@ -97,10 +97,16 @@ var (
 	}
 )
 
-// Permanent reports whether trying again is of no use.
+// Permanent reports whether trying again is of no use. A bad token does not count: it is put right, and all that waited must then go out.
 func Permanent(err error) bool {
 	_, ok := errors.AsType[*Refused](err)
-	return ok
+	return ok && !BadToken(err)
+}
+
+// BadToken reports whether Slack refused the token itself.
+func BadToken(err error) bool {
+	refused, ok := errors.AsType[*Refused](err)
+	return ok && fixes[refused.Code] == fixToken
 }
 
 // Undeliverable reports whether the user or channel cannot be reached, though another might be.

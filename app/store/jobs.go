@@ -22,6 +22,8 @@ const (
 	progressWorkers = 1
 
 	jobTimeout = 10 * time.Minute
+	// publishTimeout leaves time for a large repository's first fetch.
+	publishTimeout = 40 * time.Minute
 	// jobAttempts, with retryPolicy, carries a job through an outage of about two days.
 	jobAttempts = 300
 )
@@ -184,12 +186,27 @@ type Try struct {
 
 // Work names the function that does one kind of job. An error has the job tried again.
 func Work[J Job](s *Store, work func(context.Context, J, Try) error) {
-	river.AddWorker(s.workers, river.WorkFunc(func(ctx context.Context, job *river.Job[J]) error {
-		// The job may have been handed on by now, and its earlier try may not have ended.
-		return s.exclusive(ctx, fmt.Sprint("job:", job.ID), func(ctx context.Context) error {
-			return work(ctx, job.Args, Try{Number: job.Attempt, Last: job.Attempt >= job.MaxAttempts})
-		})
-	}))
+	river.AddWorker(s.workers, &worker[J]{store: s, work: work})
+}
+
+type worker[J Job] struct {
+	river.WorkerDefaults[J]
+	store *Store
+	work  func(context.Context, J, Try) error
+}
+
+func (w *worker[J]) Work(ctx context.Context, job *river.Job[J]) error {
+	// The job may have been handed on by now, and its earlier try may not have ended.
+	return w.store.exclusive(ctx, fmt.Sprint("job:", job.ID), func(ctx context.Context) error {
+		return w.work(ctx, job.Args, Try{Number: job.Attempt, Last: job.Attempt >= job.MaxAttempts})
+	})
+}
+
+func (*worker[J]) Timeout(job *river.Job[J]) time.Duration {
+	if _, publishes := any(job.Args).(PublishChange); publishes {
+		return publishTimeout
+	}
+	return jobTimeout
 }
 
 // Every has the leading server enqueue job when it takes the lead, and then at each interval.

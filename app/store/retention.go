@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"time"
 )
 
@@ -35,7 +36,8 @@ func (s *Store) PruneTickets(ctx context.Context) error {
 
 // PruneDeliveries deletes the events from before a time that have been acted on.
 func (s *Store) PruneDeliveries(ctx context.Context, before time.Time) error {
-	err := s.drain(ctx, "DELETE FROM misses WHERE guid IN (SELECT guid FROM misses WHERE created_at < ? LIMIT ?)", before)
+	err := s.drain(ctx, `DELETE FROM misses WHERE guid IN (SELECT guid FROM misses WHERE created_at < ?
+		AND (is_over OR EXISTS (SELECT 1 FROM deliveries WHERE source = 'github' AND deliveries.guid = misses.guid)) LIMIT ?)`, before)
 	if err != nil {
 		return err
 	}
@@ -44,12 +46,16 @@ func (s *Store) PruneDeliveries(ctx context.Context, before time.Time) error {
 
 // PruneBundles deletes the commits of settled Tasks' Changes from before a time. The record of each Change stays.
 func (s *Store) PruneBundles(ctx context.Context, before time.Time) error {
+	err := s.drain(ctx, `UPDATE changes SET preview = '' WHERE id IN (SELECT old.id FROM bundles JOIN changes old ON old.id = bundles.change_id
+		WHERE old.preview <> '' AND old.created_at < ? AND `+settled+` LIMIT ?)`, before)
+	if err != nil {
+		return err
+	}
 	return s.drain(ctx, `DELETE FROM bundles WHERE change_id IN (SELECT old.id FROM bundles JOIN changes old ON old.id = bundles.change_id
 		WHERE old.created_at < ? AND `+settled+` LIMIT ?)`, before)
 }
 
-// PruneTraces deletes the Traces of settled Tasks' Runs that ended before a time, and attachments unused since.
-// Each Run keeps its summary.
+// PruneTraces deletes the Traces of settled Tasks' Runs that ended before a time. Each Run keeps its summary.
 func (s *Store) PruneTraces(ctx context.Context, before time.Time) error {
 	for {
 		var ids []int64
@@ -63,9 +69,33 @@ func (s *Store) PruneTraces(ctx context.Context, before time.Time) error {
 			}
 		}
 		if len(ids) < pruneBatch {
-			return s.drain(ctx, "DELETE FROM blobs WHERE digest IN (SELECT digest FROM blobs WHERE used_at < ? LIMIT ?)", before)
+			return nil
 		}
 	}
+}
+
+// PruneAttachments deletes those unused since a time. A Task that awaits something still uses its own.
+func (s *Store) PruneAttachments(ctx context.Context, before, now time.Time) error {
+	var runs []int64
+	err := s.Read(ctx).db.Raw(`SELECT old.id FROM runs old JOIN briefs ON briefs.run_id = old.id
+		WHERE NOT old.pruned AND NOT (` + settled + `) AND briefs.brief LIKE '%"attachments":%'`).Scan(&runs).Error
+	if err != nil {
+		return err
+	}
+	for _, id := range runs {
+		err := s.Write(ctx, func(tx *Tx) error {
+			brief, err := tx.Brief(id)
+			for _, file := range brief.Attachments {
+				// Rewriting a row rewrites its content, so only those that would go are touched.
+				err = errors.Join(err, tx.db.Exec("UPDATE blobs SET used_at = ? WHERE digest = ? AND used_at < ?", now, file.Digest, before).Error)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return s.drain(ctx, "DELETE FROM blobs WHERE digest IN (SELECT digest FROM blobs WHERE used_at < ? LIMIT ?)", before)
 }
 
 func (s *Store) pruneTrace(ctx context.Context, runID int64) error {
@@ -73,5 +103,10 @@ func (s *Store) pruneTrace(ctx context.Context, runID int64) error {
 	if err != nil {
 		return err
 	}
-	return s.Write(ctx, func(tx *Tx) error { return tx.db.Exec("UPDATE runs SET pruned = true WHERE id = ?", runID).Error })
+	return s.Write(ctx, func(tx *Tx) error {
+		// An Agent's last Run on a Task can be retried, which needs its context.
+		err := tx.db.Exec(`UPDATE briefs SET brief = '{}' WHERE run_id IN (SELECT old.id FROM runs this JOIN runs old ON old.task_id = this.task_id
+			WHERE this.id = ? AND old.id < this.id AND old.agent = this.agent) AND brief <> '{}'`, runID).Error
+		return errors.Join(err, tx.db.Exec("UPDATE runs SET pruned = true WHERE id = ?", runID).Error)
+	})
 }

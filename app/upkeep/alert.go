@@ -3,6 +3,7 @@ package upkeep
 import (
 	"context"
 
+	"pilotfish/app/flow"
 	"pilotfish/app/markdown"
 	"pilotfish/app/report"
 	"pilotfish/app/store"
@@ -12,6 +13,8 @@ import (
 
 // Raise makes a fault visible: in full in the audit log, and by its kind in the fallback channel, once a day.
 func (u Upkeep) Raise(ctx context.Context, kind, detail string) error {
+	ctx, cancel := flow.Afterwards(ctx)
+	defer cancel()
 	return u.Store.Write(ctx, func(tx *store.Tx) error {
 		key := "alert:" + kind + ":" + store.Day(store.Now())
 		isNew, err := tx.Once(key)

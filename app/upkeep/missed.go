@@ -18,9 +18,10 @@ const (
 	MissesEvery = 5 * time.Minute
 	// overlap covers deliveries that GitHub lists late, and its clock's difference from ours.
 	overlap = 10 * time.Minute
-	// maxTries, with waits that grow fourfold from five minutes, spans more than a day.
-	maxTries = 5
-	perTurn  = 500
+	// maxTries, with waits that grow fourfold to longestWait, spans the three days for which GitHub keeps a delivery.
+	maxTries    = 20
+	longestWait = 4 * time.Hour
+	perTurn     = 500
 
 	began, looked = "first start", "deliveries read"
 )
@@ -42,11 +43,13 @@ func (u Upkeep) FindMisses(ctx context.Context, _ store.FindMisses, _ store.Try)
 	if err != nil {
 		return err
 	}
+	var passing error
 	for _, miss := range due {
 		cause := errors.New("it failed each time it was asked for")
 		if miss.Tries < maxTries {
 			if cause = u.GitHub.Redeliver(ctx, miss.DeliveryID); cause != nil && !github.Permanent(cause) {
-				return cause
+				passing = cause
+				continue
 			}
 		}
 		if miss.Over = cause != nil; miss.Over {
@@ -54,13 +57,13 @@ func (u Upkeep) FindMisses(ctx context.Context, _ store.FindMisses, _ store.Try)
 				return err
 			}
 		}
-		miss.DueAt = store.Now().Add(MissesEvery << (2 * miss.Tries))
+		miss.DueAt = store.Now().Add(min(MissesEvery<<(2*min(miss.Tries, 3)), longestWait))
 		miss.Tries++
 		if err := u.Store.SaveMiss(ctx, miss); err != nil {
 			return err
 		}
 	}
-	return nil
+	return passing
 }
 
 func (u Upkeep) noteMisses(ctx context.Context) error {

@@ -46,6 +46,8 @@ func TestCoderThenReviewer(t *testing.T) {
 	t.Parallel()
 	testenv.Databases(t, func(t *testing.T, database string) {
 		w, number := withWorkflows(t, database)
+		w.Comment(e2e.Writer, number, "@ship help")
+		w.Contains(w.LastReply(number), "\n- `@ship`: a workflow of `code`, `review`\n")
 		w.Comment(e2e.Writer, number, "@ship fix the login")
 		w.Contains(w.LastReply(number), "needs the input `focus`", "@ship focus=")
 
