@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"pilotfish/app/demo/stage"
 	"pilotfish/app/fake/fakegithub"
@@ -115,6 +116,8 @@ func BenchmarkWebhooks(b *testing.B) {
 			var ours, theirs, p99, acted []float64
 			for range 3 {
 				theirs = append(theirs, s.load(probot, bodies).perSecond)
+				// The last round has spent GitHub's hourly limit, which would leave this one with nothing to do but store.
+				s.GitHub.Advance(time.Hour)
 				server, data := s.pilotfish("enabled: false", "")
 				l := s.load(server, bodies)
 				ours, p99 = append(ours, l.perSecond), append(p99, l.p99)
