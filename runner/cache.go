@@ -22,7 +22,7 @@ var (
 // cache holds downloaded dependencies for one Run at a time, since not every tool can share its own.
 type cache struct {
 	path string
-	// seed keeps the gateway's addresses the same from Run to Run: pip and Cargo file their downloads by address.
+	// seed keeps the gateway's addresses the same from Run to Run: Cargo files its downloads by address.
 	seed string
 	// lock is nil for a cache that goes with its Run.
 	lock *filelock.Lock

@@ -22,7 +22,7 @@ func TestOnlyARunThatKeepsItsCacheChangesIt(t *testing.T) {
 for dir in "$GOMODCACHE" "$GOCACHE" "$npm_config_cache" "$PIP_CACHE_DIR" ~/.cargo/registry ~/.m2/repository; do
 	mkdir -p "$dir"; touch "$dir/$name"; seen="$seen$(ls "$dir" | tr -d '\n') "
 done
-say "$seen|$PIP_INDEX_URL"; finish`)
+say "$seen|$GOPROXY"; finish`)
 	s.start()
 	dir, old := filepath.Join(s.options.Dir, "caches", "1"), time.Now().Add(-time.Hour)
 	addresses := map[string]string{}

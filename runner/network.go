@@ -2,6 +2,7 @@ package runner
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,6 +12,11 @@ import (
 
 // openRoutes starts the Run's forwards, and returns the variables that lead to them and to the gateway.
 func (a *attempt) openRoutes(gate *gateway.Gateway, outlet *sandbox.Outlet) (map[string]string, error) {
+	if outlet.Confined() {
+		if err := gate.ServeLoopback(outlet.ForwardAt); err != nil {
+			return nil, err
+		}
+	}
 	env := gate.Env()
 	for _, name := range slices.Sorted(maps.Keys(a.Network.Forwards)) {
 		// With no sandbox the agent dials the service itself: plain TCP has no place for
@@ -27,4 +33,26 @@ func (a *attempt) openRoutes(gate *gateway.Gateway, outlet *sandbox.Outlet) (map
 		env["PILOTFISH_FORWARD_"+strings.ToUpper(name)] = address
 	}
 	return env, nil
+}
+
+// These files in HOME hold the roots that were trusted anyway, and the gateway's authority.
+const (
+	allRoots  = ".config/pilotfish/roots.pem"
+	nodeRoots = ".config/pilotfish/node-roots.pem"
+)
+
+// homeFiles are what tools need in HOME to use the gateway.
+func homeFiles(gate *gateway.Gateway, roots sandbox.Roots) map[string][]byte {
+	files := gate.HomeFiles()
+	files[allRoots], files[nodeRoots] = slices.Concat(gate.Authority, roots.All), slices.Concat(gate.Authority, roots.Node)
+	return files
+}
+
+// trustVariables lead tools to the roots in a HOME.
+func trustVariables(home string) map[string]string {
+	env := map[string]string{"NODE_EXTRA_CA_CERTS": filepath.Join(home, nodeRoots)}
+	for _, name := range sandbox.BundleVariables {
+		env[name] = filepath.Join(home, allRoots)
+	}
+	return env
 }

@@ -24,7 +24,7 @@ type site struct {
 }
 
 func (j *job) openSite(name string, space *workspace.Workspace) (site, error) {
-	home, errHome := j.folder.fill(filepath.Join(name, "home"), j.gate.HomeFiles())
+	home, errHome := j.folder.fill(filepath.Join(name, "home"), homeFiles(j.gate, j.roots))
 	temp, errTemp := j.folder.fill(filepath.Join(name, "tmp"), nil)
 	if err := errors.Join(errHome, errTemp); err != nil {
 		return site{}, fmt.Errorf("the Run's files cannot be written: %w", err)
@@ -41,6 +41,7 @@ func (j *job) process(ctx context.Context, at site, own map[string]string) sandb
 	fixed := map[string]string{"HOME": at.home, "PILOTFISH_CONTEXT": j.context}
 	maps.Copy(fixed, own)
 	maps.Copy(fixed, j.routes)
+	maps.Copy(fixed, trustVariables(at.home))
 	if j.space.Beside != "" {
 		fixed["PILOTFISH_REPOSITORIES"] = j.space.Beside
 	}

@@ -26,7 +26,9 @@ var reserved = []struct {
 		"ANTHROPIC_UNIX_SOCKET", "ANTHROPIC_CUSTOM_HEADERS"), "choose the provider with runtimes.<name>.base_url"},
 	{anyOf("ANTHROPIC_AUTH_TOKEN"), "give the key as ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN"},
 	{anyOf("(HTTP|HTTPS|ALL|NO)_PROXY", "CLAUDE_CODE_HTTPS?_PROXY"), "set a proxy in the server's own environment"},
-	{anyOf("NPM_CONFIG_REGISTRY", "PIP_INDEX_URL", "UV_DEFAULT_INDEX", "GOPROXY", "GOSUMDB"), "name the registry under registries"},
+	{anyOf("NPM_CONFIG_REGISTRY", "GOPROXY", "GOSUMDB"), "name the registry under registries"},
+	{anyOf("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT", "NPM_CONFIG_CAFILE", "NODE_EXTRA_CA_CERTS"),
+		"set it in the runner's own environment"},
 }
 
 func anyOf(patterns ...string) *regexp.Regexp {

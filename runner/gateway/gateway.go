@@ -8,12 +8,14 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"crypto/subtle"
+	"crypto/tls"
 	"encoding/base32"
 	"encoding/json"
 	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -45,7 +47,7 @@ type Options struct {
 	Network protocol.Network
 	// URL is the Gateway's address as the agent sees it.
 	URL string
-	// Seed gives the routes and their links the same addresses as in other Runs with that Seed. It is a secret,
+	// Seed gives the routes the same addresses as in other Runs with that Seed. It is a secret,
 	// and only for a listener that no other Run can reach. Without it, the addresses are new.
 	Seed string
 	// MaxTokens bounds input and output tokens together. 0 is no bound.
@@ -62,6 +64,8 @@ type Options struct {
 type Gateway struct {
 	// Placeholder is the model key that the CLI is given. It is worth nothing outside this Gateway.
 	Placeholder string
+	// Authority, in PEM, is what the agent must trust to reach the registries by their true names.
+	Authority []byte
 
 	options Options
 	// secret keeps other users of the host out, where there is no sandbox.
@@ -72,6 +76,8 @@ type Gateway struct {
 	out        *egress
 	model      *modelRoute
 	registries map[string]*registry
+	names      []trueName
+	secure     *tls.Config
 	// mcp has an http.Handler for each server's name.
 	mcp sync.Map
 	// trafficAt counts from began, so that a change of the clock does not move it.
@@ -100,6 +106,9 @@ func Start(listener net.Listener, options Options) (*Gateway, error) {
 	if g.registries, err = newRegistries(g); err != nil {
 		return nil, err
 	}
+	if err := g.takeNames(); err != nil {
+		return nil, err
+	}
 	g.ctx, g.cancel = context.WithCancel(context.Background())
 	g.server = &http.Server{
 		Handler:           http.HandlerFunc(g.route),
@@ -107,6 +116,7 @@ func Start(listener net.Listener, options Options) (*Gateway, error) {
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
 		BaseContext:       func(net.Listener) context.Context { return g.ctx },
+		ConnContext:       noteOrigin,
 		ErrorLog:          silent,
 	}
 	go func() { _ = g.server.Serve(netutil.LimitListener(watched{listener, g}, maxConnections)) }()
@@ -126,7 +136,9 @@ var silent = slog.NewLogLogger(slog.DiscardHandler, slog.LevelError)
 func (g *Gateway) route(w http.ResponseWriter, r *http.Request) {
 	g.work(func() {
 		path := r.URL.EscapedPath()
-		switch {
+		switch origin, named := r.Context().Value(originKey{}).(*url.URL); {
+		case named:
+			g.serveName(w, r, origin)
 		case r.Method == http.MethodConnect || r.URL.IsAbs():
 			g.serveProxy(w, r)
 		case strings.HasPrefix(path, ModelPath+"/") && g.model != nil:

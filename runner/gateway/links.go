@@ -3,84 +3,21 @@ package gateway
 import (
 	"bufio"
 	"bytes"
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
-	"path"
 	"regexp"
 	"strings"
-
-	"golang.org/x/net/html"
 )
 
 const (
-	linkPath    = "_link/"
 	crateConfig = "config.json"
 	cratePath   = "_crate/"
 )
 
 var npmPackage = regexp.MustCompile(`^(@[^/]+/)?[^/]+$`)
-
-func (reg *registry) sign(encoded string) string {
-	mac := hmac.New(sha256.New, []byte(reg.linkKey))
-	mac.Write([]byte(encoded))
-	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil)[:16])
-}
-
-// link leads through the gateway to an address that the registry named. The agent cannot make one up.
-// It ends in the file's name and hash, which tools read.
-func (reg *registry) link(target url.URL) string {
-	tail := url.URL{Path: "/" + path.Base(target.Path), Fragment: target.Fragment}
-	target.Fragment, target.User = "", nil
-	encoded := base64.RawURLEncoding.EncodeToString([]byte(target.String()))
-	return reg.registryURL(reg.name) + "/" + linkPath + reg.sign(encoded) + "/" + encoded + tail.String()
-}
-
-func (reg *registry) openLink(escaped string) (string, bool) {
-	rest, isLink := strings.CutPrefix(escaped, linkPath)
-	signature, rest, _ := strings.Cut(rest, "/")
-	encoded, file, _ := strings.Cut(rest, "/")
-	if !isLink || !same(signature, reg.sign(encoded)) {
-		return "", false
-	}
-	decoded, _ := base64.RawURLEncoding.DecodeString(encoded)
-	target, ok := webURL(string(decoded))
-	if !ok {
-		return "", false
-	}
-	// A package's metadata lies beside its file (PEP 658).
-	if strings.HasSuffix(file, ".metadata") {
-		target.Path, target.RawPath = target.Path+".metadata", target.EscapedPath()+".metadata"
-	}
-	return target.String(), true
-}
-
-// rewriteIndex points the links of a Python index page at the gateway.
-func (reg *registry) rewriteIndex(w io.Writer, reply *http.Response) error {
-	page := html.NewTokenizer(reply.Body)
-	page.SetMaxBuf(1 << 20)
-	for page.Next() != html.ErrorToken {
-		token := page.Token()
-		for i, attribute := range token.Attr {
-			if token.Data != "a" || attribute.Key != "href" {
-				continue
-			}
-			if target, err := reply.Request.URL.Parse(attribute.Val); err == nil {
-				token.Attr[i].Val = reg.link(*target)
-			}
-		}
-		if _, err := io.WriteString(w, token.String()); err != nil {
-			return err
-		}
-	}
-	return unlessEOF(page.Err())
-}
 
 // rewritePrefix replaces the start of JSON strings, and holds little of the document at a time.
 func rewritePrefix(w io.Writer, r io.Reader, from, to string) error {
@@ -93,17 +30,12 @@ func rewritePrefix(w io.Writer, r io.Reader, from, to string) error {
 		if _, err := w.Write(part); err != nil {
 			return err
 		}
-		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return unlessEOF(err)
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			return err
 		}
 	}
-}
-
-func unlessEOF(err error) error {
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
 }
 
 // crateIndex is the config.json of a Cargo index.

@@ -17,7 +17,7 @@ import (
 
 const proxyUser = "pilotfish"
 
-// serveProxy is an HTTP proxy for the Agent's hosts.
+// serveProxy is an HTTP proxy for the Agent's hosts. For a registry's host that is not among them, it answers itself.
 func (g *Gateway) serveProxy(w http.ResponseWriter, r *http.Request) {
 	if !same(r.Header.Get("Proxy-Authorization"), basic(proxyUser, g.secret)) {
 		w.Header().Set("Proxy-Authenticate", `Basic realm="Pilotfish"`)
@@ -26,11 +26,18 @@ func (g *Gateway) serveProxy(w http.ResponseWriter, r *http.Request) {
 	}
 	asked := hostPort(r.URL)
 	target, err := protocol.ParseHost(asked)
-	switch {
+	listed := g.lists(target)
+	switch origin := g.originAt(r.URL); {
 	case err != nil:
 		refuse(w, http.StatusBadRequest, "the target is "+err.Error())
+	case !listed && origin != nil && r.Method == http.MethodConnect:
+		if inside, ok := establish(w); ok {
+			g.takeOver(inside, origin)
+		}
+	case !listed && origin != nil:
+		g.serveName(w, r, origin)
 	// This comes before any look-up, because a DNS query is itself a way out.
-	case !slices.ContainsFunc(g.options.Network.Hosts, func(rule protocol.Host) bool { return rule.Covers(target) }):
+	case !listed:
 		if target.Port == 80 || target.Port == 443 {
 			asked = r.URL.Hostname()
 		}
@@ -46,6 +53,10 @@ func (g *Gateway) serveProxy(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+func (g *Gateway) lists(target protocol.Host) bool {
+	return slices.ContainsFunc(g.options.Network.Hosts, func(rule protocol.Host) bool { return rule.Covers(target) })
+}
+
 func (g *Gateway) tunnel(w http.ResponseWriter, r *http.Request, target string) {
 	outside, err := g.out.dialChecked(r.Context(), "tcp", target)
 	if err != nil {
@@ -53,13 +64,20 @@ func (g *Gateway) tunnel(w http.ResponseWriter, r *http.Request, target string) 
 		return
 	}
 	defer outside.Close()
+	if inside, ok := establish(w); ok {
+		defer inside.Close()
+		splice(g.ctx, inside, outside)
+	}
+}
+
+// establish agrees to a CONNECT, and returns its connection.
+func establish(w http.ResponseWriter) (net.Conn, bool) {
 	inside, buffered, err := http.NewResponseController(w).Hijack()
 	if err != nil {
-		return
+		return nil, false
 	}
-	defer inside.Close()
 	_, _ = io.WriteString(inside, "HTTP/1.1 200 Connection established\r\n\r\n")
-	splice(g.ctx, bufferedConn{inside, buffered.Reader}, outside)
+	return bufferedConn{inside, buffered.Reader}, true
 }
 
 // explain answers for a connection that could not be made.

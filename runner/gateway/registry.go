@@ -51,8 +51,6 @@ type registry struct {
 	name          string
 	base          *url.URL
 	authorization string
-	// linkKey signs the links that the registry's metadata gave.
-	linkKey string
 	// crateURL is the index's pattern for downloads, once it is known.
 	crateURL atomic.Pointer[string]
 }
@@ -68,7 +66,7 @@ func newRegistries(g *Gateway) (map[string]*registry, error) {
 		if !ok {
 			return nil, fmt.Errorf("the setting registries.%s.url must be an http or https address", name)
 		}
-		r := &registry{Gateway: g, name: name, base: base, linkKey: derive(g.options.Seed, name+" "+given.URL)}
+		r := &registry{Gateway: g, name: name, base: base}
 		switch {
 		case given.Username != "":
 			r.authorization = basic(given.Username, given.Password)
@@ -100,20 +98,24 @@ func (g *Gateway) serveRegistry(w http.ResponseWriter, r *http.Request, path str
 		refuse(w, http.StatusUnauthorized, "this call lacks the Run's secret")
 	case route == nil:
 		refuse(w, http.StatusNotFound, "there is no such registry")
-	case r.Method != http.MethodGet && r.Method != http.MethodHead || r.ContentLength != 0:
-		g.deny(w, http.StatusForbidden, fmt.Sprintf(
-			"refused to send data to the %s registry, which is download-only. To reach a host directly, add it to the Agent's network.hosts", name))
-	default:
+	case g.isDownload(w, r, "the "+name+" registry"):
 		route.serve(w, r, strings.TrimPrefix(path, "/"), self)
 	}
 }
 
-// serve takes an escaped path below the registry's address, which the client knows as self. A query is dropped.
-func (reg *registry) serve(w http.ResponseWriter, r *http.Request, escaped, self string) {
-	if target, ok := reg.openLink(escaped); ok {
-		reg.download(w, r, target, nil)
-		return
+// isDownload refuses any other request.
+func (g *Gateway) isDownload(w http.ResponseWriter, r *http.Request, to string) bool {
+	if r.Method != http.MethodGet && r.Method != http.MethodHead || r.ContentLength != 0 {
+		g.deny(w, http.StatusForbidden, fmt.Sprintf(
+			"refused to send data to %s, which is download-only. To reach a host directly, add it to the Agent's network.hosts", to))
+		return false
 	}
+	return true
+}
+
+// serve takes an escaped path below the registry's address. A query is dropped.
+// self is the route that the client took, or empty if it came by a true name.
+func (reg *registry) serve(w http.ResponseWriter, r *http.Request, escaped, self string) {
 	if len(escaped) > maxPath {
 		reg.deny(w, http.StatusRequestURITooLong, fmt.Sprintf("refused a path of more than %d bytes for the %s registry", maxPath, reg.name))
 		return
@@ -130,21 +132,16 @@ func (reg *registry) serve(w http.ResponseWriter, r *http.Request, escaped, self
 	case !plain || !downloadPaths[reg.name].MatchString(path):
 		// Tools probe for optional calls, so this is no warning.
 		refuse(w, http.StatusNotFound, fmt.Sprintf("the %s registry is served for downloads only, and this is not one", reg.name))
-	case reg.name == "pypi":
-		r.Header.Set("Accept", "text/html")
-		reg.download(w, r, target, reg.rewriteIndex)
 	// npm itself redirects tarballs to its registry, and so keeps their true addresses in its lock file.
-	case reg.name == "npm" && r.Header.Get("Pacote-Version") == "" && npmPackage.MatchString(path):
-		reg.download(w, r, target, func(w io.Writer, reply *http.Response) error {
-			return rewritePrefix(w, reply.Body, reg.base.String(), self+"/")
-		})
+	case reg.name == "npm" && self != "" && r.Header.Get("Pacote-Version") == "" && npmPackage.MatchString(path):
+		reg.download(w, r, target, func(w io.Writer, page io.Reader) error { return rewritePrefix(w, page, reg.base.String(), self+"/") })
 	default:
 		reg.download(w, r, target, nil)
 	}
 }
 
 // download answers with target's content, through rewrite if that is set.
-func (reg *registry) download(w http.ResponseWriter, r *http.Request, target string, rewrite func(io.Writer, *http.Response) error) {
+func (reg *registry) download(w http.ResponseWriter, r *http.Request, target string, rewrite func(io.Writer, io.Reader) error) {
 	header, names := http.Header{}, []string{"Accept"}
 	if rewrite == nil {
 		names = append(names, partialHeaders...)
@@ -166,7 +163,7 @@ func (reg *registry) download(w http.ResponseWriter, r *http.Request, target str
 	w.Header()["Content-Type"] = reply.Header["Content-Type"]
 	var err error
 	if rewrite != nil && reply.StatusCode == http.StatusOK {
-		err = rewrite(w, reply)
+		err = rewrite(w, reply.Body)
 	} else {
 		for _, name := range replyHeaders {
 			if values := reply.Header[name]; values != nil {
@@ -218,7 +215,7 @@ func limitRedirects(next *http.Request, earlier []*http.Request) error {
 // RoundTrip decides anew for each redirect, so that the credential and the right to a private address stay with the registry's host.
 func (reg *registry) RoundTrip(r *http.Request) (*http.Response, error) {
 	switch {
-	case r.URL.Scheme == reg.base.Scheme && strings.EqualFold(hostPort(r.URL), hostPort(reg.base)):
+	case r.URL.Scheme == reg.base.Scheme && sameHost(r.URL, reg.base):
 		if reg.authorization != "" {
 			r = r.Clone(r.Context())
 			r.Header.Set("Authorization", reg.authorization)

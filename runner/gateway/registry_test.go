@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -81,8 +80,6 @@ func TestMetadataLeadsBackThroughTheGateway(t *testing.T) {
 	files := serve(t, echo)
 	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
-		case "/base/wheel/":
-			fmt.Fprintf(w, `<a href="%s/w-1.whl?a=1&amp;b=2#sha256=00">w</a><a href='../../files/w-2.whl'>w</a>`, files)
 		case "/base/config.json":
 			fmt.Fprintf(w, `{"dl":"%s/{prefix}/{crate}-{version}"}`, files)
 		case "/base/answer":
@@ -92,12 +89,6 @@ func TestMetadataLeadsBackThroughTheGateway(t *testing.T) {
 		}
 	})
 	f := withRegistry(t, protocol.Network{AllowPrivate: loopback}, server)
-
-	page := f.expect(200, "/w-1.whl#sha256=00", "GET", f.registry("pypi")+"wheel/", "")
-	links := regexp.MustCompile(`href="([^"#]*)`).FindAllStringSubmatch(page, -1)
-	f.expect(200, "/w-1.whl?a=1&b=2 []", "GET", links[0][1], "")
-	f.expect(200, "/files/w-2.whl.metadata [Basic YTpi]", "GET", links[1][1]+".metadata", "")
-	f.expect(404, "downloads only", "GET", strings.Replace(links[0][1], "/aHR0", "/aHR1", 1), "")
 
 	f.expect(200, f.registry("crates")+"_crate/{crate}/{version}/{sha256-checksum}", "GET", f.registry("crates")+"config.json", "")
 	f.expect(200, "/se/rd/serde-1.0.0 []", "GET", f.registry("crates")+"_crate/serde/1.0.0/"+strings.Repeat("0", 64), "")

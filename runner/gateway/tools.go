@@ -3,6 +3,8 @@ package gateway
 import (
 	"fmt"
 	"strings"
+
+	"pilotfish/runner/protocol"
 )
 
 // Env points proxies and package tools at the Gateway. Variables outrank a repository's own settings for these tools.
@@ -18,9 +20,7 @@ func (g *Gateway) Env() map[string]string {
 		"npm_config_audit":           "false",
 		"npm_config_update_notifier": "false",
 
-		"PIP_INDEX_URL":                 g.registryURL("pypi") + "/",
 		"PIP_DISABLE_PIP_VERSION_CHECK": "1",
-		"UV_DEFAULT_INDEX":              g.registryURL("pypi") + "/",
 
 		"GOPROXY": g.registryURL("go"),
 		"GOSUMDB": "sum.golang.org " + g.registryURL("gosumdb"),
@@ -29,12 +29,32 @@ func (g *Gateway) Env() map[string]string {
 		// A lock file may name the private registry or the public one.
 		env["npm_config_replace_registry_host"] = "always"
 	}
+	// Python's tools are given no index, or they would write it over the one in a lock file. The proxy serves pypi.org.
+	if index := g.registries["pypi"].base; index.Scheme == "http" {
+		env["PIP_TRUSTED_HOST"] = index.Host
+	}
+	if index, ok := g.bypassed("pypi", "pypi.org"); ok {
+		env["PIP_INDEX_URL"], env["UV_DEFAULT_INDEX"] = index, index
+	}
 	return env
+}
+
+// bypassed returns a private registry's address if the Agent lists the public host, which then does not lead there.
+// A tool left to its default would take a stranger's package for a private one of the same name.
+func (g *Gateway) bypassed(name, public string) (string, bool) {
+	registry, private := g.options.Network.Registries[name]
+	return registry.URL, private && g.lists(protocol.Host{Name: public, Port: 443})
 }
 
 // HomeFiles does the same for the tools that need a file, named relative to HOME.
 func (g *Gateway) HomeFiles() map[string][]byte {
+	yarn := yarnRegistry
+	if private, ok := g.bypassed("npm", "registry.yarnpkg.com"); ok {
+		yarn = private
+	}
 	return map[string][]byte{
+		// Yarn 1 would write npm's route into its lock file. Only an option outranks npm's variable.
+		".yarnrc":     fmt.Appendf(nil, "--registry %q\n", yarn),
 		".npmrc":      fmt.Appendf(nil, "%s/:_authToken=%s\n", strings.TrimPrefix(g.options.URL, "http:"), g.secret),
 		".yarnrc.yml": fmt.Appendf(nil, "npmRegistryServer: %q\nunsafeHttpWhitelist: [127.0.0.1]\n", g.registryURL("npm")),
 		".cargo/config.toml": fmt.Appendf(nil, "[source.crates-io]\nreplace-with = \"pilotfish\"\n[source.pilotfish]\nregistry = \"sparse+%s/\"\n",
@@ -42,8 +62,6 @@ func (g *Gateway) HomeFiles() map[string][]byte {
 		".m2/settings.xml": fmt.Appendf(nil,
 			"<settings><mirrors><mirror><id>pilotfish</id><mirrorOf>central</mirrorOf><url>%s</url></mirror></mirrors></settings>\n",
 			g.registryURL("maven")),
-		// Over plain HTTP, pip caches only what comes from a host that it is told to trust.
-		".config/pip/pip.conf": fmt.Appendf(nil, "[global]\ntrusted-host = %s\n", strings.TrimPrefix(g.options.URL, "http://")),
 		// Java takes its home from the user database, not from HOME.
 		".mavenrc":       []byte("MAVEN_OPTS=\"$MAVEN_OPTS -Duser.home=$HOME\"\n"),
 		".gemrc":         fmt.Appendf(nil, ":sources:\n- %s/\n", g.registryURL("rubygems")),

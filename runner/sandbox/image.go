@@ -21,6 +21,7 @@ type image struct {
 	problem error
 	// paths holds the programs that were looked up, with "" for one that is not there.
 	paths map[string]string
+	roots Roots
 }
 
 func (c *container) Probe(ctx context.Context) error {
@@ -92,6 +93,6 @@ func (c *container) survey(ctx context.Context) error {
 	if !found.Limited {
 		return errors.New("the engine does not apply the container's limits: without root it needs cgroups v2, with cpu, memory and pids delegated")
 	}
-	c.image.id, c.image.paths = id, found.Paths
+	c.image.id, c.image.paths, c.image.roots = id, found.Paths, found.Roots
 	return nil
 }

@@ -107,7 +107,7 @@ func receiveStreams(conn *net.UnixConn) ([]uintptr, error) {
 
 func (o order) carryOut(streams []uintptr) report {
 	if len(o.Command) == 0 {
-		found := report{Paths: map[string]string{}, Limited: groupSays(`^\d`, "pids.max", "pids/pids.max")}
+		found := report{Paths: map[string]string{}, Roots: readRoots(), Limited: groupSays(`^\d`, "pids.max", "pids/pids.max")}
 		for _, name := range o.Find {
 			found.Paths[name], _ = exec.LookPath(name)
 		}

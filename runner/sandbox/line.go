@@ -27,6 +27,7 @@ type report struct {
 	Code                   int
 	OutOfMemory, OutOfPids bool
 	Paths                  map[string]string
+	Roots                  Roots
 	// Limited means that the container has a control group with limits.
 	Limited bool
 }

@@ -21,6 +21,8 @@ type Sandbox interface {
 	Probe(ctx context.Context) error
 	// Find looks a program up, by its name or path, where Processes run.
 	Find(ctx context.Context, name string) (Program, error)
+	// Roots returns the authorities that are trusted where Processes run.
+	Roots(ctx context.Context) (Roots, error)
 	// Listen opens a way out for a Process. dir is a folder that no Process can write to.
 	Listen(dir string) (*Outlet, error)
 	// Run returns the exit code once the process and all that it started have ended.
@@ -72,6 +74,12 @@ func (o *Outlet) Confined() bool { return o.ports != "" }
 func (o *Outlet) Forward() (net.Listener, string, error) {
 	o.forwards++
 	return listenFor(o.ports, outletPort+o.forwards)
+}
+
+// ForwardAt is Forward, at a port of the caller's choice.
+func (o *Outlet) ForwardAt(port int) (net.Listener, error) {
+	listener, _, err := listenFor(o.ports, port)
+	return listener, err
 }
 
 // Options adjust what every Process sees.

@@ -14,6 +14,7 @@ import (
 
 func TestMain(m *testing.M) {
 	e2e.Init()
+	defer standInForRegistries()()
 	m.Run()
 }
 
