@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"pilotfish/app/metrics"
@@ -14,8 +15,8 @@ const (
 	groupLimit = 128
 	// receiveWithin leaves time to say no, within the ten seconds that GitHub waits.
 	receiveWithin = 8 * time.Second
-	// giveWayFor is short, so that work goes on through a flood that never ends.
-	giveWayFor = 50 * time.Millisecond
+	// lull ends a burst. giveWayFor is short, so that work goes on through one that never ends.
+	lull, giveWayFor = 20 * time.Millisecond, 200 * time.Millisecond
 )
 
 // arrivals are the Deliveries that wait for a commit. Those that come while one is
@@ -24,8 +25,8 @@ type arrivals struct {
 	mu         sync.Mutex
 	waiting    []arrival
 	committing bool
-	// lull fires when the last has been committed.
-	lull signal
+	// crowded is when several last shared a commit.
+	crowded atomic.Pointer[time.Time]
 }
 
 type arrival struct {
@@ -53,17 +54,13 @@ func (s *Store) Receive(ctx context.Context, d *Delivery) error {
 	}
 }
 
-// GiveWay waits a moment while Deliveries are being stored. Their senders wait for an answer, and a stored one can wait.
+// GiveWay waits a moment during a burst of Deliveries. Their senders wait for an answer, and a stored one can wait.
 func (s *Store) GiveWay() {
-	lull := s.arrivals.lull.wait()
-	s.arrivals.mu.Lock()
-	busy := s.arrivals.committing
-	s.arrivals.mu.Unlock()
-	if busy {
-		select {
-		case <-lull:
-		case <-time.After(giveWayFor):
+	for range giveWayFor / lull {
+		if crowded := s.arrivals.crowded.Load(); crowded == nil || time.Since(*crowded) > lull {
+			return
 		}
+		time.Sleep(lull)
 	}
 }
 
@@ -77,12 +74,14 @@ func (s *Store) commitArrivals() {
 		}
 		s.arrivals.mu.Unlock()
 		if n == 0 {
-			s.arrivals.lull.fire()
 			return
 		}
 		ctx, cancel := context.WithTimeout(context.Background(), receiveWithin)
 		err := s.Write(ctx, func(tx *Tx) error { return tx.insertDeliveries(group) })
 		cancel()
+		if n > 1 {
+			s.arrivals.crowded.Store(new(time.Now()))
+		}
 		for _, a := range group {
 			a.stored <- err
 		}
