@@ -17,7 +17,7 @@ const MaxLine = 32 << 20
 // ReadLines calls each for every line of r, without its line ending, until r ends.
 // A line longer than MaxLine loses the rest. The slice is valid only during the call.
 func ReadLines(r io.Reader, each func(line []byte)) error {
-	reader := bufio.NewReaderSize(r, 64<<10)
+	reader := bufio.NewReader(r)
 	var line []byte
 	for {
 		part, err := reader.ReadSlice('\n')

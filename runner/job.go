@@ -26,7 +26,6 @@ type job struct {
 	outlet  *sandbox.Outlet
 	gate    *gateway.Gateway
 	routes  map[string]string
-	roots   sandbox.Roots
 	cache   *cache
 	context string
 	// mcp is each server's state, as the gateway found it.
@@ -54,9 +53,6 @@ func (j *job) open(ctx context.Context) (err error) {
 		if j.cache, err = j.runner.folders.takeCache(j.Checkout.Repository.ID); err != nil {
 			return fmt.Errorf("the dependency cache cannot be opened; check the runner's disk: %w", err)
 		}
-	}
-	if j.roots, err = j.runner.box.Roots(ctx); err != nil {
-		return err
 	}
 	if j.outlet, err = j.runner.box.Listen(j.folder.path); err != nil {
 		return fmt.Errorf("the gateway cannot listen: %w", err)

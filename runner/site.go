@@ -23,8 +23,12 @@ type site struct {
 	home, temp, cache string
 }
 
-func (j *job) openSite(name string, space *workspace.Workspace) (site, error) {
-	home, errHome := j.folder.fill(filepath.Join(name, "home"), homeFiles(j.gate, j.roots))
+func (j *job) openSite(ctx context.Context, name string, space *workspace.Workspace) (site, error) {
+	roots, err := j.runner.box.Roots(ctx)
+	if err != nil {
+		return site{}, err
+	}
+	home, errHome := j.folder.fill(filepath.Join(name, "home"), homeFiles(j.gate, roots))
 	temp, errTemp := j.folder.fill(filepath.Join(name, "tmp"), nil)
 	if err := errors.Join(errHome, errTemp); err != nil {
 		return site{}, fmt.Errorf("the Run's files cannot be written: %w", err)

@@ -34,7 +34,7 @@ type prompt struct {
 
 // converse runs the agent, and again for as long as checks fail and it may retry.
 func (j *job) converse(ctx context.Context) error {
-	at, err := j.openSite(agentSite, j.space)
+	at, err := j.openSite(ctx, agentSite, j.space)
 	if err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func (j *job) check(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("the work cannot be checked out for its checks: %w", err)
 	}
-	at, err := j.openSite(checksSite, space)
+	at, err := j.openSite(ctx, checksSite, space)
 	if err != nil {
 		return err
 	}
