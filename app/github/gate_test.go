@@ -23,7 +23,7 @@ func TestBudgetAgainstACount(t *testing.T) {
 		hasRoom := func(p Priority, at time.Time) bool {
 			var minute, hour int
 			for _, s := range sent {
-				age := at.Sub(s)
+				age := at.Sub(s) - transit
 				if age < time.Minute {
 					minute++
 				}

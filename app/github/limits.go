@@ -46,11 +46,13 @@ const (
 	writesPerMinute = 80
 	writesPerHour   = 500
 	maxDoublings    = 4
+	// transit allows for GitHub counting a write when it arrives, which is later than it is counted here.
+	transit = 2 * time.Second
 )
 
 // Ledger counts content writes for all the servers of one App, and across their restarts.
 type Ledger interface {
-	// CountWrite shows allow the installation's writes in the hour before now, oldest first,
+	// CountWrite shows allow the installation's writes of the last hour and a little more, oldest first,
 	// and adds one unless it returns an error. Calls for one installation go one at a time.
 	CountWrite(ctx context.Context, installation int64, now time.Time, allow func(earlier []time.Time) error) error
 }
@@ -95,7 +97,7 @@ func (g *gate) spend(p Priority) error {
 	now, until := g.now(), g.pausedUntil
 	for span, limit := range map[time.Duration]int{time.Minute: writesPerMinute, time.Hour: writesPerHour} {
 		if oldest := len(g.writes) - p.share(limit); oldest >= 0 {
-			until = later(until, g.writes[oldest].Add(span))
+			until = later(until, g.writes[oldest].Add(span+transit))
 		}
 	}
 	if now.Before(until) {

@@ -28,13 +28,13 @@ func TestTheBudgetKeepsRoomForFinalResults(t *testing.T) {
 		for w.sent("/reactions") < step.total {
 			ok(t, first.ReactToIssue(step.ctx, 1))
 		}
-		equal(t, limitedUntil(t, second.ReactToIssue(step.ctx, 1)), now.Add(time.Minute))
+		equal(t, limitedUntil(t, second.ReactToIssue(step.ctx, 1)), now.Add(62*time.Second))
 		equal(t, w.sent("/reactions"), step.total)
 	}
 	ok(t, errorOf(first.Issue(final, 1)))
 	ok(t, foreign.ReactToIssue(final, 1))
 
-	now = now.Add(time.Minute)
+	now = now.Add(62 * time.Second)
 	w.fake.Advance(time.Minute)
 	ok(t, second.ReactToIssue(final, 1))
 }

@@ -9,14 +9,14 @@ import (
 	"gorm.io/gorm"
 )
 
-// CountWrite shows allow an installation's writes to GitHub in the hour before now, oldest first, and adds
+// CountWrite shows allow an installation's writes to GitHub in the 61 minutes before now, oldest first, and adds
 // one unless it returns an error. Calls go one at a time across servers.
 func (s *Store) CountWrite(ctx context.Context, installation int64, now time.Time, allow func(earlier []time.Time) error) error {
 	return s.writeUnsynced(ctx, func(tx *Tx) error {
 		if err := tx.Serialize(fmt.Sprint("budget:", installation)); err != nil {
 			return err
 		}
-		start := now.Add(-time.Hour).UnixNano()
+		start := now.Add(-61 * time.Minute).UnixNano()
 		var stamps []int64
 		err := tx.db.Raw("SELECT unix_nanos FROM github_writes WHERE installation_id = ? AND unix_nanos > ? ORDER BY unix_nanos", installation, start).Scan(&stamps).Error
 		if err != nil {

@@ -218,7 +218,7 @@ func TestBudgetIsSharedAndKept(t *testing.T) {
 			t.Errorf("%d writes passed, and after a restart: %v", passed.Load(), err)
 		}
 		check(t, spend(restarted, 2, now))
-		check(t, spend(restarted, 1, now.Add(time.Hour)))
+		check(t, spend(restarted, 1, now.Add(61*time.Minute)))
 		if url == "" {
 			var level int
 			check(t, restarted.writer.Raw("PRAGMA synchronous").Scan(&level).Error)
