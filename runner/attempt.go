@@ -36,12 +36,13 @@ var (
 // attempt is one Assignment, from its claim to its Finish. This file has its dealings with the server.
 type attempt struct {
 	*protocol.Assignment
-	runner    *Runner
-	log       *slog.Logger
-	redactor  atomic.Pointer[redact.Redactor]
-	trace     *traceBuffer
-	folder    *folder
-	finishing atomic.Bool
+	runner      *Runner
+	log         *slog.Logger
+	redactor    atomic.Pointer[redact.Redactor]
+	trace       *traceBuffer
+	folder      *folder
+	finishing   atomic.Bool
+	missedBeats atomic.Int64
 	// lose ends the attempt with no result.
 	lose context.CancelCauseFunc
 }
@@ -85,16 +86,33 @@ func (a *attempt) run(ctx context.Context) {
 	a.log.Info("Run started", "runtime", a.Runtime.Name, "repository", a.Checkout.Repository.Name)
 	result := a.work(held, working)
 	a.trace.close()
-	defer time.AfterFunc(a.LeaseFor+traceWithin, stopSending).Stop()
-	<-sent
+	a.awaitTrace(sent, stopSending)
 
 	switch cause := context.Cause(working); {
 	case errors.Is(cause, errCanceled):
 		result.Outcome, result.Failure, result.Change = protocol.Canceled, "", nil
-	case (errors.Is(cause, errInterrupted) || errors.Is(cause, errLeaseExpired)) && result.Outcome != protocol.Completed:
+	case errors.Is(cause, errInterrupted) && result.Outcome != protocol.Completed:
 		result.Outcome, result.Failure = protocol.Interrupted, ""
+	case errors.Is(cause, errLeaseExpired) && result.Outcome != protocol.Completed:
+		result.Outcome, result.Failure = protocol.Lapsed, ""
 	}
 	a.finish(held, result)
+}
+
+// awaitTrace gives the Trace up if a server that takes heartbeats refuses it for long. One that is away gets as long as Finish gives it.
+func (a *attempt) awaitTrace(sent <-chan struct{}, giveUp func()) {
+	defer time.AfterFunc(finishWithin, giveUp).Stop()
+	for {
+		missed := a.missedBeats.Load()
+		select {
+		case <-sent:
+			return
+		case <-time.After(a.LeaseFor + traceWithin):
+			if a.missedBeats.Load() == missed {
+				giveUp()
+			}
+		}
+	}
 }
 
 func (a *attempt) finish(held context.Context, result protocol.Result) {
@@ -140,6 +158,7 @@ func (a *attempt) keepLease(held context.Context, stop context.CancelCauseFunc) 
 				a.lose(err)
 			}
 		case held.Err() == nil:
+			a.missedBeats.Add(1)
 			a.warn("a heartbeat failed", err)
 		}
 	}

@@ -142,7 +142,7 @@ func TestLostLeaseStopsTheAgent(t *testing.T) {
 			child := s.startWithChild(assignment)
 			s.set(func() { s.faults["Heartbeat"] = slices.Repeat([]error{fault}, 100) })
 			child.await(t, 0)
-			if name == "unreachable" && s.result(protocol.Interrupted).Change == nil {
+			if name == "unreachable" && s.result(protocol.Lapsed).Change == nil {
 				t.Error("the work so far was not offered")
 			}
 			s.stop()

@@ -46,6 +46,9 @@ func (d *Dispatcher) Finish(ctx context.Context, lease protocol.Lease, result pr
 		if result.Outcome == protocol.Limited {
 			return awaitProvider(tx, run, result.Wait, failure)
 		}
+		if result.Outcome == protocol.Lapsed {
+			return lose(tx, run, templates.Say("waiting_after_restart"))
+		}
 		if result.Outcome == protocol.Interrupted {
 			return requeue(tx, run, templates.Say("waiting_after_restart"), time.Time{})
 		}

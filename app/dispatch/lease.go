@@ -160,16 +160,20 @@ func (d *Dispatcher) takeBack(ctx context.Context, lost func(*task.Run) bool) (f
 				return nil
 			}
 			d.Log.Warn("lease lost", "run", run.ID, "attempt", run.Attempt, "computer", run.Computer)
-			if run.Losses++; run.Losses >= maxLosses {
-				return end(tx, run, task.Failed, templates.Say("runner_lost", run.Losses, run.Computer))
-			}
-			return requeue(tx, run, templates.Say("waiting_after_loss"), time.Time{})
+			return lose(tx, run, templates.Say("waiting_after_loss"))
 		})
 		if !errors.Is(err, protocol.ErrStale) {
 			faults = errors.Join(faults, err)
 		}
 	}
 	return faults
+}
+
+func lose(tx *store.Tx, run *task.Run, waiting string) error {
+	if run.Losses++; run.Losses >= maxLosses {
+		return end(tx, run, task.Failed, templates.Say("runner_lost", run.Losses, run.Computer))
+	}
+	return requeue(tx, run, waiting, time.Time{})
 }
 
 func (d *Dispatcher) wakeDue(ctx context.Context) error {

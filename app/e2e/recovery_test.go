@@ -3,7 +3,6 @@ package e2e
 import (
 	"net/http"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -13,20 +12,26 @@ import (
 	"pilotfish/app/task"
 )
 
+// missed makes a comment whose webhook fails, lets some time pass, and returns the webhook's id.
+func (w *World) missed(number int, text string) string {
+	w.GitHub.SetWebhookURL(w.Server.URL() + "/nowhere")
+	w.Comment(Writer, number, text)
+	w.GitHub.SetWebhookURL(w.Server.URL() + "/webhooks/github")
+	w.GitHub.Advance(10 * time.Second)
+	deliveries := w.GitHub.Deliveries()
+	return deliveries[len(deliveries)-1].GUID
+}
+
 func TestALateStopSparesNewerWork(t *testing.T) {
 	t.Parallel()
 	w := Start(t, Setup{})
 	number, gate := w.Issue("Late"), w.Gate()
 	w.Settle()
-	w.GitHub.SetWebhookURL(w.Server.URL() + "/nowhere")
-	w.Comment(Writer, number, "@acme-coder stop")
-	deliveries := w.GitHub.Deliveries()
-	w.GitHub.SetWebhookURL(w.Server.URL() + "/webhooks/github")
-	w.GitHub.Advance(10 * time.Second)
+	late := w.missed(number, "@acme-coder stop")
 	w.Model.Script("go on", model.Say("Done.").After(gate.Hold))
 	w.Repo.Comment(Writer, number, "@acme-coder go on")
 	gate.Reached()
-	w.GitHub.Redeliver(deliveries[len(deliveries)-1].GUID)
+	w.GitHub.Redeliver(late)
 	w.Digest()
 	gate.Open()
 	w.Settle()
@@ -34,31 +39,19 @@ func TestALateStopSparesNewerWork(t *testing.T) {
 	w.Contains(w.LastReply(number), "arrived only now")
 }
 
-func TestAStopWaitsForTheRequestThatItOvertook(t *testing.T) {
+func TestARequestThatItsStopOvertookStartsNothing(t *testing.T) {
 	t.Parallel()
 	w := Start(t, Setup{})
 	number := w.Issue("Early")
 	w.Settle()
-	var down atomic.Bool
-	var asked atomic.Int32
-	down.Store(true)
-	w.GitHub.SetFault(func(r fakegithub.Request) *fakegithub.Fault {
-		if strings.Contains(r.Path, "/"+Colleague+"/permission") {
-			asked.Add(1)
-		}
-		if down.Load() && r.Method == http.MethodGet && strings.HasSuffix(r.Path, "/comments") {
-			return &fakegithub.Fault{Status: http.StatusBadGateway}
-		}
-		return nil
-	})
-	w.Model.Script("", model.Say("Done.").After(w.Gate().Hold))
-	w.Repo.Comment(Writer, number, "@acme-coder go")
-	w.Must(w.GitHub.Flush(t.Context()))
-	w.Repo.Comment(Colleague, number, "@acme-coder stop")
-	w.Await("the stop to be tried", func() bool { return asked.Load() > 0 })
-	down.Store(false)
+	w.Model.Script("", model.Say("Done."))
+	late := w.missed(number, "@acme-coder go")
+	w.Comment(Writer, number, "@acme-coder stop")
+	w.GitHub.Redeliver(late)
 	w.Settle()
-	Equal(w, "the Run", w.Runs(number)[0].State, task.Canceled)
+	Equal(w, "Runs", len(w.Runs(number)), 0)
+	w.Comment(Writer, number, "@acme-coder go after all")
+	Equal(w, "Runs", len(w.Runs(number)), 1)
 }
 
 func TestWorkWaitsWhileTheAppIDIsWrong(t *testing.T) {

@@ -2,14 +2,11 @@ package githubapp
 
 import (
 	"context"
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"pilotfish/app/config"
-	"pilotfish/app/flow"
 	"pilotfish/app/inbox"
 	"pilotfish/app/intake"
 	"pilotfish/app/markdown"
@@ -46,22 +43,6 @@ func (d Directory) Command(text string) (Command, bool) {
 	return Command{Agent: agent, Verb: strings.Join(strings.Fields(words[1]+words[2]), " "), SHA: words[3]}, true
 }
 
-// command carries out a Command, and answers if it is refused.
-func (t taking) command(ctx context.Context, c Command) (string, error) {
-	err := t.obey(ctx, c)
-	if refusal, refused := errors.AsType[task.Refusal](err); refused && refusal != flow.ErrNoAccess && c.Verb == "stop" {
-		// After an outage, the request that it is meant for may still await its next try.
-		earlier, err := t.Store.Read(ctx).UntakenBefore(t.delivery)
-		if err != nil {
-			return "", err
-		}
-		if slices.ContainsFunc(earlier, func(d *store.Delivery) bool { return strings.Contains(d.About, " "+t.e.place()+" ") }) {
-			return "", flow.NotYet(time.Second)
-		}
-	}
-	return t.answer(ctx, c.Agent, c.Verb, err)
-}
-
 func (t taking) obey(ctx context.Context, c Command) error {
 	if err := t.intake().Fresh(ctx, t.key(c.Agent)); err != nil {
 		return err
@@ -74,6 +55,11 @@ func (t taking) obey(ctx context.Context, c Command) error {
 	}
 	if c.Verb == "help" {
 		return t.help(ctx, c)
+	}
+	if c.Verb == "stop" {
+		if err := t.Store.RaiseMark(ctx, t.stopMark(c.Agent), t.e.at()); err != nil {
+			return err
+		}
 	}
 	found, err := t.Store.Read(ctx).TaskFor(t.e.Repository.ID, t.e.subject())
 	if err != nil {
@@ -103,6 +89,9 @@ func (t taking) obey(ctx context.Context, c Command) error {
 	}
 	return decider.Decide(ctx, task.Decision{ItemID: item.ID, Verdict: verdict, By: order.By, On: order.On, Key: order.Key})
 }
+
+// stopMark holds when an Agent was last told to stop here. After an outage, an older request may come after it.
+func (t taking) stopMark(agent string) string { return "stop:" + t.place() + ":" + agent }
 
 func (t taking) help(ctx context.Context, c Command) error {
 	view := templates.Help{Slug: t.Slug}

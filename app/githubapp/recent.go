@@ -30,15 +30,11 @@ func (s *Surface) Ignored() []store.Delivery {
 	return slices.Clone(s.recent.ring[:min(s.recent.count, len(s.recent.ring))])
 }
 
-func (e Event) place() string {
-	if s := e.about(); s != nil {
-		return fmt.Sprintf("%s#%d", e.Repository.Name, s.Number)
-	}
-	return e.Repository.Name
-}
-
 func (e Event) describe() string {
-	place := e.place()
+	place := e.Repository.Name
+	if s := e.about(); s != nil {
+		place = fmt.Sprintf("%s#%d", place, s.Number)
+	}
 	if e.Sender.Login != "" {
 		place += " by " + e.Sender.Login
 	}

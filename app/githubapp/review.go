@@ -85,7 +85,10 @@ func (t taking) reviewed(ctx context.Context) (string, error) {
 				return tx.SettleItems(found.ID, pushed, task.RequestChanges, t.e.Sender.Login, task.OnGitHub)
 			}
 		}
-		_, err := t.intake().Start(ctx, req, along)
+		err := t.admit(ctx, agent)
+		if err == nil {
+			_, err = t.intake().Start(ctx, req, along)
+		}
 		outcome, err := t.answer(ctx, agent, "queued a Run", err)
 		if err != nil {
 			return "", err

@@ -25,9 +25,8 @@ const together = 5 * time.Second
 type taking struct {
 	*Surface
 	Directory
-	e        Event
-	delivery int64
-	last     bool
+	e    Event
+	last bool
 	// commanded means that the event's text is a command.
 	commanded bool
 }
@@ -47,7 +46,7 @@ func (s *Surface) Take(ctx context.Context, delivery *store.Delivery, try store.
 	if why := s.ignore(e); why != "" {
 		return "ignored: " + why, nil
 	}
-	t := taking{Surface: s, e: e, delivery: delivery.ID, last: try.Last}
+	t := taking{Surface: s, e: e, last: try.Last}
 	t.Directory, _ = s.directory(e)
 	if e.check() != nil {
 		return t.checked(ctx, delivery.CreatedAt)
@@ -101,7 +100,7 @@ func (t taking) take(ctx context.Context) (string, error) {
 		if t.e.Action == "edited" && t.e.Comment.User.ID != t.e.Sender.ID {
 			return "ignored: a command in somebody else's comment", nil
 		}
-		return t.command(ctx, command)
+		return t.answer(ctx, command.Agent, command.Verb, t.obey(ctx, command))
 	}
 	if typed, meant := t.NearMiss(t.e.text()); meant != "" && t.e.Action != "edited" {
 		return t.answer(ctx, meant, "", cmp.Or(t.Authorize(ctx, t.e.repo(), t.e.Sender.Login), error(templates.Refuse("near_miss", typed, "@"+meant))))
@@ -167,8 +166,8 @@ func (t taking) start(ctx context.Context, agent string, trigger task.Trigger) (
 		}
 		return t.answer(ctx, agent, "", err)
 	}
-	if err := t.checkFlood(); err != nil {
-		return t.answer(ctx, agent, "", cmp.Or(t.intake().Fresh(ctx, t.key(agent)), err))
+	if err := t.admit(ctx, agent); err != nil {
+		return t.answer(ctx, agent, "", err)
 	}
 	req := task.Request{
 		Key: t.key(agent), Repo: t.e.repo(), Subject: t.e.subject(), Agent: agent, Trigger: trigger, By: t.e.person(), At: t.e.at(),
@@ -194,6 +193,20 @@ func (t taking) start(ctx context.Context, agent string, trigger task.Trigger) (
 	return fmt.Sprintf("queued Run %d", run.ID), nil
 }
 
+var errStopped = errors.New("stopped in the meantime")
+
+// admit turns a request away before any call to GitHub.
+func (t taking) admit(ctx context.Context, agent string) error {
+	if err := t.checkFlood(); err != nil {
+		return cmp.Or(t.intake().Fresh(ctx, t.key(agent)), err)
+	}
+	stopped, err := t.Store.Read(ctx).MarkAt(t.stopMark(agent))
+	if t.e.at().Before(stopped) {
+		return errStopped
+	}
+	return err
+}
+
 // answer turns how an act went into the delivery's outcome, and into a reply where the person needs one.
 func (t taking) answer(ctx context.Context, agent, done string, err error) (string, error) {
 	reply := store.Reply{Key: "refusal:" + t.key(agent), Repo: t.e.repo(), Thread: t.e.about().Number}
@@ -206,7 +219,7 @@ func (t taking) answer(ctx context.Context, agent, done string, err error) (stri
 	case err == nil:
 		t.countRequest()
 		return "done: " + done, nil
-	case errors.Is(err, intake.ErrRepeat) || errors.Is(err, intake.ErrOvertaken):
+	case errors.Is(err, intake.ErrRepeat) || errors.Is(err, intake.ErrOvertaken) || errors.Is(err, errStopped):
 		return "ignored: " + err.Error(), nil
 	case refusal == flow.ErrNoAccess:
 		t.strangers.add(t.e.visitor(), 1, time.Minute)

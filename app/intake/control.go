@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ type Order struct {
 	Agent         string
 	By            task.Person
 	On            task.Surface
-	// At is set for an order that may have come late. It does not stop what was asked for afterwards.
+	// At is when it was given, for an order that may have come late. It does not stop what was asked for afterwards.
 	At time.Time
 }
 
@@ -157,7 +158,7 @@ func (in Intake) repeat(tx *store.Tx, t *task.Task, o Order) error {
 	if err != nil {
 		return err
 	}
-	run := &task.Run{Trigger: task.ByRetry, Requester: o.By, Request: last.Request, Thread: last.Thread, RequestedAt: store.Now(), ChatID: last.ChatID, Mode: last.Mode}
+	run := &task.Run{Trigger: task.ByRetry, Requester: o.By, Request: last.Request, Thread: last.Thread, RequestedAt: cmp.Or(o.At.UTC(), store.Now()), ChatID: last.ChatID, Mode: last.Mode}
 	again := task.Request{By: o.By, Text: last.Request, Subject: task.Subject{Number: last.Thread}, Trigger: task.ByRetry}
 	if run.Launch, err = in.launch(tx.Queries, t, agent, again); err != nil {
 		return err

@@ -28,11 +28,6 @@ func (q Queries) RecentDeliveries(limit int) ([]*Delivery, error) {
 	return all[Delivery](q.db.Omit("payload").Order("id DESC").Limit(limit))
 }
 
-// UntakenBefore lists, of the thousand Deliveries before one, those that are still to be acted on.
-func (q Queries) UntakenBefore(id int64) ([]*Delivery, error) {
-	return all[Delivery](q.db.Omit("payload").Where("id BETWEEN ? AND ? AND outcome = ''", id-1000, id-1))
-}
-
 // Conclude records what came of a Delivery.
 func (s *Store) Conclude(ctx context.Context, d *Delivery, outcome string) error {
 	d.Outcome = outcome

@@ -3,34 +3,7 @@ package store
 import (
 	"context"
 	"time"
-
-	"gorm.io/gorm/clause"
 )
-
-// A mark is a time with a name.
-type mark struct {
-	Name string `gorm:"primaryKey"`
-	At   time.Time
-}
-
-// Mark is the time stored under a name. The first call for a name stores the given one.
-func (s *Store) Mark(ctx context.Context, name string, first time.Time) (at time.Time, err error) {
-	err = s.Write(ctx, func(tx *Tx) error {
-		if _, err := tx.insertNew(&mark{Name: name, At: first.UTC()}); err != nil {
-			return err
-		}
-		var stored mark
-		err := tx.db.Where("name = ?", name).Take(&stored).Error
-		at = stored.At
-		return err
-	})
-	return at, err
-}
-
-// SetMark stores a time under a name.
-func (tx *Tx) SetMark(name string, at time.Time) error {
-	return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&mark{Name: name, At: at.UTC()}).Error
-}
 
 // Miss is a webhook that GitHub failed to deliver.
 type Miss struct {

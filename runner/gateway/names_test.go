@@ -78,3 +78,10 @@ func TestListedPublicHostDoesNotReplaceAPrivateRegistry(t *testing.T) {
 		}
 	}
 }
+
+func TestAWildcardDoesNotOpenAPrivateRegistry(t *testing.T) {
+	start(t, gateway.Options{Network: protocol.Network{
+		Hosts:      []protocol.Host{host(t, "*.corp.invalid")},
+		Registries: map[string]protocol.Registry{"pypi": {URL: "http://art.corp.invalid/simple", Token: "for-pypi"}},
+	}}).proxied().expect(403, "download-only", "PUT", "http://art.corp.invalid/simple/a", "code")
+}

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"slices"
+	"strings"
 
 	"golang.org/x/net/netutil"
 
@@ -53,8 +54,15 @@ func (g *Gateway) serveProxy(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// lists takes no wildcard for a private npm or pypi registry, whose tools would get a tunnel without its credential.
 func (g *Gateway) lists(target protocol.Host) bool {
-	return slices.ContainsFunc(g.options.Network.Hosts, func(rule protocol.Host) bool { return rule.Covers(target) })
+	credited := slices.ContainsFunc([]string{"npm", "pypi"}, func(name string) bool {
+		reg := g.registries[name]
+		return reg.authorization != "" && strings.EqualFold(reg.base.Hostname(), target.Name)
+	})
+	return slices.ContainsFunc(g.options.Network.Hosts, func(rule protocol.Host) bool {
+		return rule.Covers(target) && (!credited || strings.EqualFold(rule.Name, target.Name))
+	})
 }
 
 func (g *Gateway) tunnel(w http.ResponseWriter, r *http.Request, target string) {

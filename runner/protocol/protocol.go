@@ -205,6 +205,8 @@ const (
 	Canceled Outcome = "canceled"
 	// Interrupted means that the runner is shutting down, and the Run should be tried again.
 	Interrupted Outcome = "interrupted"
+	// Lapsed means that the lease could not be renewed in time. It counts as a lost one.
+	Lapsed Outcome = "lapsed"
 	// Limited means that the model provider's limit stopped the agent, and the Run should be tried again after the Result's Wait.
 	Limited Outcome = "limited"
 )
