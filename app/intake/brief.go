@@ -174,13 +174,14 @@ func (in Intake) related(ctx context.Context, s sieve) (*task.Thread, error) {
 		return nil, err
 	}
 	other := t.Number
-	if other == s.req.Subject.Number {
+	switch other {
+	case s.req.Subject.Number:
 		pull, err := q.CurrentPull(t.ID)
 		if !pull.IsOpen() || pull.Number == other {
 			return nil, err
 		}
 		other = pull.Number
-	} else if other == 0 {
+	case 0:
 		return nil, nil
 	}
 	if thread, err := asSeen(q, t, other); thread != nil || err != nil {

@@ -45,6 +45,6 @@ func conclusion(v task.Verdict) string {
 	case v == task.Reject || v == task.RequestChanges:
 		return "failure"
 	default:
-		return "cancelled" //nolint:misspell // GitHub's spelling.
+		return "cancelled"
 	}
 }

@@ -68,6 +68,7 @@ func (o Origin) Receive(change *protocol.Change) {
 	o.t.Helper()
 	if change == nil {
 		o.t.Fatal("there is no Change")
+		return
 	}
 	bundle := filepath.Join(o.t.TempDir(), "change.bundle")
 	if err := os.WriteFile(bundle, change.Bundle, 0o600); err != nil {
