@@ -293,3 +293,10 @@ func TestAnyEditLoadsOrNamesALine(t *testing.T) {
 		}
 	})
 }
+
+func TestAMissingFileNamesBothWaysToMakeOne(t *testing.T) {
+	_, err := config.Load(filepath.Join(t.TempDir(), "config.yaml"))
+	if !errors.Is(err, os.ErrNotExist) || !strings.Contains(err.Error(), "pilotfish serve or from config.example.yaml") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -74,7 +74,7 @@ func LoadWith(path string, options Options) (*Config, error) {
 	if options.From != nil {
 		text = string(options.From.Config)
 	} else if text, err = readText(path); err != nil {
-		return nil, fmt.Errorf("%w; start from config.example.yaml, and name your file with --config", err)
+		return nil, fmt.Errorf("%w; name your file with --config, or make one with pilotfish serve or from config.example.yaml", err)
 	}
 	l := &loader{
 		Options: options, snapshot: &Snapshot{Config: []byte(text), Files: map[string][]byte{}, Skills: map[string][]protocol.Skill{}},

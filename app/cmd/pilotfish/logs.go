@@ -35,6 +35,7 @@ func logsCommand() *cobra.Command {
 func (c apiCall) logs(id int64, follow bool) error {
 	var attempt int
 	var unwritten error
+	started := map[string]bool{}
 	show := func(frame api.Frame, text string) {
 		var err error
 		if c.asJSON {
@@ -45,7 +46,14 @@ func (c apiCall) logs(id int64, follow bool) error {
 		unwritten = cmp.Or(unwritten, err)
 	}
 	run, err := c.Trace(c.ctx, id, follow, func(frame api.Frame) {
+		if frame.Attempt != attempt {
+			clear(started)
+		}
 		text := describeEvent(*frame.Event)
+		// The runner and then the CLI each report the model and the MCP servers.
+		if frame.Event.Start != nil {
+			text = newLines(text, started)
+		}
 		if frame.Attempt > max(attempt, 1) {
 			text = fmt.Sprintf("[attempt %d]\n%s", frame.Attempt, text)
 		}
@@ -71,6 +79,18 @@ func (c apiCall) logs(id int64, follow bool) error {
 	return nil
 }
 
+// newLines keeps the lines that are not in seen, and adds them to it.
+func newLines(text string, seen map[string]bool) string {
+	var kept strings.Builder
+	for line := range strings.Lines(text) {
+		if !seen[line] {
+			seen[line] = true
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
+}
+
 // describeEvent indents what an agent wrote, so that it cannot pass for one of the lines in brackets.
 func describeEvent(e trace.Event) string {
 	var text strings.Builder
@@ -84,7 +104,9 @@ func describeEvent(e trace.Event) string {
 	}
 	switch {
 	case e.Start != nil:
-		head("model", cmp.Or(e.Start.Model, "default"))
+		if e.Start.Model != "" {
+			head("model", e.Start.Model)
+		}
 		for _, server := range e.Start.MCP {
 			if server.Connected {
 				head("mcp", server.Name)
