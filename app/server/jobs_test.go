@@ -1,0 +1,66 @@
+package server
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"pilotfish/app/config"
+	"pilotfish/app/flow"
+	"pilotfish/app/store"
+	"pilotfish/app/upkeep"
+)
+
+func TestAPeriodicJobThatKeepsPanickingIsGivenUpAloud(t *testing.T) {
+	ctx, log := t.Context(), slog.New(slog.DiscardHandler)
+	db, err := store.Open(ctx, store.Options{Dir: t.TempDir(), Log: log})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(db.Close)
+	cfg := &config.Config{}
+	s := &Server{Parts: &flow.Parts{Store: db, Log: log, Config: func() *config.Config { return cfg }}}
+
+	// The one good turn starts the count again.
+	const good = 3
+	var turns atomic.Int32
+	giveUps := make(chan []*store.Audit, 2)
+	add(s, func(ctx context.Context, _ store.Prune, _ store.Try) error {
+		switch turns.Add(1) {
+		case good:
+			return nil
+		case good + patientTurns, good + patientTurns + 1:
+			audits, err := db.Read(ctx).Audits(store.Page{Limit: 10})
+			if err != nil {
+				t.Error(err)
+			}
+			giveUps <- audits
+		}
+		panic("out of range")
+	})
+	add(s, upkeep.Upkeep{Parts: s.Parts}.Alert)
+	store.Every(db, 10*time.Millisecond, store.Prune{})
+	if err := db.StartJobs(ctx); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = db.StopJobs(context.Background()) })
+
+	next := func() []*store.Audit {
+		select {
+		case audits := <-giveUps:
+			return audits
+		case <-time.After(time.Minute):
+			t.Fatalf("the turns stopped after %d", turns.Load())
+			return nil
+		}
+	}
+	if early := next(); len(early) != 0 {
+		t.Errorf("given up one turn early: %+v", early[0])
+	}
+	if due := next(); len(due) != 1 || due[0].Action != "gave up: prune" || !strings.Contains(due[0].Detail, "out of range") {
+		t.Errorf("the audit log has %+v", due)
+	}
+}
