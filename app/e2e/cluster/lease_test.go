@@ -73,7 +73,7 @@ func TestARunnerThatIsCutOffStopsItsAgentFirst(t *testing.T) {
 	e2e.Equal(c.World, "agents at once", most, 1)
 	e2e.Equal(c.World, "computer", run.Computer, "second")
 	e2e.Equal(c.World, "losses", run.Losses, 1)
-	c.Contains(first.log(), "result was dropped")
+	first.awaitLog("result was dropped", 1)
 }
 
 func TestLostRepliesCostNoMoreThanALostLease(t *testing.T) {
