@@ -74,8 +74,7 @@ type view struct {
 }
 
 func viewOf(c *gin.Context) view {
-	id, _ := strconv.ParseInt(c.Param("id"), 10, 64)
-	return view{c: c, ctx: c.Request.Context(), login: visitorOf(c).Login, id: id}
+	return view{c: c, ctx: c.Request.Context(), login: visitorOf(c).Login, id: pathID(c)}
 }
 
 // text reads a parameter, without what PostgreSQL would refuse.

@@ -1,10 +1,8 @@
 package handlers
 
 import (
-	"crypto/subtle"
 	"errors"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -16,13 +14,12 @@ import (
 const diffsAtOnce = 2
 
 func (h *Handlers) heldDiff(c *gin.Context) {
-	id, _ := strconv.ParseInt(c.Param("id"), 10, 64)
-	change, err := h.Store.Read(c.Request.Context()).Change(id)
+	change, err := h.Store.Read(c.Request.Context()).Change(pathID(c))
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		h.unavailable(c, err)
 		return
 	}
-	if err != nil || change.State != task.Held || subtle.ConstantTimeCompare([]byte(c.Param("key")), []byte(h.DiffKey(change))) != 1 {
+	if err != nil || change.State != task.Held || !sameSecret(c.Param("key"), h.DiffKey(change)) {
 		c.String(http.StatusNotFound, "This link is wrong, or the work is no longer held.\n")
 		return
 	}

@@ -58,9 +58,9 @@ func (h *Handlers) Router() *gin.Engine {
 	router.GET("/diffs/:id/:key", Guarded, h.signedInIfPossible, h.heldDiff)
 	// Without a signing secret nothing could be verified, and Socket Mode is the only way in.
 	if h.Slack != nil && h.Config().Slack.SigningSecret.Value() != "" {
-		router.POST("/webhooks/slack/interactions", h.fromSlack(parseInteraction))
-		router.POST("/webhooks/slack/commands", h.fromSlack(parseCommand))
-		router.POST("/webhooks/slack/events", h.fromSlack(slack.ParseEvent))
+		router.POST(slack.InteractionsPath, h.fromSlack(parseInteraction))
+		router.POST(slack.CommandsPath, h.fromSlack(parseCommand))
+		router.POST(slack.EventsPath, h.fromSlack(slack.ParseEvent))
 	}
 	router.GET("/auth/link/:ticket", Guarded, h.beginLink)
 	router.GET(signin.CallbackPath, Guarded, h.signedIn)

@@ -41,6 +41,8 @@ type visitor struct {
 // csrf is what a form must send back. Only the session's browser can know it.
 func (v visitor) csrf() string { return signin.Digest("csrf", v.session) }
 
+func sameSecret(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
+
 func visitorOf(c *gin.Context) visitor {
 	found, _ := c.Get(visitorKey)
 	v, _ := found.(visitor)
@@ -60,7 +62,7 @@ func (h *Handlers) signedInOnly(c *gin.Context) {
 	c.Set(visitorKey, v)
 	if err == nil && c.Request.Method == http.MethodPost {
 		c.Request.Body = http.MaxBytesReader(c.Writer, c.Request.Body, formLimit)
-		if c.Request.ParseForm() != nil || subtle.ConstantTimeCompare([]byte(c.Request.PostForm.Get("csrf")), []byte(v.csrf())) != 1 {
+		if c.Request.ParseForm() != nil || !sameSecret(c.Request.PostForm.Get("csrf"), v.csrf()) {
 			err = templates.Refuse("form_stale")
 		}
 	}

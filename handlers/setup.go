@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/subtle"
 	"errors"
 	"maps"
 	"net"
@@ -80,8 +79,6 @@ func (s *Setup) Router() http.Handler {
 	r.POST(setupPath+"/back", func(c *gin.Context) { s.next(c, s.steps.Back(c.Request.Context())) })
 	return router
 }
-
-func sameSecret(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
 
 func (s *Setup) holds(c *gin.Context) bool {
 	session, _ := c.Cookie(setupCookie)

@@ -122,7 +122,12 @@ func codeSections(text string) (string, error) {
 		// Escaping makes a character up to five long.
 		end, size := len(text), 0
 		for i, r := range text {
-			if size += map[bool]int{true: 5, false: 2}[strings.ContainsRune("&<>`@", r)]; size > 2900 {
+			if strings.ContainsRune("&<>`@", r) {
+				size += 5
+			} else {
+				size += 2
+			}
+			if size > 2900 {
 				end = cmp.Or(strings.LastIndexByte(text[:i], '\n')+1, i)
 				break
 			}

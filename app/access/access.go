@@ -145,11 +145,8 @@ func (a *Access) Admin(login string) bool {
 const probed = 30
 
 // Spaces lists the Spaces whose Agents and Computers a person sees: those where they see a repository.
-func (a *Access) Spaces(ctx context.Context, login string) (spaces []string, err error) {
-	repos, err := a.Repos(ctx, login)
-	if err != nil {
-		return nil, err
-	}
+// repos is what Repos gave for them.
+func (a *Access) Spaces(ctx context.Context, login string, repos []task.Repo) (spaces []string, err error) {
 	cfg := a.Config()
 	for _, space := range cfg.Spaces {
 		inSpace := func(r task.Repo) bool {

@@ -1,8 +1,6 @@
 package config
 
 import (
-	"slices"
-	"strings"
 	"time"
 
 	"pilotfish/app/automation/timetable"
@@ -86,26 +84,19 @@ type Step struct {
 	OnApproval string `yaml:"on_approval"`
 }
 
-func named[T any](list []T, name string, nameOf func(T) string) (*T, bool) {
-	if i := slices.IndexFunc(list, func(item T) bool { return strings.EqualFold(nameOf(item), name) }); i >= 0 {
-		return &list[i], true
-	}
-	return nil, false
-}
-
 // Schedule finds a Schedule by its name, in any letter case.
 func (c *Config) Schedule(name string) (*Schedule, bool) {
-	return named(c.Schedules, name, func(s Schedule) string { return s.Name })
+	return named(c.Schedules, name, func(s *Schedule) string { return s.Name })
 }
 
 // Integration finds an Integration by its name, in any letter case.
 func (c *Config) Integration(name string) (*Integration, bool) {
-	return named(c.Integrations, name, func(i Integration) string { return i.Name })
+	return named(c.Integrations, name, func(i *Integration) string { return i.Name })
 }
 
 // Workflow finds a Workflow by its name, in any letter case.
 func (c *Config) Workflow(name string) (*Workflow, bool) {
-	return named(c.Workflows, name, func(w Workflow) string { return w.Name })
+	return named(c.Workflows, name, func(w *Workflow) string { return w.Name })
 }
 
 // Addressee finds what a request can name: an Agent, or a Workflow as it looks from outside.

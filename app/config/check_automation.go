@@ -91,7 +91,7 @@ func (l *loader) checkPath(key, path string) {
 
 // agentAt gives nil for a name that is no Agent's.
 func (l *loader) agentAt(key, name string, c *Config) *Agent {
-	if _, archived := named(c.Archived, name, func(a Agent) string { return a.Name }); archived {
+	if _, archived := named(c.Archived, name, func(a *Agent) string { return a.Name }); archived {
 		l.fail(key, fmt.Sprintf("the Agent %q is archived", name), "name another Agent, or remove this entry")
 	}
 	var known []string

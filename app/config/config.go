@@ -179,12 +179,7 @@ type Secrets struct {
 
 // Agent finds an Agent by its name, in any letter case.
 func (c *Config) Agent(name string) (*Agent, bool) {
-	for i := range c.Agents {
-		if strings.EqualFold(c.Agents[i].Name, name) {
-			return &c.Agents[i], true
-		}
-	}
-	return nil, false
+	return named(c.Agents, name, func(a *Agent) string { return a.Name })
 }
 
 // AgentsIn lists a Space's Agents in the order of the file.
@@ -250,4 +245,13 @@ func (c *Config) Files() []string {
 func distinct(values []string) []string {
 	slices.Sort(values)
 	return slices.DeleteFunc(slices.Compact(values), func(value string) bool { return value == "" })
+}
+
+func named[T any](list []T, name string, nameOf func(*T) string) (*T, bool) {
+	for i := range list {
+		if strings.EqualFold(nameOf(&list[i]), name) {
+			return &list[i], true
+		}
+	}
+	return nil, false
 }

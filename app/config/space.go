@@ -26,12 +26,7 @@ func (c *Config) SpaceOf(repo string) (*Space, bool) {
 
 // Space finds a Space by its name, in any letter case.
 func (c *Config) Space(name string) (*Space, bool) {
-	for i := range c.Spaces {
-		if strings.EqualFold(c.Spaces[i].Name, name) {
-			return &c.Spaces[i], true
-		}
-	}
-	return nil, false
+	return named(c.Spaces, name, func(s *Space) string { return s.Name })
 }
 
 func specificity(pattern string) int {

@@ -20,33 +20,45 @@ const (
 )
 
 // Agents lists the Agents of a person's Spaces, but not other people's personal ones.
-func (c *Console) Agents(ctx context.Context, login string) (agents []pages.Agent, err error) {
-	spaces, err := c.Access.Spaces(ctx, login)
-	if err != nil {
-		return nil, err
+func (c *Console) Agents(ctx context.Context, login string) (shown []pages.Agent, err error) {
+	agents, _, err := c.inSight(ctx, login)
+	for _, agent := range agents {
+		page, err := c.standing(ctx, agent)
+		if err != nil {
+			return nil, err
+		}
+		shown = append(shown, page)
 	}
-	repos, err := c.Access.Repos(ctx, login)
-	if err != nil {
-		return nil, err
+	return shown, err
+}
+
+// inSight gives the Agents and the repositories that a person sees.
+func (c *Console) inSight(ctx context.Context, login string) (agents []*config.Agent, repos []task.Repo, err error) {
+	if repos, err = c.Access.Repos(ctx, login); err != nil {
+		return nil, nil, err
 	}
-	cfg := c.Config()
-	for i := range cfg.Agents {
-		if agent := c.seenAs(login, cfg.Agents[i], repos); agent != nil && slices.Contains(spaces, agent.Space) {
-			shown := pages.Agent{Agent: agent, Outcomes: map[task.State]int{}}
-			if shown.Holding, err = c.Reporter.Holding(ctx, agent.Name); err != nil {
-				return nil, err
-			}
-			runs, err := c.Store.Read(ctx).RecentRuns(agent.Name, recentRuns)
-			if err != nil {
-				return nil, err
-			}
-			for _, run := range runs {
-				shown.Outcomes[run.State]++
-			}
-			agents = append(agents, shown)
+	spaces, err := c.Access.Spaces(ctx, login, repos)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, configured := range c.Config().Agents {
+		if agent := c.seenAs(login, configured, repos); agent != nil && slices.Contains(spaces, agent.Space) {
+			agents = append(agents, agent)
 		}
 	}
-	return agents, nil
+	return agents, repos, nil
+}
+
+func (c *Console) standing(ctx context.Context, agent *config.Agent) (page pages.Agent, err error) {
+	page = pages.Agent{Agent: agent, Outcomes: map[task.State]int{}}
+	if page.Holding, err = c.Reporter.Holding(ctx, agent.Name); err != nil {
+		return page, err
+	}
+	runs, err := c.Store.Read(ctx).RecentRuns(agent.Name, recentRuns)
+	for _, run := range runs {
+		page.Outcomes[run.State]++
+	}
+	return page, err
 }
 
 // seenAs is an Agent without the names of repositories that a person does not see, or nil if it is not for them.
@@ -67,17 +79,17 @@ func (c *Console) seenAs(login string, agent config.Agent, repos []task.Repo) *c
 
 // Agent adds an Agent's configuration and spending.
 func (c *Console) Agent(ctx context.Context, login, name string) (page pages.Agent, err error) {
-	agents, err := c.Agents(ctx, login)
-	i := slices.IndexFunc(agents, func(a pages.Agent) bool { return a.Agent.Name == name })
+	agents, repos, err := c.inSight(ctx, login)
+	i := slices.IndexFunc(agents, func(a *config.Agent) bool { return a.Name == name })
 	if err != nil {
 		return page, err
 	} else if i < 0 {
 		return page, store.ErrNotFound
 	}
-	page = agents[i]
-	if page.Repos, err = c.Access.Repos(ctx, login); err != nil {
+	if page, err = c.standing(ctx, agents[i]); err != nil {
 		return page, err
 	}
+	page.Repos = repos
 	if page.Config, err = c.effective(page.Agent); err != nil {
 		return page, err
 	}
@@ -101,7 +113,11 @@ func (c *Console) effective(agent *config.Agent) (string, error) {
 
 // Computers lists those that work for a person's Spaces.
 func (c *Console) Computers(ctx context.Context, login string) (shown []pages.Computer, err error) {
-	spaces, err := c.Access.Spaces(ctx, login)
+	repos, err := c.Access.Repos(ctx, login)
+	if err != nil {
+		return nil, err
+	}
+	spaces, err := c.Access.Spaces(ctx, login, repos)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package dispatch
 
 import (
 	"cmp"
-	"slices"
 
 	"pilotfish/agents/trace"
 	"pilotfish/app/config"
@@ -12,10 +11,20 @@ import (
 	"pilotfish/templates"
 )
 
+// spentToday is by the Agent's name.
+func spentToday(q store.Queries) (map[string]store.Spend, error) {
+	spent := map[string]store.Spend{}
+	spends, err := q.Spends(store.Day(store.Now()))
+	for _, spend := range spends {
+		spent[spend.Agent] = *spend
+	}
+	return spent, err
+}
+
 // budget caps an attempt by the Agent's caps per Run and by what is left of its day.
-func (d *Dispatcher) budget(q store.Queries, a *protocol.Assignment, agent *config.Agent) error {
-	l, err := d.load(q)
-	spent := l.spent[agent.Name]
+func budget(q store.Queries, a *protocol.Assignment, agent *config.Agent) error {
+	today, err := spentToday(q)
+	spent := today[agent.Name]
 	a.MaxTokens, a.MaxCostUSD = max(1, agent.Limits.DailyTokens-spent.Tokens), max(0.01, agent.Limits.DailyCost-spent.CostUSD)
 	a.MaxTokens = min(a.MaxTokens, cmp.Or(agent.Limits.RunTokens, a.MaxTokens))
 	a.MaxCostUSD = min(a.MaxCostUSD, cmp.Or(agent.Limits.RunCost, a.MaxCostUSD))
@@ -29,8 +38,8 @@ func (d *Dispatcher) charge(tx *store.Tx, run *task.Run, total trace.Usage) erro
 		return err
 	}
 	agent, known := d.Config().Agent(run.Agent)
-	spends, err := tx.Spends(store.Day(store.Now()))
-	if known && slices.ContainsFunc(spends, func(s *store.Spend) bool { return s.Agent == agent.Name && s.Tokens > agent.Limits.DailyTokens }) {
+	today, err := spentToday(tx.Queries)
+	if known && today[agent.Name].Tokens > agent.Limits.DailyTokens {
 		run.Halt = templates.Say("halt_daily")
 	}
 	return err

@@ -23,17 +23,14 @@ type load struct {
 }
 
 func (d *Dispatcher) load(q store.Queries) (l load, err error) {
-	l = load{cfg: d.Config(), spent: map[string]store.Spend{}}
+	l.cfg = d.Config()
 	if l.leased, err = q.LeasedRuns(); err != nil {
 		return l, err
 	}
 	if l.computers, err = q.Computers(); err != nil {
 		return l, err
 	}
-	spends, err := q.Spends(store.Day(store.Now()))
-	for _, spend := range spends {
-		l.spent[spend.Agent] = *spend
-	}
+	l.spent, err = spentToday(q)
 	return l, err
 }
 
@@ -60,11 +57,11 @@ func (l load) holds(agent *config.Agent, c *store.Computer) (_ hold, directory s
 	report, name := c.Report, agent.Name
 	_, hasRuntime := report.Runtimes[agent.Runtime]
 	pool := slices.DeleteFunc(slices.Clone(agent.WorkingDirectory.Pool), func(dir string) bool {
-		return report.Sandbox == "container" || !slices.ContainsFunc(report.Directories, func(root string) bool { return within(dir, root) })
+		return report.Sandbox == "container" || !slices.ContainsFunc(report.Directories, func(root string) bool { return protocol.Within(dir, root) })
 	})
 	free := slices.IndexFunc(pool, func(dir string) bool {
 		return l.count(func(r *task.Run) bool {
-			return r.Computer == c.Name && r.Directory != "" && (within(dir, r.Directory) || within(r.Directory, dir))
+			return r.Computer == c.Name && r.Directory != "" && (protocol.Within(dir, r.Directory) || protocol.Within(r.Directory, dir))
 		}) == 0
 	})
 	spent, share := l.spent[name], max(1, report.Slots/2)
@@ -97,10 +94,6 @@ func (l load) holds(agent *config.Agent, c *store.Computer) (_ hold, directory s
 		return hold{}, pool[free]
 	}
 	return hold{}, ""
-}
-
-func within(path, root string) bool {
-	return strings.HasPrefix(path+"/", strings.TrimSuffix(root, "/")+"/")
 }
 
 func (l load) runtimeMissing(agent *config.Agent, here *store.Computer) string {

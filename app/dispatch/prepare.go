@@ -34,7 +34,7 @@ func (d *Dispatcher) prepare(ctx context.Context, t *task.Task, run *task.Run) (
 	if err := d.configure(&view, s); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(d.budget(q, a, agent), d.checkOut(ctx, a, agent, t, run, s.revealed)); err != nil {
+	if err := errors.Join(budget(q, a, agent), d.checkOut(ctx, a, agent, t, run, s.revealed)); err != nil {
 		return nil, err
 	}
 	// Access was checked at the request, which for most Runs was a moment ago.

@@ -1,7 +1,6 @@
 package slackapp
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -59,8 +58,8 @@ func (a *act) saveSettings(ctx context.Context) error {
 		if chat, err = a.Store.Read(ctx).ChatIn(a.UserID, chat.Channel, chat.ThreadTS); err != nil {
 			return err
 		}
-		typed, mode := a.Inputs["repository"], task.Mode(a.Inputs["mode"])
-		repo, err := a.intake().FindRepo(ctx, cmp.Or(a.repositoryIn(typed), typed), a.by.Login)
+		mode := task.Mode(a.Inputs["mode"])
+		repo, err := a.intake().FindRepo(ctx, a.formRepository(), a.by.Login)
 		if err != nil {
 			return err
 		}

@@ -96,6 +96,12 @@ func (a *act) agents(chosen string) (templates.Form, error) {
 	return form, nil
 }
 
+// formRepository takes an address as well as a name.
+func (a *act) formRepository() string {
+	typed := a.Inputs["repository"]
+	return cmp.Or(a.repositoryIn(typed), typed)
+}
+
 func inputID(agent, name string) string { return "input:" + agent + ":" + name }
 
 // faults finds what is wrong with a submission while its form is still open. It needs only the configuration.
@@ -105,7 +111,7 @@ func (a *act) faults() map[string]string {
 		return nil
 	}
 	if typed, asked := a.Inputs["repository"]; asked {
-		if _, ok := a.Config().SpaceOf(cmp.Or(a.repositoryIn(typed), typed)); !ok {
+		if _, ok := a.Config().SpaceOf(a.formRepository()); !ok {
 			faults["repository"] = templates.Plain(templates.Say("repo_unknown", typed))
 		}
 	}

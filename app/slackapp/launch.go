@@ -52,8 +52,7 @@ func (a *act) launch(ctx context.Context) (err error) {
 			req.Launch.Inputs[name] = value
 		}
 	}
-	typed := a.Inputs["repository"]
-	if req.Repo, err = a.intake().FindRepo(ctx, cmp.Or(a.repositoryIn(typed), typed), a.by.Login); err != nil {
+	if req.Repo, err = a.intake().FindRepo(ctx, a.formRepository(), a.by.Login); err != nil {
 		return err
 	}
 	if req.Text == "" {

@@ -82,11 +82,11 @@ func (on Computer) take(ctx context.Context, checkout protocol.Checkout, own str
 	}
 	if !slices.ContainsFunc(on.Roots, func(root string) bool {
 		root, err := filepath.EvalSymlinks(root)
-		return err == nil && within(dir, root)
+		return err == nil && protocol.Within(dir, root)
 	}) {
 		return nil, fmt.Errorf("%s is outside the directories that this Computer allows. Add it to runner.directories", dir)
 	}
-	if within(own, dir) {
+	if protocol.Within(own, dir) {
 		return nil, errors.New("the runner's own data is inside it. Move one of the two")
 	}
 	if info, err := os.Lstat(filepath.Join(dir, ".git")); err != nil || !info.IsDir() {
@@ -108,10 +108,6 @@ func (on Computer) take(ctx context.Context, checkout protocol.Checkout, own str
 		return nil, err
 	}
 	return d, nil
-}
-
-func within(path, dir string) bool {
-	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
 }
 
 // moveIn changes the files in which the person's commit and the Run's differ.

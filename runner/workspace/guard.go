@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"pilotfish/runner/protocol"
 	"pilotfish/runner/sandbox"
 )
 
@@ -57,7 +58,7 @@ func (d *directory) findGuarded() error {
 
 // exposes reports whether a path is among the files that an agent can write.
 func (d *directory) exposes(path string) bool {
-	return path != d.dir && within(path, d.dir) && !within(path, d.gitDir)
+	return path != d.dir && protocol.Within(path, d.dir) && !protocol.Within(path, d.gitDir)
 }
 
 // Guard adjusts a Process for a specified directory: the Run's git directory stands in for the person's,
@@ -92,7 +93,7 @@ func (d *directory) freeze(process sandbox.Process, more []string) sandbox.Proce
 	for _, path := range frozen {
 		// Renaming a folder above would free the name. A mount point cannot be renamed.
 		for above := filepath.Dir(path); above != d.dir; above = filepath.Dir(above) {
-			if !slices.Contains(process.Writable, above) && !slices.ContainsFunc(frozen, func(other string) bool { return within(above, other) }) {
+			if !slices.Contains(process.Writable, above) && !slices.ContainsFunc(frozen, func(other string) bool { return protocol.Within(above, other) }) {
 				process.Writable = append(process.Writable, above)
 			}
 		}

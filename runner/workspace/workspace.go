@@ -136,8 +136,8 @@ func (w *Workspace) Repo() git.Repo {
 	return git.Repo{Dir: w.Worktree, Env: []string{"GIT_DIR=" + w.gitDir, "GIT_WORK_TREE=" + w.Worktree}}
 }
 
-// furnish makes the worktree's git directory, and fills its index with the given commands.
-func (w *Workspace) furnish(ctx context.Context, fill ...[]string) (err error) {
+// furnish makes the worktree's git directory.
+func (w *Workspace) furnish(ctx context.Context) (err error) {
 	if objects := []string{w.Objects, filepath.Join(w.clean, "objects")}; w.lent != nil {
 		err = w.lent.furnish(ctx, w.gitDir, w.clean, objects...)
 	} else {
@@ -152,7 +152,7 @@ func (w *Workspace) furnish(ctx context.Context, fill ...[]string) (err error) {
 		{"config", "gc.auto", "0"},
 		// `git rebase --continue` would wait for an editor.
 		{"config", "core.editor", "true"},
-	}, fill)...)
+	})...)
 }
 
 // refs returns the commands that set the worktree's branches.
