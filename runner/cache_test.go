@@ -14,6 +14,7 @@ import (
 	"testing/fstest"
 	"time"
 
+	"pilotfish/app/testenv"
 	"pilotfish/runner/protocol"
 )
 
@@ -53,9 +54,7 @@ say "$seen|$GOPROXY"; finish`)
 }
 
 func TestPipDownloadsOnceForTwoRuns(t *testing.T) {
-	if _, err := os.Stat("/usr/bin/pip3"); err != nil {
-		t.Skip("needs the system's pip3")
-	}
+	testenv.Program(t, "/usr/bin/pip3")
 	s := scripted(t, "bubblewrap", "finish")
 	var downloads atomic.Int32
 	index := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

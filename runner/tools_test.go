@@ -36,8 +36,7 @@ func TestCLICallsToolsUntilOneEndsTheWork(t *testing.T) {
 		s.faults["Tool"] = []error{errors.New("the reply was lost")}
 		s.start(assignment)
 		result := s.result(protocol.Completed)
-		s.origin.Receive(result.Change)
-		if files := s.origin.Git("diff", "--name-only", "main", protocol.ChangeRef); files != "a.txt" || result.Checks != nil {
+		if files := s.changed(result); files != "a.txt" || result.Checks != nil {
 			t.Errorf("changed %q, checked %+v", files, result.Checks)
 		}
 		if len(s.calls) != 4 || s.calls[0].ID != s.calls[1].ID || s.calls[1].ID == s.calls[2].ID ||

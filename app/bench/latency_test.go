@@ -82,13 +82,13 @@ func newLatencyRig(b *testing.B) *latencyRig {
 	l := &latencyRig{b: b, bare: git.Repo{Dir: b.TempDir()}, opened: make(chan time.Time, 1+latencyRuns)}
 	var err error
 	l.Stage, err = stage.New(b.TempDir())
-	l.must(err)
+	check(l.b, err)
 	b.Cleanup(l.Close)
 	l.repo, err = l.GitHub.AddRepo(fakegithub.RepoOptions{Name: "acme/shop", Private: true, Files: l.goSource()})
-	l.must(err)
+	check(l.b, err)
 	l.repo.Grant(stage.Writer, fakegithub.Write)
 	_, err = l.bare.Run(b.Context(), "clone", "--quiet", "--bare", l.repo.Dir, ".")
-	l.must(err)
+	check(l.b, err)
 	l.GitHub.Observe(func(r fakegithub.Request) {
 		if r.Method == "POST" && strings.HasSuffix(r.Path, "/pulls") {
 			l.opened <- time.Now()
@@ -100,9 +100,9 @@ func newLatencyRig(b *testing.B) *latencyRig {
 
 func (l *latencyRig) goSource() map[string]string {
 	root, err := exec.CommandContext(l.b.Context(), "go", "env", "GOROOT").Output()
-	l.must(err)
+	check(l.b, err)
 	source, files := os.DirFS(filepath.Join(strings.TrimSpace(string(root)), "src")), map[string]string{}
-	l.must(fs.WalkDir(source, ".", func(path string, entry fs.DirEntry, err error) error {
+	check(l.b, fs.WalkDir(source, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
@@ -115,23 +115,23 @@ func (l *latencyRig) goSource() map[string]string {
 
 func (l *latencyRig) serve() {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	l.must(err)
+	check(l.b, err)
 	cli, path := filepath.Join(l.b.TempDir(), "cli"), filepath.Join(l.Dir, "config.yaml")
-	l.must(os.WriteFile(cli, []byte(stampingCLI), 0o700))
-	l.must(os.WriteFile(path, fmt.Appendf([]byte(l.GitHubConfig()), latencyConfig, listener.Addr(), cli, l.ModelURL, stage.ModelKey), 0o600))
+	check(l.b, os.WriteFile(cli, []byte(stampingCLI), 0o700))
+	check(l.b, os.WriteFile(path, fmt.Appendf([]byte(l.GitHubConfig()), latencyConfig, listener.Addr(), cli, l.ModelURL, stage.ModelKey), 0o600))
 	cfg, err := config.Load(path)
-	l.must(err)
+	check(l.b, err)
 	ctx, cancel := context.WithCancel(context.Background())
 	l.b.Cleanup(cancel)
 	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	l.server, err = server.Open(ctx, cfg, server.Options{Log: log, Listener: listener})
-	l.must(err)
+	check(l.b, err)
 	l.GitHub.SetWebhookURL(l.server.URL() + "/webhooks/github")
 	stopped := make(chan error, 1)
 	go func() { stopped <- l.server.Run(ctx) }()
 	l.b.Cleanup(func() {
 		cancel()
-		l.must(<-stopped)
+		check(l.b, <-stopped)
 	})
 }
 
@@ -141,14 +141,14 @@ func (l *latencyRig) checkOut() time.Duration {
 	l.rest()
 	began := time.Now()
 	_, err := l.bare.Run(l.b.Context(), "worktree", "add", "--quiet", "--detach", dir, "main")
-	l.must(err)
+	check(l.b, err)
 	return time.Since(began)
 }
 
 // run pushes one commit, and then has a new issue worked on.
 func (l *latencyRig) run(n int) (start, publish time.Duration) {
 	_, err := l.repo.Push(stage.Writer, "main", map[string]string{"net/http/upstream.txt": fmt.Sprintln(n)})
-	l.must(err)
+	check(l.b, err)
 	issue := l.repo.OpenIssue(stage.Writer, fakegithub.NewIssue{Title: "Login times out", Body: "It happens every time."})
 	l.rest()
 	sent := time.Now()
@@ -160,10 +160,10 @@ func (l *latencyRig) run(n int) (start, publish time.Duration) {
 		l.b.Fatalf("no pull request was opened: %+v", l.repo.Comments(issue.Number))
 	}
 	content, err := l.repo.File(l.repo.Pull(issue.Number+1).HeadSHA, stampFile)
-	l.must(err)
+	check(l.b, err)
 	words := strings.Fields(content)
 	nanoseconds, err := strconv.ParseInt(words[len(words)-1], 10, 64)
-	l.must(err)
+	check(l.b, err)
 	stamp := time.Unix(0, nanoseconds)
 	l.await(func() bool { return l.has("spares/*/index") && !l.has("runs/*") })
 	return stamp.Sub(sent), opened.Sub(stamp)
@@ -171,16 +171,16 @@ func (l *latencyRig) run(n int) (start, publish time.Duration) {
 
 func (l *latencyRig) has(pattern string) bool {
 	found, err := filepath.Glob(filepath.Join(l.Dir, "data", pattern))
-	l.must(err)
+	check(l.b, err)
 	return len(found) > 0
 }
 
 // rest waits until the server and the disk have nothing left to do.
 func (l *latencyRig) rest() {
-	l.must(l.GitHub.Flush(l.b.Context()))
+	check(l.b, l.GitHub.Flush(l.b.Context()))
 	l.await(func() bool {
 		pending, err := l.server.Store.Read(l.b.Context()).PendingJobs()
-		l.must(err)
+		check(l.b, err)
 		return pending == 0
 	})
 	syscall.Sync()
@@ -190,12 +190,5 @@ func (l *latencyRig) rest() {
 func (l *latencyRig) await(happened func() bool) {
 	for deadline := time.Now().Add(30 * time.Second); !happened() && time.Now().Before(deadline); {
 		time.Sleep(50 * time.Millisecond)
-	}
-}
-
-func (l *latencyRig) must(err error) {
-	l.b.Helper()
-	if err != nil {
-		l.b.Fatal(err)
 	}
 }

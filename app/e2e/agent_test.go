@@ -13,14 +13,10 @@ import (
 	"pilotfish/app/vault"
 )
 
-func agent(name, settings string) string {
-	return "{name: " + name + ", space: acme, runtime: claude, variable_groups: [model], " + settings + "}"
-}
-
 func TestAnAgentDeclinesWhatIsOutsideItsScope(t *testing.T) {
 	t.Parallel()
 	w := New(t, Setup{Agent: "owner: OctoCat, visibility: personal", Repo: fakegithub.RepoOptions{Private: true}, Agents: strings.Join([]string{
-		agent("narrow", "repositories: [Acme/API]"), agent("wide", "read_repositories: [acme/vault]"),
+		Agent("narrow", "repositories: [Acme/API]"), Agent("wide", "read_repositories: [acme/vault]"),
 	}, ", ")})
 	secret, err := w.GitHub.AddRepo(fakegithub.RepoOptions{Name: "acme/vault", Private: true})
 	w.Must(err)
@@ -49,7 +45,7 @@ func TestVariablesExpressionsAndInputs(t *testing.T) {
 		Agent: `variable_groups: [model, team], allow: {prompt: true}, prompt: "Release ${{ vars.extra.version }}|${{ vars.extra.note }}|", ` +
 			`instructions: "${{ vars.extra.who }} ${{ vars.env.REGION }} ${{ vars.extra.again }} <${{ secrets.extra.word }}> ${{ github.sha }} $${{ secrets.env.X }}", ` +
 			`inputs: [{name: version, type: number, required: true}, {name: note}, {name: TRACK, type: choice, choices: [beta, stable], default: beta, as: env}, {name: otp, type: secret}]`,
-		Agents: agent("broken", `instructions: "${{ vars.extra.nothing }}"`),
+		Agents: Agent("broken", `instructions: "${{ vars.extra.nothing }}"`),
 	})
 	number := w.Issue("Release")
 	w.Model.Script("", model.Shell(`echo "$REGION $TRACK $word" > env.txt`), model.Say("The word is made-up-password."))
@@ -83,13 +79,13 @@ func TestVariablesExpressionsAndInputs(t *testing.T) {
 func TestAWaitingRunNamesItsLimit(t *testing.T) {
 	t.Parallel()
 	testenv.Databases(t, func(t *testing.T, url string) {
-		w := Start(t, Setup{Database: url, Runner: "slots: 2", Agents: agent("thrifty", "limits: {daily_tokens: 1000}")})
+		w := Start(t, Setup{Database: url, Runner: "slots: 2", Agents: Agent("thrifty", "limits: {daily_tokens: 1000}")})
 		gate := w.Gate()
 		w.Model.Script("linger", model.Say("Lingered.").After(gate.Hold))
 		for _, c := range [][2]string{{"acme-coder", "working"}, {"acme-coder", "`max_parallel` of 1 Run"}, {"acme-docs", "working"}, {"thrifty", "Every slot"}} {
 			number := w.Issue("Limits")
 			w.Repo.Comment(Writer, number, "@"+c[0]+" linger")
-			w.Await(c[1], func() bool { return strings.Contains(w.Status(number), c[1]) })
+			w.AwaitStatus(number, c[1])
 		}
 		gate.Open()
 		w.Settle()
@@ -99,10 +95,10 @@ func TestAWaitingRunNamesItsLimit(t *testing.T) {
 		w.Comment(Writer, number, "@thrifty spend")
 		w.Model.Script("linger", model.Say("Lingered."))
 		w.Repo.Comment(Writer, number, "@thrifty linger")
-		w.Await("the daily cap", func() bool { return strings.Contains(w.Status(number), "today's `limits.daily_tokens`") })
-		w.Setup.Agents = agent("thrifty", "limits: {daily_tokens: 100000}")
+		w.AwaitStatus(number, "today's `limits.daily_tokens`")
+		w.Setup.Agents = Agent("thrifty", "limits: {daily_tokens: 100000}")
 		w.WriteConfig()
-		w.Await("the raised cap", func() bool { return strings.Contains(w.Status(number), "Lingered.") })
+		w.AwaitStatus(number, "Lingered.")
 	})
 }
 
@@ -122,7 +118,7 @@ func TestTheBacklogWaits(t *testing.T) {
 
 func TestReloadKeepsRunsAndTheLastGoodConfiguration(t *testing.T) {
 	t.Parallel()
-	w := Start(t, Setup{Agents: agent("leaving", "description: Soon gone")})
+	w := Start(t, Setup{Agents: Agent("leaving", "description: Soon gone")})
 	staying, leaving, gate := w.Issue("Staying"), w.Issue("Leaving"), w.Gate()
 	w.Model.Script("linger", model.Say("Lingered.").After(gate.Hold))
 	w.Repo.Comment(Writer, staying, "@acme-coder linger")
@@ -138,10 +134,10 @@ func TestReloadKeepsRunsAndTheLastGoodConfiguration(t *testing.T) {
 	Equal(w, "the last good Agent", kept, true)
 
 	w.Must(os.WriteFile(filepath.Join(w.Dir, "rules.md"), []byte("Rule one."), 0o600))
-	w.Setup.Agent, w.Setup.Agents = "instructions: {file: rules.md}, variable_groups: [model, kept]", agent("leaving", "archived: true")
+	w.Setup.Agent, w.Setup.Agents = "instructions: {file: rules.md}, variable_groups: [model, kept]", Agent("leaving", "archived: true")
 	w.Setup.Groups = "kept: {secrets: {env: {TOKEN: {stored: deploy}}}}"
 	w.WriteConfig()
-	w.Await("the cancellation", func() bool { return strings.Contains(w.Status(leaving), "archived or removed") })
+	w.AwaitStatus(leaving, "archived or removed")
 	gate.Open()
 	w.Settle()
 	w.Contains(w.Status(staying), "Lingered.")

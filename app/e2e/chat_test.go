@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pilotfish/app/demo/stage"
 	"pilotfish/app/fake/fakegithub"
@@ -17,11 +18,11 @@ func (w *World) say(user, channel, thread, text string) fakeslack.Message {
 	return said
 }
 
-const atApp = "<@" + fakeslack.BotUserID + "> "
+const atApp = fakeslack.Mention + " "
 
 func TestLaunchFromSlack(t *testing.T) {
 	t.Parallel()
-	w := Start(t, Setup{Agents: agent("release", "inputs: [{name: version, type: number, required: true}, {name: OTP, type: secret, as: env}], prompt: 'Ship ${{ vars.extra.version }}'")})
+	w := Start(t, Setup{Agents: Agent("release", "inputs: [{name: version, type: number, required: true}, {name: OTP, type: secret, as: env}], prompt: 'Ship ${{ vars.extra.version }}'")})
 	w.Model.Script("", model.Shell("echo ${#OTP} > otp.txt"), model.Say("It was made-up-code."))
 	w.Command(WriterSlack, "run")
 	w.Must(w.Slack.Select(WriterSlack, w.Slack.Views()[0], "agent", "release"))
@@ -30,7 +31,7 @@ func TestLaunchFromSlack(t *testing.T) {
 
 	w.GitHub.SetFault(fakegithub.Once("POST", "/issues", fakegithub.Fault{After: true, Lose: true}))
 	inputs["repository"], inputs["input:release:version"] = "Acme/Shop", "2"
-	w.limitOnce("chat.postEphemeral")
+	w.failOnce("chat.postEphemeral", fakeslack.Fault{RetryAfter: time.Second})
 	w.Submit(WriterSlack, inputs)
 	w.Contains(w.Whispered(), "Launched")
 	Equal(w, "issues", len(w.Repo.Issues()), 1)
@@ -121,7 +122,7 @@ func TestAPlanIsCreatedOnceAndOnlyOnConfirm(t *testing.T) {
 
 func TestWhoMayChatAndWhere(t *testing.T) {
 	t.Parallel()
-	w := Start(t, Setup{Agents: agent("my-own", "owner: hubot, visibility: personal")})
+	w := Start(t, Setup{Agents: Agent("my-own", "owner: hubot, visibility: personal")})
 	const shared, outsider = "C0000000099", "U0000000099"
 	w.Slack.AddChannel(fakeslack.Channel{ID: shared, Shared: true})
 	w.Slack.AddUser(fakeslack.User{ID: outsider, TeamID: "T0000000099"})
@@ -144,9 +145,9 @@ func TestWhoMayChatAndWhere(t *testing.T) {
 
 func TestAChatOutlivesARefusalAndARateLimit(t *testing.T) {
 	t.Parallel()
-	w := Start(t, Setup{Agents: agent("my-own", "owner: hubot, visibility: personal")})
+	w := Start(t, Setup{Agents: Agent("my-own", "owner: hubot, visibility: personal")})
 	w.Model.Script("", model.Say("Answered."))
-	w.limitOnce("chat.postMessage")
+	w.failOnce("chat.postMessage", fakeslack.Fault{RetryAfter: time.Second})
 	dm := w.Slack.DM(WriterSlack)
 	w.say(WriterSlack, dm, "", "QUESTION")
 	w.say(WriterSlack, dm, "", "my-own\nabout `acme/shop`")

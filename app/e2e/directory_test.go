@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"pilotfish/app/config"
@@ -95,7 +94,7 @@ func TestRunsTakeTurnsInADirectory(t *testing.T) {
 	d.Repo.Comment(Writer, first, "@acme-coder linger")
 	gate.Reached()
 	d.Repo.Comment(Writer, second, "@acme-coder follow")
-	d.Await("the second Run to wait", func() bool { return strings.Contains(d.Status(second), "waiting_local_directory") })
+	d.AwaitStatus(second, "waiting_local_directory")
 	d.Comment(Writer, first, "@acme-coder stop")
 	d.Contains(d.Status(second), "1 file changed")
 	Equal(d.World, "the second Run's file", d.File(d.OnlyPull().HeadRef, "second.txt"), "second\n")

@@ -169,7 +169,7 @@ func TestCIIsFixedTwiceAndThenAPersonIsAsked(t *testing.T) {
 
 func TestToolsAndTheHopLimit(t *testing.T) {
 	t.Parallel()
-	w := Start(t, Setup{Server: "hop_limit: 2", Agents: agent("mine", "owner: hubot, visibility: personal")})
+	w := Start(t, Setup{Server: "hop_limit: 2", Agents: Agent("mine", "owner: hubot, visibility: personal")})
 	number := w.Issue("Tools")
 	w.Repo.Comment(Stranger, number, "STRANGER says")
 	w.Ask(number, "use tools",
@@ -189,7 +189,7 @@ func TestToolsAndTheHopLimit(t *testing.T) {
 
 func TestCommands(t *testing.T) {
 	t.Parallel()
-	w := Start(t, Setup{Agent: "description: Writes code", Agents: agent("mine", "owner: hubot, visibility: personal")})
+	w := Start(t, Setup{Agent: "description: Writes code", Agents: Agent("mine", "owner: hubot, visibility: personal")})
 	number, pull := w.Fix()
 	for comment, want := range map[string][]string{
 		"@pilotfish help":             {"`@acme-coder`: Writes code", "`@acme-docs`", "!@mine"},

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -36,12 +35,12 @@ func (w *World) cardTo(user string) (card fakeslack.Message) {
 	return card
 }
 
-// limitOnce has Slack turn the next call of a method away, for a second.
-func (w *World) limitOnce(method string) {
-	var limited atomic.Bool
+// failOnce has Slack answer the next call of a method with a fault.
+func (w *World) failOnce(method string, fault fakeslack.Fault) {
+	var failed atomic.Bool
 	w.Slack.SetFault(func(c fakeslack.Call) fakeslack.Fault {
-		if c.Method == method && !limited.Swap(true) {
-			return fakeslack.Fault{RetryAfter: time.Second}
+		if c.Method == method && !failed.Swap(true) {
+			return fault
 		}
 		return fakeslack.Fault{}
 	})
@@ -147,7 +146,7 @@ func TestLinkingReviewsAndTheSecondPerson(t *testing.T) {
 
 func TestHomeListsWhatWaitsAndStopsARun(t *testing.T) {
 	t.Parallel()
-	w := Start(t, Setup{Agents: agent("mine", "owner: hubot, visibility: personal")})
+	w := Start(t, Setup{Agents: Agent("mine", "owner: hubot, visibility: personal")})
 	w.Fix()
 	w.Must(w.Slack.OpenHome(WriterSlack))
 	busy, gate := w.Issue("Busy one"), w.Gate()
@@ -194,7 +193,7 @@ func TestWorkGoesOnWhileSlackIsDown(t *testing.T) {
 	number := w.Issue("Down")
 	w.Model.Script("fix", model.WriteFile("fix.txt", "fixed"))
 	w.Repo.Comment(Writer, number, "@acme-coder fix")
-	w.Await("the result", func() bool { return strings.Contains(w.Status(number), "opened") })
+	w.AwaitStatus(number, "opened")
 	down.Store(false)
 	w.Settle()
 	Equal(w, "messages", len(w.Slack.Messages()), 1)
@@ -215,13 +214,7 @@ func TestABrokenChannelLosesNobodysCard(t *testing.T) {
 	t.Parallel()
 	w := Start(t, Setup{Agent: "reviewers: [unlinked, octocat]"})
 	w.Slack.AddChannel(fakeslack.Channel{ID: stage.Channel, Archived: true})
-	var failed atomic.Bool
-	w.Slack.SetFault(func(c fakeslack.Call) fakeslack.Fault {
-		if c.Method == "conversations.open" && !failed.Swap(true) {
-			return fakeslack.Fault{Status: 503}
-		}
-		return fakeslack.Fault{}
-	})
+	w.failOnce("conversations.open", fakeslack.Fault{Status: 503})
 	w.Fix()
 	Equal(w, "recipient", w.Card().To, WriterSlack)
 }

@@ -115,6 +115,12 @@ func (w *World) BotComments(number int, kind string) []fakegithub.Comment {
 // Status is the newest status comment in a thread, or "".
 func (w *World) Status(number int) string { return lastBody(w.BotComments(number, "run")) }
 
+// AwaitStatus waits until the Status has a text.
+func (w *World) AwaitStatus(number int, text string) {
+	w.T.Helper()
+	w.Await(text, func() bool { return strings.Contains(w.Status(number), text) })
+}
+
 // LastReply is the App's newest comment in a thread, or "".
 func (w *World) LastReply(number int) string { return lastBody(w.BotComments(number, "")) }
 

@@ -125,7 +125,7 @@ func TestTheCommentShowsProgressAndRunsOfOneTaskTakeTurns(t *testing.T) {
 		w.Repo.Comment(Colleague, busy, "@acme-docs go second")
 		w.Model.Script("go beside", model.Say("Beside."))
 		w.Repo.Comment(Writer, other, "@acme-coder go beside")
-		w.Await("the other Task", func() bool { return strings.Contains(w.Status(other), "Beside.") })
+		w.AwaitStatus(other, "Beside.")
 		w.Digest()
 		w.Contains(w.Status(busy), "is queued", "earlier work", "mentioned by hubot")
 		Equal(w, "status", w.Task(busy).Status, task.InProgress)

@@ -27,7 +27,7 @@ func TestARunThatCanNeverBePreparedFailsInTheEnd(t *testing.T) {
 		return nil
 	})
 	w.Repo.Comment(Writer, number, "@acme-coder go")
-	w.Await("word of the wait", func() bool { return strings.Contains(w.Status(number), "GitHub did not answer") })
+	w.AwaitStatus(number, "GitHub did not answer")
 
 	// Two days of tries pass.
 	id := w.Runs(number)[0].ID
@@ -42,7 +42,7 @@ func TestARunThatCanNeverBePreparedFailsInTheEnd(t *testing.T) {
 		}))
 		return aged
 	})
-	w.Await("the failure", func() bool { return strings.Contains(w.Status(number), "The Run could not start") })
+	w.AwaitStatus(number, "The Run could not start")
 	Equal(w, "state", w.Runs(number)[0].State, task.Failed)
 	w.Contains(w.Status(number), "502")
 }

@@ -73,7 +73,7 @@ func TestARunNeverWaitsForItsComment(t *testing.T) {
 	w.Repo.Comment(Writer, number, "@acme-coder fix")
 	w.Await("the pull request", func() bool { return len(w.Repo.Pulls()) == 1 })
 	w.GitHub.SetFault(fakegithub.Once(http.MethodPost, "/comments", fakegithub.Fault{RetryAfter: time.Second}))
-	w.Await("the comment", func() bool { return strings.Contains(w.Status(number), "opened") })
+	w.AwaitStatus(number, "opened")
 }
 
 func TestGitObjectsArriveAsTheyWereMade(t *testing.T) {

@@ -38,7 +38,7 @@ func TestAMentionDuringDowntimeRunsOnce(t *testing.T) {
 		w.GitHub.Advance(time.Hour)
 
 		w.Serve()
-		w.Await("the Run", func() bool { return strings.Contains(w.Status(number), "Caught up.") })
+		w.AwaitStatus(number, "Caught up.")
 		w.Must(w.Server.Store.Enqueue(t.Context(), store.FindMisses{}))
 		w.Settle()
 		Equal(w, "Runs", len(w.Runs(number)), 1)

@@ -243,3 +243,8 @@ func (w *World) describe() string {
 	log := w.Log()
 	return text.String() + "--- log:\n" + log[max(0, len(log)-3000):]
 }
+
+// Agent is an entry for Setup.Agents.
+func Agent(name, settings string) string {
+	return "{name: " + name + ", space: acme, runtime: claude, variable_groups: [model], " + settings + "}"
+}

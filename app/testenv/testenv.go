@@ -56,11 +56,6 @@ func CLI(t testing.TB, name string) string {
 	return NPM(t, clis[name])
 }
 
-// HasCLI reports whether CLI would succeed.
-func HasCLI(name string) bool {
-	return findNPM(clis[name]) != "" && sandboxStarts()
-}
-
 // Sandbox needs a bubblewrap that can make namespaces.
 func Sandbox(t testing.TB) {
 	t.Helper()

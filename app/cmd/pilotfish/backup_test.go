@@ -16,9 +16,7 @@ func TestAHeldChangeGoesOnAfterARestore(t *testing.T) {
 	testenv.Databases(t, func(t *testing.T, url string) {
 		w := e2e.Start(t, e2e.Setup{Agent: "publish: hold", Database: url})
 		if url != "" {
-			bin := filepath.Join(w.Dir, "bin")
-			w.Must(os.MkdirAll(bin, 0o700))
-			w.Must(os.Symlink(testenv.Program(t, "pg_dump"), filepath.Join(bin, "pg_dump")))
+			onPath(t, w.Dir, "pg_dump", testenv.Program(t, "pg_dump"))
 		}
 		backUp := func(name string) (string, bool) {
 			out, err := pilotfish(t, w.Dir, nil, "db", "backup", name).CombinedOutput()

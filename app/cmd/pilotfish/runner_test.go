@@ -43,7 +43,6 @@ func (f fleet) computer(args ...string) string {
 // add returns the arguments of the printed command.
 func (f fleet) add(args ...string) []string {
 	f.T.Helper()
-	f.WriteConfig()
 	return strings.Fields(strings.TrimPrefix(f.computer(append([]string{"add"}, args...)...), "pilotfish runner "))
 }
 
@@ -53,11 +52,6 @@ func (f fleet) await(name, what string, is func(computers.Standing) bool) {
 		list, err := computers.List(f.Read())
 		return err == nil && slices.ContainsFunc(list, func(c computers.Standing) bool { return c.Name == name && is(c) })
 	})
-}
-
-func (f fleet) awaitStatus(number int, text string) {
-	f.T.Helper()
-	f.Await(text, func() bool { return strings.Contains(f.Status(number), text) })
 }
 
 type host struct {
@@ -122,7 +116,7 @@ func TestAComputerJoinsWorksAndIsRemoved(t *testing.T) {
 	f.Contains(f.computer("list"), "box", "not joined", "acme", "gpu")
 	f.start("plain", nil, f.add("plain")...)
 	number, gate, left := f.hold("fix it")
-	f.awaitStatus(number, "`box` is offline")
+	f.AwaitStatus(number, "`box` is offline")
 
 	box := f.start("box", nil, append(join, "--slots", "3")...)
 	gate.Reached()
@@ -142,7 +136,7 @@ func TestAComputerJoinsWorksAndIsRemoved(t *testing.T) {
 	f.start("box", nil).fails("this Computer was removed")
 	gate.Open()
 	f.start("box", nil, f.add("spare", "--label", "gpu")...)
-	f.awaitStatus(number, "All done.")
+	f.AwaitStatus(number, "All done.")
 	run := f.Runs(number)[0]
 	e2e.Equal(f.World, "computer", run.Computer, "spare")
 	e2e.Equal(f.World, "losses", run.Losses, 0)
@@ -154,7 +148,7 @@ func TestAComputerServesOnlyItsSpaces(t *testing.T) {
 	f.start("box", nil, f.add("box", "--space", "LAB")...)
 	f.await("box", "online", func(c computers.Standing) bool { return c.State == "online" })
 	number, _, _ := f.hold("fix it")
-	f.awaitStatus(number, "No Computer of the Space `acme`")
+	f.AwaitStatus(number, "No Computer of the Space `acme`")
 	for args, want := range map[string]string{
 		"add box": "already", "add new --space nope": "has acme, lab", "add a/b": "cannot be a Computer's name", "remove nope": "no Computer",
 	} {
@@ -184,7 +178,7 @@ func TestARunnerStopsDrainsAndIsInterrupted(t *testing.T) {
 	box.drain()
 	gate.Open()
 	f.Must(box.Wait())
-	f.awaitStatus(number, "All done.")
+	f.AwaitStatus(number, "All done.")
 	f.Contains(f.computer("list"), "offline")
 
 	box = f.start("box", nil, join...)
@@ -196,7 +190,7 @@ func TestARunnerStopsDrainsAndIsInterrupted(t *testing.T) {
 	e2e.Equal(f.World, "state", f.Runs(number)[0].State, task.Queued)
 	gate.Open()
 	f.start("box", nil)
-	f.awaitStatus(number, "All done.")
+	f.AwaitStatus(number, "All done.")
 	e2e.Equal(f.World, "losses", f.Runs(number)[0].Losses, 0)
 }
 
@@ -209,7 +203,7 @@ func TestAPoolsRunnersTakeOneRunEach(t *testing.T) {
 	gate.Open()
 	second := f.Issue("Another")
 	f.Repo.Comment(e2e.Writer, second, "@acme-coder fix it")
-	f.awaitStatus(second, "a runner of the pool `pods`")
+	f.AwaitStatus(second, "a runner of the pool `pods`")
 
 	f.Must(f.start("pod", []string{variable}, args...).Wait())
 	e2e.Equal(f.World, "attempts", f.Runs(first)[0].Attempt+f.Runs(second)[0].Attempt, 1)
@@ -263,7 +257,7 @@ func TestARunnerChecksWhomItTalksTo(t *testing.T) {
 	number, gate, _ := f.hold("fix it")
 	gate.Open()
 	f.Must(f.start("box", trust, append(at(front.URL), "--once")...).Wait())
-	f.awaitStatus(number, "All done.")
+	f.AwaitStatus(number, "All done.")
 	f.start("box", trust, "--server", front.URL+"/older").fails("install the same release")
 	f.start("box", network, "--server", "http://pilotfish.test", "--insecure")
 	f.await("box", "online", func(c computers.Standing) bool { return c.State == "online" })
@@ -285,12 +279,12 @@ func TestARunnerSaysWhatItLacksAndRecovers(t *testing.T) {
 	f.await("box", "with a problem", func(c computers.Standing) bool { return c.Problem != "" })
 	number, gate, _ := f.hold("fix it")
 	gate.Open()
-	f.awaitStatus(number, "`claude` is not found on `box`. It is on `other`")
+	f.AwaitStatus(number, "`claude` is not found on `box`. It is on `other`")
 	f.Must(os.Symlink(f.Scripted, link))
-	f.awaitStatus(number, "is gone")
+	f.AwaitStatus(number, "is gone")
 	f.Contains(f.computer("list"), "box takes no work: The runner's directory")
 	f.Must(os.Rename(dir+".away", dir))
-	f.awaitStatus(number, "All done.")
+	f.AwaitStatus(number, "All done.")
 }
 
 func TestARunnerWaitsOutAFullDisk(t *testing.T) {
@@ -308,9 +302,9 @@ func TestARunnerWaitsOutAFullDisk(t *testing.T) {
 	f.Must(h.Start())
 	number, gate, _ := f.hold("fix it")
 	gate.Open()
-	f.awaitStatus(number, "nearly full")
+	f.AwaitStatus(number, "nearly full")
 	f.Must(free.Close())
-	f.awaitStatus(number, "All done.")
+	f.AwaitStatus(number, "All done.")
 }
 
 func TestARunnerLearnsVersionsInTheSandbox(t *testing.T) {

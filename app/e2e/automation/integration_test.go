@@ -24,7 +24,7 @@ const (
 func integrated(t *testing.T, database, keys string) *e2e.World {
 	w := e2e.Start(t, e2e.Setup{
 		Database: database,
-		Agents: agent("medic", `prompt: "Look into it.", instructions: "Fix ${{ vars.extra.error }} of level ${{ vars.extra.level }}.", `+
+		Agents: e2e.Agent("medic", `prompt: "Look into it.", instructions: "Fix ${{ vars.extra.error }} of level ${{ vars.extra.level }}.", `+
 			"inputs: [{name: error, required: true}, {name: level, type: number, default: 1}]"),
 		More: "workflows: [{name: heal, steps: [{name: fix, agent: medic, on_success: again}, {name: again, agent: medic}]}]\n" +
 			"integrations: [{name: alerts, secret: " + secret + ", repository: acme/shop, responsible: hubot, fields: {error: alerts.0.title, level: level}, " + keys + "}]\n",

@@ -14,11 +14,6 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// agent is an entry for Setup.Agents.
-func agent(name, more string) string {
-	return "{name: " + name + ", space: acme, runtime: claude, variable_groups: [model], " + more + "}"
-}
-
 // story lists a Task's Runs as agent/trigger/state.
 func story(w *e2e.World, taskID int64) string {
 	runs, err := w.Read().Runs(taskID)

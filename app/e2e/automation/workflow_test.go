@@ -33,8 +33,8 @@ const workflows = `workflows:
 func withWorkflows(t *testing.T, database string) (*e2e.World, int) {
 	w := e2e.Start(t, e2e.Setup{
 		Database: database, Agent: "allow: {prompt: true}", More: workflows,
-		Agents: agent("planner", "access: read, prompt: PLAN") + ", " +
-			agent("critic", `access: read, prompt: "REVIEW for ${{ vars.extra.focus }}", inputs: [{name: focus, required: true}]`),
+		Agents: e2e.Agent("planner", "access: read, prompt: PLAN") + ", " +
+			e2e.Agent("critic", `access: read, prompt: "REVIEW for ${{ vars.extra.focus }}", inputs: [{name: focus, required: true}]`),
 	})
 	w.Model.Script("CODE", model.WriteFile("fix.txt", "fixed\n"), model.Say("I fixed it."))
 	w.Model.Script("REVIEW", model.Say("Looks right."))

@@ -103,6 +103,6 @@ func TestARunThatKeepsKillingItsRunnerFails(t *testing.T) {
 		c.Await("the agent to end", agents.is(0))
 		box.start()
 	}
-	c.Await("the failure", func() bool { return strings.Contains(c.Status(number), "went silent 3 times") })
+	c.AwaitStatus(number, "went silent 3 times")
 	e2e.Equal(c.World, "state", c.Runs(number)[0].State, task.Failed)
 }

@@ -38,15 +38,6 @@ func (v View) wire() wireView {
 	return wire
 }
 
-// Inputs lists what a modal's fields hold, by block_id: their initial values, or the answers so far.
-func (v View) Inputs() map[string]string {
-	inputs := map[string]string{}
-	for id, answer := range v.answers {
-		inputs[id.block] = answer
-	}
-	return inputs
-}
-
 // modalOf finds the present state of a modal that a person has open.
 func (s *Server) modalOf(user string, view View) (*View, error) {
 	open := s.modal(view.ID)

@@ -122,14 +122,7 @@ func (s *Server) Click(user string, on Clickable, actionID string) error {
 	if i < 0 {
 		return fmt.Errorf("there is no button %q, only %v", actionID, buttons)
 	}
-	return s.Press(user, on, buttons[i])
-}
-
-// Press is Click for one of on.Buttons(), where several share an action ID.
-func (s *Server) Press(user string, on Clickable, button Button) error {
-	if !slices.Contains(on.Buttons(), button) {
-		return fmt.Errorf("there is no button %v", button)
-	}
+	button := buttons[i]
 	_, err := s.act(user, func() (interaction, error) {
 		in, err := on.context(s, user)
 		in.Actions = []action{{Type: "button", ActionID: button.ActionID, BlockID: button.BlockID, Value: button.Value, ActionTS: s.newTS()}}
