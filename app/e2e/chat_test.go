@@ -179,3 +179,17 @@ func TestOnlyItsOwnerStopsAChat(t *testing.T) {
 	w.Click(WriterSlack, w.Card(), "stop")
 	w.Contains(w.Card().Plain(), "Stopped by octocat")
 }
+
+func TestSlacksRetryOfAnEventThatNeverArrivedCounts(t *testing.T) {
+	t.Parallel()
+	w := Start(t, Setup{})
+	w.Model.Script("", model.Say("Heard at last."))
+	w.Slack.Connect(w.Server.URL() + "/nowhere")
+	w.Slack.Say(WriterSlack, w.Slack.DM(WriterSlack), "", "what is in acme/shop?")
+	w.Settle()
+	Equal(w, "model requests before the retry", len(w.Model.Requests()), 0)
+	w.Connect(w.Server.URL())
+	w.Must(w.Slack.Retry(w.Slack.LastEvent()))
+	w.Settle()
+	w.Contains(w.Card().Plain(), "Heard at last.")
+}

@@ -35,3 +35,25 @@ func TestGuideIsTheBasesAndLeavesTheWorktreeAlone(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestALinkThatAPullRequestAddsIsNoGuide(t *testing.T) {
+	box, origin := newBox(t, "none"), gittest.New(t)
+	origin.Commit("AGENTS.md", "Base notes.\n")
+	origin.Commit("other.md", "Never meant as instructions.\n")
+	origin.Git("switch", "--quiet", "--create", "proposal")
+	origin.Git("rm", "--quiet", "AGENTS.md")
+	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
+		if err := os.Symlink("other.md", filepath.Join(origin.Dir, name)); err != nil {
+			t.Fatal(err)
+		}
+		origin.Git("add", name)
+	}
+	origin.Commit("more.txt", "more\n")
+	checkout := origin.Checkout()
+	checkout.StartRef = "refs/heads/proposal"
+
+	w := edit(t, box, checkout, `set -e; test -L AGENTS.md; grep -q Never CLAUDE.md`)
+	if !strings.Contains(w.Guide, "Base notes.") || strings.Contains(w.Guide, "Never") {
+		t.Errorf("the guide is:\n%s", w.Guide)
+	}
+}

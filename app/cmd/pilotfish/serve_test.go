@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -149,4 +150,19 @@ func TestServeRefusesAnEmptyWebhookSecret(t *testing.T) {
 	out, err = pilotfish(t, w.Dir, env, "check").CombinedOutput()
 	w.Must(err)
 	e2e.Equal(w, "check", strings.TrimSpace(string(out)), "config.yaml is valid.")
+}
+
+func TestCheckListsEveryErrorAndFails(t *testing.T) {
+	t.Parallel()
+	w := e2e.New(t, e2e.Setup{Agent: "timeot: 1m", Runner: "slots: many"})
+	w.WriteConfig()
+	out, err := pilotfish(t, w.Dir, nil, "check").CombinedOutput()
+	e2e.Equal(w, "failed", err != nil, true)
+	w.Contains(string(out), "config.yaml:", "timeot", "runner.slots")
+
+	out, err = pilotfish(t, w.Dir, nil, "check", "--schema").Output()
+	w.Must(err)
+	published, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "config.schema.json"))
+	w.Must(err)
+	e2e.Equal(w, "the published schema", string(out) == string(published), true)
 }
