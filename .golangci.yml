@@ -42,11 +42,11 @@ linters:
             - "${base-path}/{runner,agents}/**"
             - "!$test"
           deny:
-            - {pkg: pilotfish/app/intake, desc: the steps import this package}
-            - {pkg: pilotfish/app/dispatch, desc: the steps import this package}
-            - {pkg: pilotfish/app/publish, desc: the steps import this package}
-            - {pkg: pilotfish/app/report, desc: the steps import this package}
-            - {pkg: pilotfish/app/inbox, desc: the steps import this package}
+            - {pkg: pilotfish/app/flow/intake, desc: the steps import this package}
+            - {pkg: pilotfish/app/flow/dispatch, desc: the steps import this package}
+            - {pkg: pilotfish/app/flow/publish, desc: the steps import this package}
+            - {pkg: pilotfish/app/flow/report, desc: the steps import this package}
+            - {pkg: pilotfish/app/flow/inbox, desc: the steps import this package}
         task:
           files: ["${base-path}/app/task/**", "!$test"]
           deny:

@@ -11,10 +11,10 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"pilotfish/app/api"
-	"pilotfish/app/apiapp"
+	"pilotfish/app/entry/restapi"
 	"pilotfish/app/flow"
+	"pilotfish/app/flow/intake"
 	"pilotfish/app/github"
-	"pilotfish/app/intake"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/app/tokens"
@@ -27,21 +27,21 @@ func (h *Handlers) apiRoutes(router *gin.Engine) {
 	r := router.Group(api.Prefix, Guarded)
 	r.GET("/openapi.yaml", func(c *gin.Context) { c.Data(http.StatusOK, "application/yaml", api.OpenAPI) })
 
-	r.GET("/agents", list(h, func(ctx context.Context, by apiapp.Caller, q *query) (api.Page[api.Agent], error) {
+	r.GET("/agents", list(h, func(ctx context.Context, by restapi.Caller, q *query) (api.Page[api.Agent], error) {
 		after, limit := q.text("cursor"), q.limit()
 		if err := q.done(); err != nil {
 			return api.Page[api.Agent]{}, err
 		}
 		return by.Agents(ctx, after, limit)
 	}))
-	r.GET("/agents/:name", h.withToken(api.ScopeRead, func(c *gin.Context, by apiapp.Caller) error {
+	r.GET("/agents/:name", h.withToken(api.ScopeRead, func(c *gin.Context, by restapi.Caller) error {
 		if err := queryOf(c).done(); err != nil {
 			return err
 		}
 		agent, err := by.Agent(c.Request.Context(), c.Param("name"))
 		return reply(c, http.StatusOK, agent, err)
 	}))
-	r.GET("/tasks", list(h, func(ctx context.Context, by apiapp.Caller, q *query) (api.Page[api.Task], error) {
+	r.GET("/tasks", list(h, func(ctx context.Context, by restapi.Caller, q *query) (api.Page[api.Task], error) {
 		repo := q.repository()
 		filter := store.TaskFilter{Page: q.page(), Agent: strings.ToLower(q.text("agent")), Status: choice(q, "status", api.Statuses), Text: q.text("q")}
 		if err := q.done(); err != nil {
@@ -49,8 +49,8 @@ func (h *Handlers) apiRoutes(router *gin.Engine) {
 		}
 		return by.Tasks(ctx, repo, filter)
 	}))
-	r.GET("/tasks/:id", one(h, apiapp.Caller.Task))
-	r.GET("/runs", list(h, func(ctx context.Context, by apiapp.Caller, q *query) (api.Page[api.Run], error) {
+	r.GET("/tasks/:id", one(h, restapi.Caller.Task))
+	r.GET("/runs", list(h, func(ctx context.Context, by restapi.Caller, q *query) (api.Page[api.Run], error) {
 		repo := q.repository()
 		filter := store.RunFilter{Page: q.page(), Agent: strings.ToLower(q.text("agent")), State: choice(q, "state", api.States), TaskID: q.id("task")}
 		if err := q.done(); err != nil {
@@ -58,22 +58,22 @@ func (h *Handlers) apiRoutes(router *gin.Engine) {
 		}
 		return by.Runs(ctx, repo, filter)
 	}))
-	r.GET("/runs/:id", one(h, apiapp.Caller.Run))
+	r.GET("/runs/:id", one(h, restapi.Caller.Run))
 	r.GET("/runs/:id/diff", h.withToken(api.ScopeRead, h.apiDiff))
 	r.GET("/runs/:id/trace", h.withToken(api.ScopeRead, h.apiTrace))
-	r.GET("/inbox", list(h, func(ctx context.Context, by apiapp.Caller, q *query) (api.Page[api.Item], error) {
+	r.GET("/inbox", list(h, func(ctx context.Context, by restapi.Caller, q *query) (api.Page[api.Item], error) {
 		page := q.page()
 		if err := q.done(); err != nil {
 			return api.Page[api.Item]{}, err
 		}
 		return by.Inbox(ctx, page)
 	}))
-	r.GET("/inbox/:id", one(h, apiapp.Caller.Item))
+	r.GET("/inbox/:id", one(h, restapi.Caller.Item))
 
-	r.POST("/runs", act(h, api.ScopeRun, func(by apiapp.Caller, _ int64, l api.Launch) apiapp.Act { return by.Launch(l) }))
-	r.POST("/runs/:id/cancel", act(h, api.ScopeRun, apiapp.Caller.Cancel))
-	r.POST("/runs/:id/retry", act(h, api.ScopeRun, apiapp.Caller.Retry))
-	r.POST("/inbox/:id/answer", act(h, api.ScopeReview, apiapp.Caller.Answer))
+	r.POST("/runs", act(h, api.ScopeRun, func(by restapi.Caller, _ int64, l api.Launch) restapi.Act { return by.Launch(l) }))
+	r.POST("/runs/:id/cancel", act(h, api.ScopeRun, restapi.Caller.Cancel))
+	r.POST("/runs/:id/retry", act(h, api.ScopeRun, restapi.Caller.Retry))
+	r.POST("/inbox/:id/answer", act(h, api.ScopeReview, restapi.Caller.Answer))
 
 	router.NoRoute(h.astray(api.Errorf(api.NotFound, "there is no such route; see %s/openapi.yaml", api.Prefix)))
 	router.NoMethod(h.astray(api.Errorf(api.WrongMethod, "this route does not take that method; see the Allow header")))
@@ -89,16 +89,16 @@ func (h *Handlers) astray(err error) gin.HandlerFunc {
 }
 
 // caller takes no cookie, so no other site can have a browser call the API.
-func (h *Handlers) caller(c *gin.Context, scope api.Scope) (apiapp.Caller, error) {
+func (h *Handlers) caller(c *gin.Context, scope api.Scope) (restapi.Caller, error) {
 	scheme, secret, _ := strings.Cut(c.GetHeader("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
 		secret = ""
 	}
 	token, err := tokens.Check(c.Request.Context(), h.Store, strings.TrimSpace(secret), scope)
-	return apiapp.Caller{Console: h.Console, Token: token}, err
+	return restapi.Caller{Console: h.Console, Token: token}, err
 }
 
-func (h *Handlers) withToken(scope api.Scope, serve func(*gin.Context, apiapp.Caller) error) gin.HandlerFunc {
+func (h *Handlers) withToken(scope api.Scope, serve func(*gin.Context, restapi.Caller) error) gin.HandlerFunc {
 	return func(c *gin.Context) {
 		by, err := h.caller(c, scope)
 		if err == nil {
@@ -117,15 +117,15 @@ func reply(c *gin.Context, status int, body any, err error) error {
 	return err
 }
 
-func list[T any](h *Handlers, read func(context.Context, apiapp.Caller, *query) (api.Page[T], error)) gin.HandlerFunc {
-	return h.withToken(api.ScopeRead, func(c *gin.Context, by apiapp.Caller) error {
+func list[T any](h *Handlers, read func(context.Context, restapi.Caller, *query) (api.Page[T], error)) gin.HandlerFunc {
+	return h.withToken(api.ScopeRead, func(c *gin.Context, by restapi.Caller) error {
 		page, err := read(c.Request.Context(), by, queryOf(c))
 		return reply(c, http.StatusOK, page, err)
 	})
 }
 
-func one[T any](h *Handlers, read func(apiapp.Caller, context.Context, int64) (T, error)) gin.HandlerFunc {
-	return h.withToken(api.ScopeRead, func(c *gin.Context, by apiapp.Caller) error {
+func one[T any](h *Handlers, read func(restapi.Caller, context.Context, int64) (T, error)) gin.HandlerFunc {
+	return h.withToken(api.ScopeRead, func(c *gin.Context, by restapi.Caller) error {
 		if err := queryOf(c).done(); err != nil {
 			return err
 		}
@@ -134,8 +134,8 @@ func one[T any](h *Handlers, read func(apiapp.Caller, context.Context, int64) (T
 	})
 }
 
-func act[T api.Request](h *Handlers, scope api.Scope, prepare func(apiapp.Caller, int64, T) apiapp.Act) gin.HandlerFunc {
-	return h.withToken(scope, func(c *gin.Context, by apiapp.Caller) error {
+func act[T api.Request](h *Handlers, scope api.Scope, prepare func(restapi.Caller, int64, T) restapi.Act) gin.HandlerFunc {
+	return h.withToken(scope, func(c *gin.Context, by restapi.Caller) error {
 		if err := queryOf(c).done(); err != nil {
 			return err
 		}
@@ -154,7 +154,7 @@ func act[T api.Request](h *Handlers, scope api.Scope, prepare func(apiapp.Caller
 		if err != nil {
 			return err
 		}
-		call := apiapp.Call{Key: c.GetHeader("Idempotency-Key"), Path: c.Request.URL.Path, Body: request}
+		call := restapi.Call{Key: c.GetHeader("Idempotency-Key"), Path: c.Request.URL.Path, Body: request}
 		receipt, replayed, err := by.Do(c.Request.Context(), call, prepare(by, pathID(c), request))
 		if replayed {
 			c.Header("Idempotent-Replayed", "true")

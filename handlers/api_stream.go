@@ -12,7 +12,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"pilotfish/app/api"
-	"pilotfish/app/apiapp"
+	"pilotfish/app/entry/restapi"
 )
 
 const (
@@ -55,7 +55,7 @@ func (o *outlet) Write(p []byte) (int, error) {
 	return o.c.Writer.Write(p)
 }
 
-func (h *Handlers) apiDiff(c *gin.Context, by apiapp.Caller) error {
+func (h *Handlers) apiDiff(c *gin.Context, by restapi.Caller) error {
 	if err := queryOf(c).done(); err != nil {
 		return err
 	}
@@ -84,10 +84,10 @@ func (h *Handlers) apiDiff(c *gin.Context, by apiapp.Caller) error {
 	return nil
 }
 
-func (h *Handlers) apiTrace(c *gin.Context, by apiapp.Caller) error {
+func (h *Handlers) apiTrace(c *gin.Context, by restapi.Caller) error {
 	q := queryOf(c)
 	follow := choice(q, "follow", []string{"true", "false"}) != "false"
-	at, err := apiapp.ParseCursor(q.text("cursor"))
+	at, err := restapi.ParseCursor(q.text("cursor"))
 	if err = cmp.Or(q.done(), err); err != nil {
 		return err
 	}

@@ -12,9 +12,9 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"pilotfish/agents/trace"
-	"pilotfish/app/console"
-	"pilotfish/app/inbox"
-	"pilotfish/app/intake"
+	"pilotfish/app/entry/console"
+	"pilotfish/app/flow/inbox"
+	"pilotfish/app/flow/intake"
 	"pilotfish/app/signin"
 	"pilotfish/app/task"
 	"pilotfish/templates"

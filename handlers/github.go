@@ -12,7 +12,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"pilotfish/app/githubapp"
+	"pilotfish/app/entry/githubbot"
 )
 
 const githubLimit = 25 << 20
@@ -64,7 +64,7 @@ func (h *Handlers) githubWebhook(c *gin.Context) {
 		form, _ := url.ParseQuery(string(payload))
 		payload = []byte(form.Get("payload"))
 	}
-	event, err := githubapp.Parse(name, payload)
+	event, err := githubbot.Parse(name, payload)
 	if err != nil {
 		c.String(http.StatusBadRequest, "%v\n", err)
 		return

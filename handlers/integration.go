@@ -10,8 +10,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"pilotfish/app/automation"
 	"pilotfish/app/config"
+	"pilotfish/app/entry/automation"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )

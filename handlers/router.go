@@ -11,14 +11,14 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"pilotfish/app/computers"
-	"pilotfish/app/console"
+	"pilotfish/app/entry/computers"
+	"pilotfish/app/entry/console"
+	"pilotfish/app/entry/githubbot"
+	"pilotfish/app/entry/slackbot"
 	"pilotfish/app/flow"
-	"pilotfish/app/githubapp"
-	"pilotfish/app/publish"
+	"pilotfish/app/flow/publish"
 	"pilotfish/app/signin"
 	"pilotfish/app/slack"
-	"pilotfish/app/slackapp"
 )
 
 func init() { gin.SetMode(gin.ReleaseMode) }
@@ -26,10 +26,10 @@ func init() { gin.SetMode(gin.ReleaseMode) }
 // Handlers are what the routes call.
 type Handlers struct {
 	*flow.Parts
-	OnGitHub  *githubapp.Surface
+	OnGitHub  *githubbot.Surface
 	Console   *console.Console
 	Publisher *publish.Publisher
-	OnSlack   *slackapp.Surface
+	OnSlack   *slackbot.Surface
 	Runners   *computers.Runners
 	// Stopping ends when the server is about to close its port. Long replies end with it.
 	Stopping context.Context

@@ -13,7 +13,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"pilotfish/agents/trace"
-	"pilotfish/app/computers"
+	"pilotfish/app/entry/computers"
 	"pilotfish/app/store"
 	"pilotfish/runner/protocol"
 )

@@ -8,11 +8,11 @@ import (
 	"testing"
 
 	"pilotfish/app/config"
+	"pilotfish/app/entry/githubbot"
+	"pilotfish/app/entry/slackbot"
 	"pilotfish/app/fake/fakeslack"
 	"pilotfish/app/flow"
-	"pilotfish/app/githubapp"
 	"pilotfish/app/slack"
-	"pilotfish/app/slackapp"
 	"pilotfish/app/store"
 	"pilotfish/app/vault"
 	"pilotfish/handlers"
@@ -49,7 +49,7 @@ func newSite(t *testing.T) site {
 		t.Fatal(err)
 	}
 	t.Cleanup(parts.Store.Close)
-	h := handlers.Handlers{Parts: parts, OnGitHub: &githubapp.Surface{Parts: parts}, OnSlack: &slackapp.Surface{Parts: parts}}
+	h := handlers.Handlers{Parts: parts, OnGitHub: &githubbot.Surface{Parts: parts}, OnSlack: &slackbot.Surface{Parts: parts}}
 	return site{T: t, store: parts.Store, router: h.Router()}
 }
 

@@ -3,7 +3,7 @@ package config
 import (
 	"time"
 
-	"pilotfish/app/automation/timetable"
+	"pilotfish/app/config/timetable"
 )
 
 // Schedule launches an Agent or a workflow at set times.

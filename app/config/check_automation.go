@@ -10,7 +10,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"pilotfish/agents/expr"
-	"pilotfish/app/automation/timetable"
+	"pilotfish/app/config/timetable"
 )
 
 const minIntegrationSecret = 16

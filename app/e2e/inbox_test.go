@@ -11,7 +11,7 @@ import (
 	"pilotfish/app/fake/fakegithub"
 	model "pilotfish/app/fake/fakemodel"
 	"pilotfish/app/fake/fakeslack"
-	"pilotfish/app/report"
+	"pilotfish/app/flow/report"
 	"pilotfish/app/task"
 	"pilotfish/app/testenv"
 )

@@ -10,7 +10,7 @@ import (
 
 	"pilotfish/app/fake/fakegithub"
 	model "pilotfish/app/fake/fakemodel"
-	"pilotfish/app/publish"
+	"pilotfish/app/flow/publish"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/runner/mirror"

@@ -10,15 +10,15 @@ import (
 	"time"
 
 	"pilotfish/app/access"
-	"pilotfish/app/automation"
-	"pilotfish/app/console"
+	"pilotfish/app/entry/automation"
+	"pilotfish/app/entry/console"
+	"pilotfish/app/entry/githubbot"
 	"pilotfish/app/flow"
+	"pilotfish/app/flow/inbox"
+	"pilotfish/app/flow/intake"
+	"pilotfish/app/flow/publish"
+	"pilotfish/app/flow/report"
 	"pilotfish/app/github"
-	"pilotfish/app/githubapp"
-	"pilotfish/app/inbox"
-	"pilotfish/app/intake"
-	"pilotfish/app/publish"
-	"pilotfish/app/report"
 	"pilotfish/app/slack"
 	"pilotfish/app/store"
 	"pilotfish/app/upkeep"
@@ -117,7 +117,7 @@ func (s *Server) takeDelivery(ctx context.Context, job store.TakeDelivery, try s
 	}
 	take := s.handlers.OnSlack.Take
 	switch delivery.Source {
-	case githubapp.Source:
+	case githubbot.Source:
 		take = s.handlers.OnGitHub.Take
 	case automation.FromSchedule, automation.FromIntegration:
 		take = automation.Automation{Parts: s.Parts}.Take

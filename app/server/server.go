@@ -13,16 +13,16 @@ import (
 	"sync"
 	"time"
 
-	"pilotfish/app/computers"
 	"pilotfish/app/config"
-	"pilotfish/app/dispatch"
+	"pilotfish/app/entry/computers"
+	"pilotfish/app/entry/githubbot"
+	"pilotfish/app/entry/slackbot"
 	"pilotfish/app/flow"
+	"pilotfish/app/flow/dispatch"
+	"pilotfish/app/flow/intake"
 	"pilotfish/app/github"
-	"pilotfish/app/githubapp"
-	"pilotfish/app/intake"
 	"pilotfish/app/reload"
 	"pilotfish/app/slack"
-	"pilotfish/app/slackapp"
 	"pilotfish/app/store"
 	"pilotfish/app/upkeep"
 	"pilotfish/app/vault"
@@ -95,7 +95,7 @@ func (s *Server) open(ctx context.Context, cfg *config.Config, o Options) (err e
 			return fmt.Errorf("cannot listen: %w; change server.listen, or stop what uses the port", err)
 		}
 	}
-	s.handlers = &handlers.Handlers{Parts: s.Parts, OnGitHub: &githubapp.Surface{Parts: s.Parts}, OnSlack: &slackapp.Surface{Parts: s.Parts}}
+	s.handlers = &handlers.Handlers{Parts: s.Parts, OnGitHub: &githubbot.Surface{Parts: s.Parts}, OnSlack: &slackbot.Surface{Parts: s.Parts}}
 	s.dispatcher = &dispatch.Dispatcher{Parts: s.Parts, LeaseFor: o.LeaseFor}
 	if o.LeaseFor == 0 {
 		s.dispatcher.LeaseFor = 2 * time.Minute

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"pilotfish/app/flow"
+	"pilotfish/app/flow/report"
 	"pilotfish/app/markdown"
-	"pilotfish/app/report"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/templates"

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"pilotfish/app/entry/githubbot"
 	"pilotfish/app/flow"
 	"pilotfish/app/github"
-	"pilotfish/app/githubapp"
 	"pilotfish/app/store"
 )
 
@@ -39,7 +39,7 @@ func (u Upkeep) FindMisses(ctx context.Context, _ store.FindMisses, _ store.Try)
 	if err := u.noteMisses(ctx); err != nil {
 		return err
 	}
-	due, err := u.Store.Read(ctx).DueMisses(githubapp.Source, perTurn)
+	due, err := u.Store.Read(ctx).DueMisses(githubbot.Source, perTurn)
 	if err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func (u Upkeep) noteMisses(ctx context.Context) error {
 	return u.Store.Write(ctx, func(tx *store.Tx) error {
 		var arrived []string
 		for _, attempt := range attempts {
-			if !slices.Contains(githubapp.Actions[attempt.Event], attempt.Action) {
+			if !slices.Contains(githubbot.Actions[attempt.Event], attempt.Action) {
 				continue
 			}
 			if attempt.OK {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pilotfish/app/computers"
 	"pilotfish/app/config"
+	"pilotfish/app/entry/computers"
 	"pilotfish/app/store"
 )
 

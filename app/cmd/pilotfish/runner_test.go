@@ -17,8 +17,8 @@ import (
 	"testing"
 	"time"
 
-	"pilotfish/app/computers"
 	"pilotfish/app/e2e"
+	"pilotfish/app/entry/computers"
 	"pilotfish/app/fake/fakemodel"
 	"pilotfish/app/task"
 	"pilotfish/app/testenv"

@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"pilotfish/app/automation"
 	"pilotfish/app/e2e"
+	"pilotfish/app/entry/automation"
 	"pilotfish/app/fake/fakegithub"
 	model "pilotfish/app/fake/fakemodel"
 	"pilotfish/app/store"

@@ -7,7 +7,7 @@ import (
 	"pilotfish/app/e2e"
 	"pilotfish/app/fake/fakegithub"
 	model "pilotfish/app/fake/fakemodel"
-	"pilotfish/app/intake"
+	"pilotfish/app/flow/intake"
 	"pilotfish/app/task"
 	"pilotfish/app/testenv"
 )

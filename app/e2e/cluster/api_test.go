@@ -14,9 +14,9 @@ import (
 	"testing"
 	"time"
 
-	"pilotfish/app/computers"
-	"pilotfish/app/dispatch"
 	"pilotfish/app/e2e"
+	"pilotfish/app/entry/computers"
+	"pilotfish/app/flow/dispatch"
 	"pilotfish/app/store"
 	"pilotfish/app/testenv"
 	"pilotfish/handlers"

@@ -17,9 +17,9 @@ import (
 	"testing"
 	"time"
 
-	"pilotfish/app/computers"
 	"pilotfish/app/config"
 	"pilotfish/app/e2e"
+	"pilotfish/app/entry/computers"
 	"pilotfish/app/flow"
 	"pilotfish/app/server"
 	"pilotfish/app/store"

@@ -1,0 +1,88 @@
+// Package automation launches work that no person asks for: by schedule and by integration.
+// Each launch is a stored Delivery first, so it survives a crash and an admin sees what came of it.
+package automation
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"pilotfish/app/config"
+	"pilotfish/app/flow"
+	"pilotfish/app/flow/intake"
+	"pilotfish/app/github"
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+	"pilotfish/app/upkeep"
+	"pilotfish/templates"
+)
+
+// The sources of this package's Deliveries, whose Event is the schedule's or integration's name.
+const (
+	FromSchedule    = "schedule"
+	FromIntegration = "integration"
+)
+
+// Automation fires schedules and receives integrations' events.
+type Automation struct{ *flow.Parts }
+
+func delivery(source string, e config.Errand, id string) *store.Delivery {
+	return &store.Delivery{Source: source, GUID: e.Name + ":" + id, Event: e.Name, About: e.Repository + " for " + e.Responsible, Payload: "{}"}
+}
+
+func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:32] }
+
+// Take launches what a stored Delivery asks for, and says what came of it.
+func (a Automation) Take(ctx context.Context, d *store.Delivery, try store.Try) (string, error) {
+	var e config.Errand
+	req := task.Request{Key: d.Source + ":" + d.GUID, Kind: task.KindScheduled, Trigger: task.BySchedule}
+	if schedule, ok := a.Config().Schedule(d.Event); ok && d.Source == FromSchedule {
+		e = schedule.Errand()
+	} else if integration, ok := a.Config().Integration(d.Event); ok && d.Source == FromIntegration {
+		e = integration.Errand()
+		req.Kind, req.Trigger, req.Outsider = task.KindAPI, task.ByIntegration, templates.Plain(templates.Say("integration_sender", e.Name))
+	} else {
+		return "ignored: no longer configured", nil
+	}
+	if err := json.Unmarshal([]byte(d.Payload), &req.Launch.Inputs); err != nil {
+		return "", err
+	}
+	req.Launch.Untrusted = slices.Sorted(maps.Keys(req.Launch.Inputs))
+	maps.Copy(req.Launch.Inputs, e.Inputs)
+	req.Agent, req.By.Login = cmp.Or(e.Agent, e.Workflow), e.Responsible
+	req.Subject.Title, req.Launch.Prompt = cmp.Or(e.Title, e.Name), string(e.Prompt)
+
+	run, err := intake.Intake{Parts: a.Parts}.Launch(ctx, e.Repository, req)
+	refusal, refused := errors.AsType[task.Refusal](err)
+	switch {
+	case err == nil:
+		return fmt.Sprintf("queued Run %d", run.ID), nil
+	case errors.Is(err, intake.ErrRepeat):
+		return "ignored: " + err.Error(), nil
+	case refused:
+	case github.Permanent(err) || try.Last:
+		refusal = templates.Refuse("request_failed", a.Mask(err.Error()))
+	default:
+		return "", err
+	}
+	outcome, tell := turnDown(d.Source, e, refusal)
+	if a.Slack == nil || !refused {
+		if err := (upkeep.Upkeep{Parts: a.Parts}).Raise(ctx, d.Source, e.Name+": "+outcome); err != nil {
+			return "", err
+		}
+	}
+	return outcome, a.Store.Enqueue(ctx, tell)
+}
+
+// turnDown gives a refused launch's outcome, and the message that its person gets once a day for each cause.
+func turnDown(source string, e config.Errand, refusal task.Refusal) (string, store.Tell) {
+	text := templates.Say("errand_refused", source, e.Name, templates.Markdown(refusal))
+	key := store.Now().Format(time.DateOnly) + ":" + e.Responsible + ":" + digest(text)
+	return "refused: " + templates.Plain(string(refusal)), store.Tell{Key: key, Login: e.Responsible, Text: text}
+}

@@ -1,0 +1,166 @@
+package computers
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"regexp"
+	"strings"
+	"time"
+
+	"pilotfish/app/flow/dispatch"
+	"pilotfish/app/signin"
+	"pilotfish/app/store"
+	"pilotfish/runner/protocol"
+)
+
+// Denied is why a secret opens nothing. Its words are for the runner's operator.
+type Denied string
+
+func (d Denied) Error() string { return string(d) }
+
+// Invalid is a call that no runner of this version makes.
+type Invalid string
+
+func (i Invalid) Error() string { return string(i) }
+
+const (
+	errRevoked Denied = "this Computer was removed, and its credential is revoked; add it again with pilotfish computer add"
+	errNoEntry Denied = "the join token or pool credential is wrong, used, expired or revoked; get a new one with pilotfish computer add"
+)
+
+var (
+	strongSecret = regexp.MustCompile(`^\w{26,100}$`)
+	commitID     = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+)
+
+// Runners is what remote runners talk to. Its own methods are those that differ from an embedded runner's.
+type Runners struct {
+	*dispatch.Dispatcher
+	// EndPolls has every Claim return at once, now and later.
+	EndPolls func()
+	polling  context.Context
+}
+
+// NewRunners serves remote runners through a Dispatcher.
+func NewRunners(d *dispatch.Dispatcher) *Runners {
+	r := &Runners{Dispatcher: d}
+	r.polling, r.EndPolls = context.WithCancel(context.Background())
+	return r
+}
+
+// Identify finds the Computer that a credential belongs to.
+func (r *Runners) Identify(ctx context.Context, credential string) (*store.Computer, error) {
+	c, err := r.Store.Read(ctx).ComputerWith(signin.Digest(ownCredential, credential))
+	if err == nil && c == nil {
+		return nil, errRevoked
+	}
+	return c, err
+}
+
+// Join spends a join token, or adds a member to a pool, and returns the Computer's name.
+func (r *Runners) Join(ctx context.Context, secret string, join protocol.Join) (name string, err error) {
+	if !strongSecret.MatchString(join.Credential) {
+		return "", Invalid("a credential is 26 to 100 letters and digits")
+	}
+	credential := signin.Digest(ownCredential, join.Credential)
+	// Anyone can ask, so a wrong secret must not get as far as the writer.
+	if _, err := entry(r.Store.Read(ctx), secret, credential); err != nil {
+		return "", err
+	}
+	err = r.Store.Write(ctx, func(tx *store.Tx) error {
+		if err := tx.Serialize(turn); err != nil {
+			return err
+		}
+		c, err := entry(tx.Queries, secret, credential)
+		if err != nil {
+			return err
+		}
+		if name = c.Name; !c.IsPool() {
+			return tx.SetCredential(name, credential)
+		}
+		name += "-" + strings.ToLower(rand.Text()[:10])
+		now := store.Now()
+		_, err = tx.AddComputer(&store.Computer{Name: name, Credential: credential, Pool: c.Name, Spaces: c.Spaces, Labels: c.Labels, SeenAt: now, CreatedAt: now})
+		return err
+	})
+	if err == nil {
+		r.Log.Info("computer joined", "computer", name)
+	}
+	return name, err
+}
+
+// entry finds the Computer of a Join that is repeated, or else the Computer or pool that the secret is for.
+func entry(q store.Queries, secret, credential string) (*store.Computer, error) {
+	for _, digest := range []string{credential, signin.Digest(poolCredential, secret)} {
+		if c, err := q.ComputerWith(digest); c != nil || err != nil {
+			return c, err
+		}
+	}
+	c, err := q.ComputerWith(signin.Digest(joinToken, secret))
+	if err == nil && (c == nil || time.Since(c.CreatedAt) > TokenLasts) {
+		return nil, errNoEntry
+	}
+	return c, err
+}
+
+// Announce records a report under the Computer's own name.
+func (r *Runners) Announce(ctx context.Context, c *store.Computer, report protocol.Computer) error {
+	report.Name, report.Holds = c.Name, nil
+	return r.Dispatcher.Announce(ctx, report)
+}
+
+// Claim first takes back the leases that the runner does not know of.
+func (r *Runners) Claim(ctx context.Context, c *store.Computer, report protocol.Computer) (*protocol.Assignment, error) {
+	if err := r.Forget(ctx, c.Name, report.Holds...); err != nil {
+		return nil, err
+	}
+	poll, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(r.polling, cancel)()
+	report.Name = c.Name
+	assignment, err := r.Dispatcher.Claim(poll, report)
+	if assignment == nil {
+		if poll.Err() != nil {
+			err = nil
+		}
+		return nil, err
+	}
+	// During the wait, the name may have been removed and given to another Computer.
+	if still, err := r.Store.Read(ctx).ComputerWith(c.Credential); err != nil {
+		return nil, err
+	} else if still == nil {
+		return nil, errRevoked
+	}
+	return assignment, nil
+}
+
+// Holds returns ErrStale unless that attempt is this Computer's. An attempt never changes hands.
+func (r *Runners) Holds(ctx context.Context, c *store.Computer, lease protocol.Lease) error {
+	run, err := r.Store.Read(ctx).Lease(lease.RunID)
+	if errors.Is(err, store.ErrNotFound) || err == nil && (!run.Holds(lease.Attempt) || run.Computer != c.Name) {
+		return protocol.ErrStale
+	}
+	return err
+}
+
+// Finish refuses names of commits that git could take for something else.
+func (r *Runners) Finish(ctx context.Context, lease protocol.Lease, result protocol.Result) error {
+	if result.StartSHA != "" && !commitID.MatchString(result.StartSHA) || result.Change != nil && !commitID.MatchString(result.Change.HeadSHA) {
+		return Invalid("start_sha and head_sha must be whole commit ids")
+	}
+	return r.Dispatcher.Finish(ctx, lease, result)
+}
+
+// Leave marks a Computer as offline, or removes it if it is a pool's member.
+func (r *Runners) Leave(ctx context.Context, c *store.Computer) error {
+	if err := r.Forget(ctx, c.Name); err != nil {
+		return err
+	}
+	if c.IsMember() {
+		return Remove(ctx, r.Store, c.Name)
+	}
+	c.Report.Name = c.Name
+	_, err := r.Store.NoteComputer(ctx, c.Report, time.Time{})
+	return err
+}

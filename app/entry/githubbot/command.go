@@ -1,0 +1,134 @@
+package githubbot
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pilotfish/app/config"
+	"pilotfish/app/flow/inbox"
+	"pilotfish/app/flow/intake"
+	"pilotfish/app/markdown"
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+	"pilotfish/templates"
+)
+
+// Command is a comment that steers an Agent and asks for no new work.
+type Command struct {
+	Agent string
+	Verb  string
+	SHA   string
+}
+
+// commandWords takes lower case. With (?i), a long s would match too, and give a verb that is none of these.
+var commandWords = regexp.MustCompile("^[\\s,:]*(?:please\\s+)?(?:(stop|retry|status|help|approve|approve\\s+push)|(approve|approve\\s+push)\\s+`?([0-9a-f]{4,64})`?)(?:[\\s,.]+(?:please|thanks))?[\\s.!?]*$")
+
+// Command reads a comment that is one mention and one command, and nothing else.
+func (d Directory) Command(text string) (Command, bool) {
+	text = strings.TrimSpace(strings.ReplaceAll(text, "\u00a0", " "))
+	if len(text) > 300 || !strings.HasPrefix(text, "@") || strings.ContainsAny(text, "\r\n") {
+		return Command{}, false
+	}
+	mentions := markdown.Mentions(text)
+	if len(mentions) == 0 || !strings.HasPrefix(strings.ToLower(text), "@"+mentions[0].Name) {
+		return Command{}, false
+	}
+	agent, rest, ok := d.resolve(mentions[0])
+	words := commandWords.FindStringSubmatch(strings.ToLower(rest))
+	if !ok || words == nil {
+		return Command{}, false
+	}
+	return Command{Agent: agent, Verb: strings.Join(strings.Fields(words[1]+words[2]), " "), SHA: words[3]}, true
+}
+
+func (t taking) obey(ctx context.Context, c Command) error {
+	if err := t.intake().Fresh(ctx, t.key(c.Agent)); err != nil {
+		return err
+	}
+	if err := t.checkFlood(); err != nil && (c.Verb == "help" || c.Verb == "status") {
+		return err
+	}
+	if err := t.Authorize(ctx, t.e.repo(), t.e.Sender.Login); err != nil {
+		return err
+	}
+	if c.Verb == "help" {
+		return t.help(ctx, c)
+	}
+	if c.Verb == "stop" {
+		if err := t.Store.RaiseMark(ctx, t.stopMark(c.Agent), t.e.at()); err != nil {
+			return err
+		}
+	}
+	found, err := t.Store.Read(ctx).TaskFor(t.e.Repository.ID, t.e.subject())
+	if err != nil {
+		return err
+	} else if found == nil {
+		return templates.Refuse("no_task")
+	}
+	order := intake.Order{Key: t.key(c.Agent), TaskID: found.ID, Agent: c.Agent, By: t.e.person(), On: task.OnGitHub, At: t.e.at()}
+	switch {
+	case c.Verb == "status":
+		return t.status(ctx, c, found)
+	case c.Verb == "stop":
+		return t.intake().Stop(ctx, order)
+	case c.Verb == "retry":
+		return t.intake().Retry(ctx, order)
+	case len(c.SHA) < 7:
+		return templates.Refuse("approve_needs_sha")
+	}
+	decider := inbox.Inbox{Parts: t.Parts}
+	item, err := decider.Named(ctx, found.ID, c.Agent, c.SHA)
+	if err != nil {
+		return err
+	}
+	verdict := task.Approve
+	if item.Kind == task.HeldChange || c.Verb == "approve push" {
+		verdict = task.ApprovePush
+	}
+	return decider.Decide(ctx, task.Decision{ItemID: item.ID, Verdict: verdict, By: order.By, On: order.On, Key: order.Key})
+}
+
+// stopMark holds when an Agent was last told to stop here. After an outage, an older request may come after it.
+func (t taking) stopMark(agent string) string { return "stop:" + t.place() + ":" + agent }
+
+func (t taking) help(ctx context.Context, c Command) error {
+	view := templates.Help{Slug: t.Slug}
+	for _, agent := range t.Config.AgentsIn(t.Space) {
+		if _, err := t.intake().AgentFor(t.e.repo(), agent.Name, t.e.Sender.Login); err == nil {
+			view.Agents = append(view.Agents, agent)
+		}
+	}
+	for _, workflow := range t.Config.Workflows {
+		if !slices.ContainsFunc(workflow.Steps, func(step config.Step) bool {
+			return !slices.ContainsFunc(view.Agents, func(a *config.Agent) bool { return a.Name == step.Agent })
+		}) {
+			view.Workflows = append(view.Workflows, workflow)
+		}
+	}
+	return t.tell(ctx, c, "help", view)
+}
+
+func (t taking) status(ctx context.Context, c Command, found *task.Task) (err error) {
+	q, view := t.Store.Read(ctx), templates.Standing{Task: found}
+	if view.Runs, err = q.Runs(found.ID); err != nil {
+		return err
+	}
+	view.Runs = view.Runs[max(0, len(view.Runs)-10):]
+	if view.Items, err = q.OpenItems(found.ID); err != nil {
+		return err
+	}
+	if view.Pull, err = q.CurrentPull(found.ID); err != nil {
+		return err
+	}
+	return t.tell(ctx, c, "standing", view)
+}
+
+func (t taking) tell(ctx context.Context, c Command, template string, view any) error {
+	text, err := templates.Render(template, view)
+	if err != nil {
+		return err
+	}
+	return t.Store.Enqueue(ctx, store.Reply{Key: "told:" + t.key(c.Agent), Repo: t.e.repo(), Thread: t.e.about().Number, Text: text})
+}

@@ -1,0 +1,103 @@
+package githubbot
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"pilotfish/app/flow"
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+)
+
+// Source marks GitHub's Deliveries.
+const Source = "github"
+
+// Surface is Pilotfish as people meet it on GitHub.
+type Surface struct {
+	*flow.Parts
+	// slug is known after GitHub has been asked once. Receiving never waits for that.
+	slug atomic.Pointer[string]
+	// strangers counts refusals by repository and sender, and askers the requests of people with access.
+	strangers tally[[2]int64]
+	askers    tally[int64]
+	recent    recent
+}
+
+// Receive stores an event, with its job, unless it plainly concerns no Agent. It says which.
+func (s *Surface) Receive(ctx context.Context, guid string, e Event) (string, error) {
+	if why := s.ignore(e); why != "" {
+		s.recent.add(store.Delivery{Source: Source, GUID: guid, Event: e.Name, About: e.describe(), Outcome: "ignored: " + why, CreatedAt: time.Now()})
+		s.Store.Counters.Ignored(Source)
+		return "ignored: " + why, nil
+	}
+	payload, err := json.Marshal(e)
+	if err != nil {
+		return "", err
+	}
+	return "stored", s.Store.Receive(ctx, &store.Delivery{Source: Source, GUID: guid, Event: e.Name, About: e.describe(), Payload: string(payload)})
+}
+
+func (s *Surface) directory(e Event) (Directory, bool) {
+	d := Directory{Config: s.Config()}
+	if slug := s.slug.Load(); slug != nil {
+		d.Slug = *slug
+	}
+	space, ok := d.Config.SpaceOf(e.Repository.Name)
+	if ok {
+		d.Space = space.Name
+	}
+	return d, ok
+}
+
+// ignore says why an event needs no action, or gives "".
+func (s *Surface) ignore(e Event) string {
+	if !e.wanted() {
+		return "not an event that Pilotfish acts on"
+	}
+	d, inSpace := s.directory(e)
+	switch {
+	case e.Installation.ID == 0:
+		return "not sent through the App's own webhook"
+	case e.check() == nil && e.about() == nil:
+		// A rename may be just what takes a repository out of its Space.
+		return ""
+	case !inSpace:
+		return "the repository is in no Space"
+	case e.check() != nil:
+		if !strings.HasPrefix(e.check().Branch, task.BranchPrefix) || e.check().App.ID == d.Config.GitHub.AppID {
+			return "concerns no Agent"
+		}
+		return ""
+	}
+	if space, _ := d.Config.Space(d.Space); space.ApprovalCheck && e.newHead() {
+		return ""
+	}
+	switch e.Action {
+	case "closed", "reopened", "deleted", "transferred":
+		return ""
+	case "synchronize":
+		if !strings.HasPrefix(e.about().Head.Ref, task.BranchPrefix) {
+			return "concerns no Agent"
+		}
+		return ""
+	case "submitted":
+		if strings.EqualFold(e.Review.State, "commented") && !d.mayMention(e.text()) {
+			return "concerns no Agent"
+		}
+	case "assigned", "unassigned", "labeled", "unlabeled":
+		if d.handedTo(e) == nil && (e.Action != "unlabeled" || !d.isBacklog(e.Label)) {
+			return "concerns no Agent"
+		}
+	default:
+		if e.Action == "edited" && e.Changes.Body == nil || e.Changes.OldIssue != nil || !d.mayMention(e.text()) {
+			return "concerns no Agent"
+		}
+	}
+	if e.Sender.Type != "User" && e.Action != "unassigned" {
+		return "sent by a bot"
+	}
+	return ""
+}

@@ -1,0 +1,158 @@
+package githubbot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"pilotfish/app/flow/inbox"
+	"pilotfish/app/flow/intake"
+	"pilotfish/app/github"
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+	"pilotfish/templates"
+)
+
+// submitted is one review, whichever of its events told of it.
+type submitted struct {
+	github.Review
+	inline []github.ReviewComment
+}
+
+func (t taking) submitted(ctx context.Context) (s submitted, err error) {
+	repo, number := t.Repo(t.e.repo()), t.e.about().Number
+	if r := t.e.Review; r != nil {
+		s.Review = github.Review{ID: r.ID, State: strings.ToLower(r.State), Body: r.Body, CommitSHA: r.CommitID}
+	} else if s.ID = t.e.Comment.ReviewID; t.e.Action == "edited" {
+		return s, nil
+	} else {
+		reviews, err := repo.Reviews(ctx, number)
+		if err != nil {
+			return s, err
+		}
+		if i := slices.IndexFunc(reviews, func(r github.Review) bool { return r.ID == s.ID }); i >= 0 {
+			s.Review = reviews[i]
+		}
+	}
+	s.inline, err = repo.ReviewComments(ctx, number)
+	s.inline = slices.DeleteFunc(s.inline, func(c github.ReviewComment) bool { return c.ReviewID != s.ID })
+	return s, err
+}
+
+// reviewed gives each Agent that a review addresses one Run. Requesting changes addresses the pull request's own.
+func (t taking) reviewed(ctx context.Context) (string, error) {
+	if t.e.Comment != nil && t.e.Comment.User.ID != t.e.Sender.ID {
+		return "ignored: an edit of somebody else's review", nil
+	}
+	review, err := t.submitted(ctx)
+	if err != nil {
+		return "", err
+	}
+	// An approval may be delivered before the push that it approves.
+	if review.State == "approved" {
+		if err := (inbox.Inbox{Parts: t.Parts}).Pushed(ctx, t.e.repo(), t.e.about().Number); err != nil {
+			return "", err
+		}
+	}
+	last, own, err := t.underReview(ctx)
+	if err != nil {
+		return "", err
+	}
+	outcomes := []string{"review " + review.State}
+	if review.State == "approved" && last != nil && last.Open() && last.SHA == review.CommitSHA {
+		if err := t.approve(ctx, last, review.ID); err != nil {
+			return "", err
+		}
+	}
+	agents, inline := t.addressedIn(review)
+	sentBack := review.State == "changes_requested" && own && last != nil
+	if sentBack && len(agents) == 0 {
+		agents = []string{last.Agent}
+	}
+	for _, agent := range agents {
+		req := task.Request{
+			Key: t.key(agent), Repo: t.e.repo(), Subject: t.e.subject(), Agent: agent, Trigger: task.ByMention, By: t.e.person(), At: t.e.at(),
+			Text: cmp.Or(review.Body, templates.Say("review_request")), ReviewID: review.ID, InlineID: inline, Launch: t.Launch(review.Body, agent),
+		}
+		var along func(*store.Tx, *task.Task) error
+		if sentBack {
+			req.Trigger, along = task.ByChanges, func(tx *store.Tx, found *task.Task) error {
+				pushed := func(i *task.Item) bool { return i.Kind == task.ReviewChange }
+				return tx.SettleItems(found.ID, pushed, task.RequestChanges, t.e.Sender.Login, task.OnGitHub)
+			}
+		}
+		err := t.admit(ctx, agent)
+		if err == nil {
+			_, err = t.intake().Start(ctx, req, along)
+		}
+		outcome, err := t.answer(ctx, agent, "queued a Run", err)
+		if err != nil {
+			return "", err
+		}
+		outcomes = append(outcomes, outcome)
+	}
+	return strings.Join(outcomes, "; "), nil
+}
+
+// addressedIn lists the Agents that a review mentions, and its first comment on a line that does so.
+func (t taking) addressedIn(review submitted) (agents []string, inline int64) {
+	if t.e.Action == "edited" {
+		before := t.Addressed(t.e.Changes.Body.From)
+		return slices.DeleteFunc(t.Addressed(t.e.text()), func(name string) bool { return slices.Contains(before, name) }), t.e.Comment.ID
+	}
+	agents = t.requested(review.Body)
+	for _, c := range review.inline {
+		mentioned := t.requested(c.Body)
+		if agents = append(agents, mentioned...); len(mentioned) > 0 && inline == 0 {
+			inline = c.ID
+		}
+	}
+	slices.Sort(agents)
+	return slices.Compact(agents), inline
+}
+
+// requested is Addressed, but for a command, which asks for no work.
+func (t taking) requested(text string) []string {
+	if _, isCommand := t.Command(text); isCommand {
+		return nil
+	}
+	return t.Addressed(text)
+}
+
+// underReview is the newest review Item of the event's pull request, or nil, and whether Pilotfish opened it.
+func (t taking) underReview(ctx context.Context) (*task.Item, bool, error) {
+	q := t.Store.Read(ctx)
+	pull, err := q.PullByNumber(t.e.Repository.ID, t.e.about().Number)
+	if !pull.IsOpen() {
+		return nil, false, err
+	}
+	last, err := q.LastReview(pull.TaskID)
+	return last, pull.Own, err
+}
+
+// approve counts an approving review as the decision. If it cannot count, it is still a review, and nobody is told off.
+func (t taking) approve(ctx context.Context, item *task.Item, reviewID int64) error {
+	err := inbox.Inbox{Parts: t.Parts}.Decide(ctx, task.Decision{
+		ItemID: item.ID, Verdict: task.Approve, By: t.e.person(), On: task.OnGitHub, Key: fmt.Sprintf("approval:%d", reviewID),
+	})
+	if _, refused := errors.AsType[task.Refusal](err); refused || errors.Is(err, intake.ErrRepeat) {
+		return nil
+	}
+	return err
+}
+
+func (t taking) checked(ctx context.Context, received time.Time) (outcome string, err error) {
+	check := t.e.check()
+	err = t.Store.Exclusive(ctx, "ci:"+check.HeadSHA, func() error {
+		outcome, err = t.intake().Checked(ctx, t.e.repo(), check.Branch, check.HeadSHA, received)
+		return err
+	})
+	if _, refused := errors.AsType[task.Refusal](err); refused || errors.Is(err, intake.ErrRepeat) || errors.Is(err, intake.ErrOvertaken) {
+		return "ignored: " + err.Error(), nil
+	}
+	return outcome, err
+}

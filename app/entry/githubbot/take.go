@@ -1,0 +1,240 @@
+package githubbot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"pilotfish/app/flow"
+	"pilotfish/app/flow/inbox"
+	"pilotfish/app/flow/intake"
+	"pilotfish/app/github"
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+	"pilotfish/templates"
+)
+
+// together is how far apart GitHub may date the events of one click on "Create issue".
+const together = 5 * time.Second
+
+// taking is one stored event being acted on.
+type taking struct {
+	*Surface
+	Directory
+	e    Event
+	last bool
+	// commanded means that the event's text is a command.
+	commanded bool
+}
+
+// Take acts on a stored event, and says what came of it.
+func (s *Surface) Take(ctx context.Context, delivery *store.Delivery, try store.Try) (string, error) {
+	e, err := Parse(delivery.Event, []byte(delivery.Payload))
+	if err != nil {
+		return "", err
+	}
+	app, err := s.GitHub.Identity(ctx)
+	if err != nil {
+		// Whatever is wrong with the App can be put right, and the request must still be there then.
+		return "", errors.New(err.Error())
+	}
+	s.slug.Store(&app.Slug)
+	if why := s.ignore(e); why != "" {
+		return "ignored: " + why, nil
+	}
+	t := taking{Surface: s, e: e, last: try.Last}
+	t.Directory, _ = s.directory(e)
+	if e.check() != nil {
+		return t.checked(ctx, delivery.CreatedAt)
+	} else if e.about() == nil {
+		return t.moved(ctx)
+	}
+	var outcome string
+	// One issue's events go one at a time, so that a command finds the Task that the comment before it made.
+	err = s.Store.Exclusive(ctx, t.place(), func() (err error) {
+		outcome, err = t.take(ctx)
+		return err
+	})
+	return outcome, err
+}
+
+func (t taking) place() string {
+	return fmt.Sprintf("issue:%d:%d", t.e.Repository.ID, t.e.about().Number)
+}
+
+func (t taking) intake() intake.Intake { return intake.Intake{Parts: t.Parts} }
+
+func (t taking) take(ctx context.Context) (string, error) {
+	if head := t.e.about().Head; t.e.newHead() {
+		own := t.e.about().User.Type == "Bot" && strings.HasPrefix(head.Ref, task.BranchPrefix)
+		if err := t.Store.Enqueue(ctx, store.ReportCheck{Repo: t.e.repo(), SHA: head.SHA, Own: own}); err != nil {
+			return "", err
+		}
+		if t.e.Action == "opened" && t.e.Sender.Type != "User" {
+			return "ignored: sent by a bot", nil
+		}
+	}
+	switch t.e.Action {
+	case "transferred":
+		return t.transferred(ctx)
+	case "synchronize":
+		return "updated", inbox.Inbox{Parts: t.Parts}.Pushed(ctx, t.e.repo(), t.e.about().Number)
+	case "closed", "reopened", "deleted":
+		followed, err := t.intake().Follow(ctx, t.e.repo(), t.e.subject(), t.e.Sender.Login, t.e.at())
+		if followed == nil {
+			return "ignored: belongs to no Task", err
+		}
+		return fmt.Sprintf("updated Task %d", followed.ID), err
+	case "assigned", "labeled", "unassigned", "unlabeled":
+		return t.handed(ctx)
+	}
+	if t.strangers.add(t.e.visitor(), 0, time.Minute) >= strangerTries {
+		return "ignored: no write access", nil
+	}
+	if command, ok := t.Command(t.e.text()); ok && (t.e.Comment != nil || t.e.Review != nil) {
+		t.commanded = true
+		if t.e.Action == "edited" && t.e.Comment.User.ID != t.e.Sender.ID {
+			return "ignored: a command in somebody else's comment", nil
+		}
+		return t.answer(ctx, command.Agent, command.Verb, t.obey(ctx, command))
+	}
+	if typed, meant := t.NearMiss(t.e.text()); meant != "" && t.e.Action != "edited" {
+		return t.answer(ctx, meant, "", cmp.Or(t.Authorize(ctx, t.e.repo(), t.e.Sender.Login), error(templates.Refuse("near_miss", typed, "@"+meant))))
+	}
+	if t.e.Name == "pull_request_review" || t.e.Name == "pull_request_review_comment" {
+		return t.reviewed(ctx)
+	}
+	return t.mentions(ctx)
+}
+
+func (t taking) mentions(ctx context.Context) (string, error) {
+	agents := t.Addressed(t.e.text())
+	if t.e.Changes.Body != nil {
+		before := t.Addressed(t.e.Changes.Body.From)
+		agents = slices.DeleteFunc(agents, func(name string) bool { return slices.Contains(before, name) })
+	}
+	return t.startEach(ctx, agents, task.ByMention)
+}
+
+func (t taking) startEach(ctx context.Context, agents []string, trigger task.Trigger) (string, error) {
+	if len(agents) == 0 {
+		return "ignored: concerns no Agent", nil
+	}
+	var outcomes []string
+	for _, agent := range agents {
+		outcome, err := t.start(ctx, agent, trigger)
+		if err != nil {
+			return "", err
+		}
+		outcomes = append(outcomes, outcome)
+	}
+	return strings.Join(outcomes, "; "), nil
+}
+
+// key names the person's act for one Agent, whichever events tell of it.
+func (t taking) key(agent string) string {
+	s := t.e.about()
+	switch {
+	case t.e.Review != nil && t.commanded:
+		return fmt.Sprintf("command:%d", t.e.Review.ID)
+	case t.e.Review != nil:
+		return fmt.Sprintf("review:%d:%s", t.e.Review.ID, agent)
+	case t.e.Comment != nil && t.e.Comment.ReviewID != 0 && t.e.Action == "created" && !t.commanded:
+		return fmt.Sprintf("review:%d:%s", t.e.Comment.ReviewID, agent)
+	case t.e.Comment != nil && t.e.Comment.ReviewID != 0:
+		return fmt.Sprintf("inline:%d:%s", t.e.Comment.ID, agent)
+	case t.e.Comment != nil:
+		return fmt.Sprintf("comment:%d:%s", t.e.Comment.ID, agent)
+	case t.e.Action == "edited":
+		return fmt.Sprintf("%s:%s:edited", t.place(), agent)
+	case s.UpdatedAt.Sub(s.CreatedAt) <= together || t.e.Action == "opened":
+		return fmt.Sprintf("%s:%s", t.place(), agent)
+	default:
+		return fmt.Sprintf("%s:%s:%d", t.place(), agent, s.UpdatedAt.Unix())
+	}
+}
+
+func (t taking) start(ctx context.Context, agent string, trigger task.Trigger) (string, error) {
+	if agent == "" {
+		err := t.Authorize(ctx, t.e.repo(), t.e.Sender.Login)
+		if err == nil {
+			err = templates.Refuse("no_agents")
+		}
+		return t.answer(ctx, agent, "", err)
+	}
+	if err := t.admit(ctx, agent); err != nil {
+		return t.answer(ctx, agent, "", err)
+	}
+	req := task.Request{
+		Key: t.key(agent), Repo: t.e.repo(), Subject: t.e.subject(), Agent: agent, Trigger: trigger, By: t.e.person(), At: t.e.at(),
+	}
+	if t.e.Comment != nil {
+		req.Text, req.CommentID = t.e.Comment.Body, t.e.Comment.ID
+		if t.e.Comment.User.ID != t.e.Sender.ID {
+			req.Author = t.e.Comment.User.Login
+		}
+	}
+	if req.Author == "" && (t.e.Comment != nil || t.e.about().User.ID == t.e.Sender.ID) {
+		req.Launch = t.Launch(t.e.text(), agent)
+	}
+	labels := t.e.about().Labels
+	if i := slices.IndexFunc(labels, t.isBacklog); i >= 0 && trigger != task.ByMention && !req.Subject.IsPull && t.e.Action != "unlabeled" {
+		return t.answer(ctx, agent, "waits in the backlog", t.intake().Park(ctx, req, labels[i].Name))
+	}
+	run, err := t.intake().Start(ctx, req, nil)
+	if err != nil {
+		return t.answer(ctx, agent, "", err)
+	}
+	t.countRequest()
+	return fmt.Sprintf("queued Run %d", run.ID), nil
+}
+
+var errStopped = errors.New("stopped in the meantime")
+
+// admit turns a request away before any call to GitHub.
+func (t taking) admit(ctx context.Context, agent string) error {
+	if err := t.checkFlood(); err != nil {
+		return cmp.Or(t.intake().Fresh(ctx, t.key(agent)), err)
+	}
+	stopped, err := t.Store.Read(ctx).MarkAt(t.stopMark(agent))
+	if t.e.at().Before(stopped) {
+		return errStopped
+	}
+	return err
+}
+
+// answer turns how an act went into the delivery's outcome, and into a reply where the person needs one.
+func (t taking) answer(ctx context.Context, agent, done string, err error) (string, error) {
+	reply := store.Reply{Key: "refusal:" + t.key(agent), Repo: t.e.repo(), Thread: t.e.about().Number}
+	refusal, refused := errors.AsType[task.Refusal](err)
+	if refused && refusal != flow.ErrNoAccess {
+		err = cmp.Or(t.checkFlood(), err)
+		refusal, _ = errors.AsType[task.Refusal](err)
+	}
+	switch {
+	case err == nil:
+		t.countRequest()
+		return "done: " + done, nil
+	case errors.Is(err, intake.ErrRepeat) || errors.Is(err, intake.ErrOvertaken) || errors.Is(err, errStopped):
+		return "ignored: " + err.Error(), nil
+	case refusal == flow.ErrNoAccess:
+		t.strangers.add(t.e.visitor(), 1, time.Minute)
+		// Strangers get one reply an issue, however often they ask.
+		reply.Key, reply.Minor, done = "no-access:"+t.place(), true, "ignored: no write access"
+	case errors.As(err, new(intake.Flood)):
+		reply.Key, done = fmt.Sprintf("flood:%d:%d", t.e.Sender.ID, time.Now().Unix()/3600), "refused: too many requests"
+	case refused:
+		t.countRequest()
+		done = "refused: " + string(refusal)
+	case github.Permanent(err) || t.last:
+		refusal, done = templates.Refuse("request_failed", t.Mask(err.Error())), "failed: "+t.Mask(err.Error())
+	default:
+		return "", err
+	}
+	reply.Text = string(refusal)
+	return done, t.Store.Enqueue(ctx, reply)
+}

@@ -1,0 +1,148 @@
+package restapi
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"pilotfish/app/api"
+	"pilotfish/app/config"
+	"pilotfish/app/flow/inbox"
+	"pilotfish/app/flow/intake"
+	"pilotfish/app/task"
+	"pilotfish/templates"
+)
+
+// Act does something, at most once for a key, and returns the Run to follow.
+type Act func(ctx context.Context, key string) (*task.Run, error)
+
+func (c Caller) intake() intake.Intake { return intake.Intake{Parts: c.Console.Parts} }
+
+func (c Caller) person() task.Person { return task.Person{Login: c.Token.Login} }
+
+// Launch starts a Run.
+func (c Caller) Launch(l api.Launch) Act {
+	return func(ctx context.Context, key string) (run *task.Run, err error) {
+		req := task.Request{
+			Key: key, Kind: task.KindAPI, Trigger: task.ByLaunch, Confidential: true, Agent: l.Agent, By: c.person(), Text: strings.TrimSpace(l.Text),
+			Launch: task.Launch{Prompt: strings.TrimSpace(l.Params.Prompt), Inputs: l.Inputs, Args: l.Args},
+		}
+		if l.Number != nil {
+			req.Subject.Number = *l.Number
+		}
+		if err = c.mayLaunch(ctx, l); err == nil {
+			run, err = c.intake().Launch(ctx, l.Repository, req)
+		}
+		if unknown := templates.Refuse("repo_unknown", l.Repository); errors.Is(err, unknown) {
+			err = api.Errorf(api.NotFound, "%s", templates.Plain(string(unknown)))
+		} else if errors.Is(err, templates.Refuse("number_wrong")) {
+			err = api.Errorf(api.NotFound, "%s has no issue or pull request %d", l.Repository, req.Subject.Number)
+		}
+		return run, err
+	}
+}
+
+// mayLaunch keeps a Run within the token's repositories, in what it writes and in what it reads.
+func (c Caller) mayLaunch(ctx context.Context, l api.Launch) error {
+	if len(c.Token.Repositories) == 0 {
+		return nil
+	}
+	needed := []string{l.Repository}
+	if c.covers(l.Repository) {
+		// GitHub follows an old name to the repository's new one.
+		repo, err := c.intake().FindRepo(ctx, l.Repository, c.Token.Login)
+		if err != nil {
+			return err
+		}
+		needed = append([]string{repo.RepoName}, c.alsoRead(l.Agent)...)
+	}
+	for _, repo := range needed {
+		if !c.covers(repo) {
+			return api.Errorf(api.Forbidden, "the Run needs %s, and the token is only for %s", repo, strings.Join(c.Token.Repositories, ", "))
+		}
+	}
+	return nil
+}
+
+// alsoRead lists the further repositories of an Agent, or of every step of a workflow.
+func (c Caller) alsoRead(name string) (repos []string) {
+	cfg, steps := c.Console.Config(), []config.Step{{Agent: name}}
+	if workflow, ok := cfg.Workflow(name); ok {
+		steps = workflow.Steps
+	}
+	for _, step := range steps {
+		if agent, ok := cfg.Agent(step.Agent); ok && agent.OpenTo(c.Token.Login) {
+			repos = append(repos, agent.ReadRepositories...)
+		}
+	}
+	return repos
+}
+
+func (c Caller) order(key string, run *task.Run) intake.Order {
+	return intake.Order{Key: key, TaskID: run.TaskID, RunID: run.ID, Agent: run.Agent, By: c.person(), On: task.OnAPI}
+}
+
+// unlessRepeat makes a success of an act that has had its effect already.
+func unlessRepeat(err error) error {
+	if errors.Is(err, intake.ErrRepeat) {
+		return nil
+	}
+	return err
+}
+
+// Cancel stops one Run.
+func (c Caller) Cancel(id int64, _ api.Order) Act {
+	return func(ctx context.Context, key string) (*task.Run, error) {
+		run, err := c.run(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		return run, unlessRepeat(c.intake().Stop(ctx, c.order(key, run)))
+	}
+}
+
+// Retry takes only an Agent's newest Run on a Task, since that is the one which would be repeated.
+func (c Caller) Retry(id int64, _ api.Order) Act {
+	return func(ctx context.Context, key string) (*task.Run, error) {
+		run, err := c.run(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		last, err := c.read(ctx).LastRunOf(run.TaskID, run.Agent)
+		if err != nil {
+			return nil, err
+		}
+		if err := c.intake().Fresh(ctx, key); err != nil {
+			return last, unlessRepeat(err)
+		} else if last.ID != id {
+			return nil, api.Errorf(api.Refused, "Run %d has followed Run %d, and only the newest can be retried", last.ID, id)
+		}
+		if err := c.intake().Retry(ctx, c.order(key, run)); err != nil {
+			return nil, err
+		}
+		return c.read(ctx).LastRunOf(run.TaskID, run.Agent)
+	}
+}
+
+// Answer decides an Item.
+func (c Caller) Answer(id int64, a api.Answer) Act {
+	return func(ctx context.Context, key string) (*task.Run, error) {
+		item, err := c.item(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		if a.SHA == "" && item.SHA != "" && (a.Verdict.Accepts() || a.Verdict == task.ApprovePush) {
+			return nil, api.Errorf(api.Invalid, "sha is missing; an approval must name the commit that was reviewed")
+		} else if a.SHA != "" && !item.Names(a.SHA) {
+			return nil, api.Errorf(api.WrongSHA, "item %d is not about %s, so nothing was decided; read it again and review its commit", id, a.SHA)
+		}
+		decision := task.Decision{ItemID: id, Verdict: a.Verdict, Text: strings.TrimSpace(a.Text), By: c.person(), On: task.OnAPI, Key: key}
+		if err := unlessRepeat(inbox.Inbox(c.intake()).Decide(ctx, decision)); err != nil {
+			return nil, err
+		}
+		if a.Verdict == task.RequestChanges || a.Verdict == task.Reply || a.Verdict == task.Retry {
+			return c.read(ctx).LastRunOf(item.TaskID, item.Agent)
+		}
+		return c.read(ctx).Run(item.RunID)
+	}
+}

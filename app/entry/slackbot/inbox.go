@@ -1,0 +1,89 @@
+package slackbot
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"pilotfish/app/flow/inbox"
+	"pilotfish/app/flow/intake"
+	"pilotfish/app/flow/report"
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+	"pilotfish/templates"
+)
+
+func (a *act) decide(ctx context.Context) error {
+	return inbox.Inbox{Parts: a.Parts}.Decide(ctx, task.Decision{
+		ItemID: a.origin().ID, SHA: a.origin().SHA, Verdict: task.Verdict(a.Action), By: a.by, On: task.OnSlack, Text: a.Inputs["text"], Key: a.key(),
+	})
+}
+
+func (a *act) stop(ctx context.Context) error {
+	run, err := a.Store.Read(ctx).Run(a.origin().ID)
+	if err != nil {
+		return err
+	}
+	if run.ChatID != 0 {
+		if _, err := a.ownChat(ctx, run.ChatID); err != nil {
+			return err
+		}
+	}
+	return a.intake().Stop(ctx, intake.Order{Key: a.key(), TaskID: run.TaskID, RunID: run.ID, Agent: run.Agent, By: a.by, On: task.OnSlack})
+}
+
+func (a *act) home(ctx context.Context) error {
+	if err := a.member(ctx); err != nil {
+		return err
+	}
+	return a.Store.Write(ctx, func(tx *store.Tx) error {
+		tx.Enqueue(store.ReportHome{User: a.UserID})
+		_, err := tx.Once(report.HomeKey(a.UserID))
+		return err
+	})
+}
+
+// confirmLink keeps no link that contradicts people: the person would get one login's cards and act as another.
+func (a *act) confirmLink(ctx context.Context, code string) error {
+	login, err := a.signIn().ConfirmLink(ctx, a.UserID, code)
+	if err != nil {
+		return err
+	}
+	if listed := a.Config().GitHubLogin(a.UserID); listed != "" && !strings.EqualFold(listed, login) {
+		return cmp.Or[error](a.Store.DeleteLink(ctx, a.UserID), templates.Refuse("link_contradicts", listed, login))
+	}
+	return a.tell(ctx, templates.Say("link_done", login))
+}
+
+// command does every slash command but run, which opens a form.
+func (a *act) command(ctx context.Context) error {
+	if err := a.member(ctx); err != nil {
+		return err
+	}
+	words := append(strings.Fields(a.Text), "", "")
+	switch verb := strings.ToLower(words[0]); {
+	case verb == "link" && words[1] == "":
+		url, err := a.signIn().OfferLink(ctx, a.UserID)
+		if err != nil {
+			return err
+		}
+		return a.tell(ctx, templates.Say("link_begin", templates.Markdown(templates.Link(templates.Say("link_label"), url))))
+	case verb == "link":
+		return a.confirmLink(ctx, words[1])
+	case verb == "unlink":
+		if err := a.Store.DeleteLink(ctx, a.UserID); err != nil {
+			return err
+		}
+		return a.tell(ctx, templates.Say("link_removed"))
+	case verb != "inbox":
+		return a.tell(ctx, templates.Say("slack_help"))
+	}
+	if err := a.identify(ctx); err != nil {
+		return err
+	}
+	blocks, err := a.Reporter.Overview(ctx, a.by.Login)
+	if err != nil {
+		return err
+	}
+	return a.Slack.Respond(ctx, a.ResponseURL, "Inbox", blocks)
+}

@@ -1,0 +1,278 @@
+// Package publish verifies a stored Change, pushes it, and opens or updates its pull request.
+package publish
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"pilotfish/app/flow"
+	"pilotfish/app/flow/intake"
+	"pilotfish/app/github"
+	"pilotfish/app/markdown"
+	"pilotfish/app/store"
+	"pilotfish/app/task"
+	"pilotfish/runner/mirror"
+	"pilotfish/templates"
+)
+
+// tries bounds the quiet retries, at about two minutes. After them a person hears of it.
+const tries = 15
+
+// Publisher does the PublishChange job.
+type Publisher struct {
+	*flow.Parts
+	Mirrors mirror.Set
+	// Dir holds the repositories in which bundles are checked.
+	Dir string
+}
+
+// unfit is a Refusal that no retry can lift.
+type unfit struct{ error }
+
+func (u unfit) Unwrap() error { return u.error }
+
+// work is one Change on its way out.
+type work struct {
+	*Publisher
+	task   *task.Task
+	run    *task.Run
+	change *task.Change
+	repo   *github.Repo
+}
+
+// Publish takes a Change as far as it may go.
+func (p *Publisher) Publish(ctx context.Context, job store.PublishChange, try store.Try) error {
+	q := p.Store.Read(ctx)
+	change, err := q.Change(job.ID)
+	if err != nil {
+		return err
+	}
+	return p.InTurn(ctx, change.TaskID, func() (err error) {
+		w := work{Publisher: p}
+		if w.change, err = q.Change(job.ID); err != nil || w.change.State != task.Publishing {
+			return err
+		}
+		if w.task, err = q.Task(change.TaskID); err != nil {
+			return err
+		}
+		if w.run, err = q.Run(change.RunID); err != nil {
+			return err
+		}
+		w.repo = p.Repo(w.task.Repo)
+		if err = w.publish(ctx); errors.Is(err, errBehind) {
+			err = w.rebase(ctx)
+		}
+		if err != nil {
+			return w.failed(ctx, err, try)
+		}
+		return nil
+	})
+}
+
+func (w *work) publish(ctx context.Context) error {
+	if err := w.destination(ctx); err != nil {
+		return err
+	}
+	var pull *github.Pull
+	var lookup errgroup.Group
+	lookup.Go(func() (err error) {
+		pull, err = w.findPull(ctx)
+		return err
+	})
+	desk, err := w.openDesk(ctx)
+	if err == nil {
+		defer desk.close()
+	}
+	if err := cmp.Or(lookup.Wait(), err); err != nil {
+		return err
+	}
+	if pull == nil || pull.Open {
+		if err := w.upToDate(ctx, desk); err != nil {
+			return err
+		}
+	}
+	if !w.change.Verified {
+		if err := w.verify(ctx, desk); err != nil {
+			return err
+		}
+	}
+	if w.change.State != task.Publishing {
+		return nil
+	}
+	if held, err := w.hold(ctx, desk, pull); held || err != nil {
+		return err
+	}
+	own := pull == nil || intake.Own(*pull)
+	// Back to draft comes first, so that a commit nobody approved never sits in a ready pull request.
+	if pull != nil && own && pull.Open && !pull.Draft && pull.HeadSHA != w.change.HeadSHA {
+		if err := w.repo.MarkDraft(ctx, *pull); err != nil && !github.Permanent(err) {
+			return err
+		}
+	}
+	if pull == nil || pull.Open {
+		if err := w.push(ctx, desk); err != nil {
+			return err
+		}
+	}
+	if own {
+		if pull, err = w.describe(ctx, pull); err != nil {
+			return err
+		}
+	}
+	return w.record(ctx, *pull)
+}
+
+// destination refuses what is never pushed to, and learns where the repository is now.
+func (w *work) destination(ctx context.Context) error {
+	target := w.change.Target
+	if target.ReadOnly {
+		return unfit{templates.Refuse("read_only")}
+	}
+	if target.Fork {
+		return unfit{templates.Refuse("fork")}
+	}
+	repo, err := w.repo.Get(ctx)
+	if err != nil {
+		return err
+	}
+	if target.Branch == repo.DefaultBranch {
+		return unfit{templates.Refuse("default_branch", target.Branch)}
+	}
+	w.change.Target.CloneURL = repo.CloneURL
+	return nil
+}
+
+// findPull returns the pull request that the branch has already, or nil.
+func (w *work) findPull(ctx context.Context) (pull *github.Pull, err error) {
+	target := w.change.Target
+	if target.Pull != 0 {
+		pull = new(github.Pull)
+		*pull, err = w.repo.Pull(ctx, target.Pull)
+	} else {
+		pull, err = w.repo.FindPull(ctx, target.Branch)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case pull == nil || pull.Open || pull.HeadSHA == w.change.HeadSHA:
+		return pull, nil
+	case target.Pull != 0:
+		return nil, unfit{templates.Refuse("pull_ended")}
+	default:
+		return nil, nil
+	}
+}
+
+// describe opens the pull request, or renews our part of its body.
+func (w *work) describe(ctx context.Context, pull *github.Pull) (*github.Pull, error) {
+	view := templates.Run{Task: w.task, Run: w.run, Change: w.change}
+	if pull != nil {
+		body, err := view.RenewPullBody(pull.Body)
+		if err == nil && body != pull.Body {
+			err = w.repo.EditPullBody(ctx, pull.Number, body)
+		}
+		if github.Permanent(err) {
+			err = nil
+		}
+		return pull, err
+	}
+	body, err := view.PullBody()
+	if err != nil {
+		return nil, err
+	}
+	title := task.Shorten(markdown.Plain(cmp.Or(w.change.Subject, w.task.Title)), 120)
+	opened, err := w.repo.CreatePull(ctx, github.NewPull{Title: title, Body: body, Head: w.change.Target.Branch, Base: w.change.Target.Base})
+	return &opened, err
+}
+
+// update changes the stored Change, as it is now, under its Task's lock.
+func (w *work) update(ctx context.Context, change func(*store.Tx, *task.Task, *task.Change) error) error {
+	return w.Store.WithTask(ctx, w.task.ID, func(tx *store.Tx, t *task.Task) error {
+		stored, err := tx.Change(w.change.ID)
+		if err != nil {
+			return err
+		}
+		return change(tx, t, stored)
+	})
+}
+
+func (w *work) record(ctx context.Context, live github.Pull) error {
+	w.Log.Info("change published", "run", w.run.ID, "repository", w.task.RepoName, "pull", live.Number, "sha", w.change.HeadSHA)
+	return w.update(ctx, func(tx *store.Tx, t *task.Task, change *task.Change) error {
+		pull, err := intake.RecordPull(tx, t, live)
+		if err != nil {
+			return err
+		}
+		wanted := change.State == task.Publishing
+		change.PullID, change.Problem = pull.ID, ""
+		if err := tx.MoveChange(change, task.Published); err != nil || !wanted {
+			return err
+		}
+		if !live.Open {
+			return intake.EndPull(tx, t, pull, live, "", store.Now())
+		}
+		return tx.Ask(task.ReviewChange, w.run, change)
+	})
+}
+
+// failed has the job tried again, or else keeps the Change and tells a person why it is not out.
+func (w *work) failed(ctx context.Context, cause error, try store.Try) error {
+	refusal, refused := errors.AsType[task.Refusal](cause)
+	_, limited := errors.AsType[*github.RateLimited](cause)
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		// Another try would take as long, and hold up other Tasks meanwhile.
+		var cancel context.CancelFunc
+		ctx, cancel = flow.Afterwards(ctx)
+		defer cancel()
+	} else if !refused && (limited || ctx.Err() != nil || !github.Permanent(cause) && try.Number < tries) {
+		return cause
+	}
+	if !refused {
+		refusal = templates.Refuse("publish_error", w.Mask(task.Shorten(cause.Error(), 1000)))
+	}
+	w.Log.Warn("change not published", "run", w.run.ID, "error", cause)
+	return w.update(ctx, func(tx *store.Tx, _ *task.Task, change *task.Change) error {
+		if change.State != task.Publishing {
+			return nil
+		}
+		change.Problem = string(refusal)
+		if _, final := errors.AsType[unfit](cause); !final {
+			if err := tx.MoveChange(change, task.Stuck); err != nil {
+				return err
+			}
+			return tx.Ask(task.Failure, w.run, change)
+		}
+		if err := tx.MoveChange(change, task.Discarded); err != nil {
+			return err
+		}
+		if _, leaks := errors.AsType[leak](cause); leaks {
+			if err := tx.DeleteBundle(change.ID); err != nil {
+				return err
+			}
+		}
+		// Unfinished work beneath it has the same fault, and would hand it on to every later Run.
+		if err := setAside(tx, change, task.Discarded, task.Kept); err != nil {
+			return err
+		}
+		if _, err := tx.AskAgain(w.run); err != nil {
+			return err
+		}
+		if w.change.Target.Fork {
+			return tx.Ask(task.ReviewAnswer, w.run, nil)
+		}
+		return tx.Ask(task.Failure, w.run, nil)
+	})
+}
+
+// setAside moves the Task's earlier Changes that are in the given states.
+func setAside(tx *store.Tx, change *task.Change, to task.ChangeState, from ...task.ChangeState) error {
+	changes, err := tx.ChangesIn(change.TaskID, from...)
+	for _, old := range slices.DeleteFunc(changes, func(c *task.Change) bool { return c.ID >= change.ID }) {
+		err = errors.Join(err, tx.MoveChange(old, to))
+	}
+	return err
+}
