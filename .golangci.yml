@@ -58,12 +58,12 @@ linters:
             - {pkg: gorm.io, desc: app/task does no I/O}
             - {pkg: github.com/riverqueue, desc: app/task does no I/O}
             - {pkg: pilotfish/app/store, desc: app/task does no I/O}
-            - {pkg: pilotfish/app/github, desc: app/task does no I/O}
-            - {pkg: pilotfish/app/slack, desc: app/task does no I/O}
+            - {pkg: pilotfish/app/clients/github, desc: app/task does no I/O}
+            - {pkg: pilotfish/app/clients/slack, desc: app/task does no I/O}
         fakes:
           files: ["$all", "!$test", "!${base-path}/app/{fake,demo,e2e,testenv}/**", "!**/clitest/**"]
           deny:
-            - {pkg: pilotfish/app/fake, desc: stand-ins are for tests and the demo}
+            - {pkg: pilotfish/app/demo/fake, desc: stand-ins are for tests and the demo}
 
 formatters:
   enable: [gofmt, goimports]

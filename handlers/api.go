@@ -10,14 +10,14 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"pilotfish/app/api"
+	"pilotfish/app/auth/tokens"
+	"pilotfish/app/clients/api"
+	"pilotfish/app/clients/github"
 	"pilotfish/app/entry/restapi"
 	"pilotfish/app/flow"
 	"pilotfish/app/flow/intake"
-	"pilotfish/app/github"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
-	"pilotfish/app/tokens"
 	"pilotfish/templates"
 )
 

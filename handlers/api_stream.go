@@ -11,7 +11,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"pilotfish/app/api"
+	"pilotfish/app/clients/api"
 	"pilotfish/app/entry/restapi"
 )
 

@@ -12,10 +12,10 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"pilotfish/agents/trace"
+	"pilotfish/app/auth/signin"
 	"pilotfish/app/entry/console"
 	"pilotfish/app/flow/inbox"
 	"pilotfish/app/flow/intake"
-	"pilotfish/app/signin"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 	"pilotfish/templates/pages"

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"pilotfish/app/testenv"
+	"pilotfish/app/test/testenv"
 )
 
 const (

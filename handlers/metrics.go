@@ -4,7 +4,7 @@ import (
 	"github.com/gin-gonic/gin"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"pilotfish/app/metrics"
+	"pilotfish/app/ops/metrics"
 )
 
 // scrapes bounds the connections to the database that strangers can occupy.

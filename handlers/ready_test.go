@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"pilotfish/app/clients/github"
 	"pilotfish/app/config"
 	"pilotfish/app/flow"
-	"pilotfish/app/github"
 	"pilotfish/handlers"
 )
 

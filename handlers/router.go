@@ -11,14 +11,14 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"pilotfish/app/auth/signin"
+	"pilotfish/app/clients/slack"
 	"pilotfish/app/entry/computers"
 	"pilotfish/app/entry/console"
 	"pilotfish/app/entry/githubbot"
 	"pilotfish/app/entry/slackbot"
 	"pilotfish/app/flow"
 	"pilotfish/app/flow/publish"
-	"pilotfish/app/signin"
-	"pilotfish/app/slack"
 )
 
 func init() { gin.SetMode(gin.ReleaseMode) }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"pilotfish/app/signin"
+	"pilotfish/app/auth/signin"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/templates"

@@ -17,9 +17,9 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"pilotfish/app/github"
-	"pilotfish/app/setup"
-	"pilotfish/app/signin"
+	"pilotfish/app/auth/signin"
+	"pilotfish/app/clients/github"
+	"pilotfish/app/ops/setup"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 	"pilotfish/templates/pages"

@@ -10,8 +10,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"pilotfish/app/doctor"
-	"pilotfish/app/setup"
+	"pilotfish/app/ops/doctor"
+	"pilotfish/app/ops/setup"
 	"pilotfish/app/store"
 	"pilotfish/templates/pages"
 )

@@ -7,14 +7,14 @@ import (
 	"net/http/httptest"
 	"testing"
 
+	"pilotfish/app/clients/slack"
 	"pilotfish/app/config"
+	"pilotfish/app/config/vault"
+	"pilotfish/app/demo/fake/fakeslack"
 	"pilotfish/app/entry/githubbot"
 	"pilotfish/app/entry/slackbot"
-	"pilotfish/app/fake/fakeslack"
 	"pilotfish/app/flow"
-	"pilotfish/app/slack"
 	"pilotfish/app/store"
-	"pilotfish/app/vault"
 	"pilotfish/handlers"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"pilotfish/app/signin"
+	"pilotfish/app/auth/signin"
 	"pilotfish/templates"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"pilotfish/app/slack"
+	"pilotfish/app/clients/slack"
 )
 
 const slackLimit = 1 << 20

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"pilotfish/app/fake/fakeslack"
+	"pilotfish/app/demo/fake/fakeslack"
 )
 
 const slackPath = "/webhooks/slack/interactions"

@@ -14,7 +14,7 @@ import (
 	"testing/fstest"
 	"time"
 
-	"pilotfish/app/testenv"
+	"pilotfish/app/test/testenv"
 	"pilotfish/runner/protocol"
 )
 

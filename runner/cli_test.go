@@ -9,8 +9,8 @@ import (
 
 	"pilotfish/agents"
 	"pilotfish/agents/trace"
-	"pilotfish/app/fake/fakemodel"
-	"pilotfish/app/testenv"
+	"pilotfish/app/demo/fake/fakemodel"
+	"pilotfish/app/test/testenv"
 	"pilotfish/runner/protocol"
 )
 

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"pilotfish/agents/trace"
-	"pilotfish/app/fake/fakemodel"
+	"pilotfish/app/demo/fake/fakemodel"
 	"pilotfish/runner/protocol"
 )
 

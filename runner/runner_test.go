@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"pilotfish/app/testenv"
+	"pilotfish/app/test/testenv"
 	"pilotfish/runner/protocol"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"pilotfish/app/fake/fakemodel"
+	"pilotfish/app/demo/fake/fakemodel"
 	"pilotfish/runner/protocol"
 	"pilotfish/runner/redact"
 )

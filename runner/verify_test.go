@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 
 	"pilotfish/agents/trace"
-	"pilotfish/app/fake/fakemodel"
+	"pilotfish/app/demo/fake/fakemodel"
 	"pilotfish/runner/protocol"
 )
 

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"pilotfish/agents/trace"
-	"pilotfish/app/fake/fakeslack"
+	"pilotfish/app/demo/fake/fakeslack"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )

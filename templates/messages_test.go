@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"pilotfish/app/task"
-	"pilotfish/app/testenv"
+	"pilotfish/app/test/testenv"
 	"pilotfish/templates"
 )
 

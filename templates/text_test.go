@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"pilotfish/agents/trace"
-	"pilotfish/app/fake/fakeslack"
+	"pilotfish/app/demo/fake/fakeslack"
 	"pilotfish/app/markdown"
 	"pilotfish/app/task"
 	"pilotfish/templates"

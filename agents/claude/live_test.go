@@ -6,7 +6,7 @@ import (
 	"pilotfish/agents"
 	"pilotfish/agents/claude"
 	"pilotfish/agents/internal/clitest"
-	"pilotfish/app/fake/fakemodel"
+	"pilotfish/app/demo/fake/fakemodel"
 )
 
 // Run with: go test ./agents/claude -run Record -record

@@ -7,7 +7,7 @@ import (
 
 	"pilotfish/agents/codex"
 	"pilotfish/agents/internal/clitest"
-	"pilotfish/app/fake/fakemodel"
+	"pilotfish/app/demo/fake/fakemodel"
 )
 
 func work(job *clitest.Job) {

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"pilotfish/app/demo/fake/fakegithub"
 	"pilotfish/app/demo/stage"
-	"pilotfish/app/fake/fakegithub"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/runner/git"

@@ -2,8 +2,8 @@ package demo
 
 import (
 	"pilotfish/agents/trace"
-	"pilotfish/app/fake/fakegithub"
-	"pilotfish/app/fake/fakemodel"
+	"pilotfish/app/demo/fake/fakegithub"
+	"pilotfish/app/demo/fake/fakemodel"
 )
 
 const request = "fix the login timeout"

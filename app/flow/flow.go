@@ -13,12 +13,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"pilotfish/app/clients/github"
+	"pilotfish/app/clients/slack"
 	"pilotfish/app/config"
-	"pilotfish/app/github"
-	"pilotfish/app/slack"
+	"pilotfish/app/config/vault"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
-	"pilotfish/app/vault"
 	"pilotfish/runner/redact"
 	"pilotfish/templates"
 )

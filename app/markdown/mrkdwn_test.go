@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"pilotfish/app/fake/fakeslack"
+	"pilotfish/app/demo/fake/fakeslack"
 	"pilotfish/app/markdown"
 )
 

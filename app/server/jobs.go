@@ -9,7 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"pilotfish/app/access"
+	"pilotfish/app/auth/access"
+	"pilotfish/app/clients/github"
+	"pilotfish/app/clients/slack"
 	"pilotfish/app/entry/automation"
 	"pilotfish/app/entry/console"
 	"pilotfish/app/entry/githubbot"
@@ -18,10 +20,8 @@ import (
 	"pilotfish/app/flow/intake"
 	"pilotfish/app/flow/publish"
 	"pilotfish/app/flow/report"
-	"pilotfish/app/github"
-	"pilotfish/app/slack"
+	"pilotfish/app/ops/upkeep"
 	"pilotfish/app/store"
-	"pilotfish/app/upkeep"
 	"pilotfish/runner/mirror"
 )
 

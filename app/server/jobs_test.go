@@ -10,8 +10,8 @@ import (
 
 	"pilotfish/app/config"
 	"pilotfish/app/flow"
+	"pilotfish/app/ops/upkeep"
 	"pilotfish/app/store"
-	"pilotfish/app/upkeep"
 )
 
 func TestAPeriodicJobThatKeepsPanickingIsGivenUpAloud(t *testing.T) {

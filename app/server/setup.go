@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"pilotfish/app/config"
-	"pilotfish/app/setup"
+	"pilotfish/app/ops/setup"
 	"pilotfish/app/store"
 	"pilotfish/handlers"
 )

@@ -3,7 +3,7 @@ package store
 import (
 	"time"
 
-	"pilotfish/app/metrics"
+	"pilotfish/app/ops/metrics"
 	"pilotfish/app/task"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"pilotfish/app/testenv"
+	"pilotfish/app/test/testenv"
 )
 
 func TestCopyKeepsJobsAndIDsOrNothing(t *testing.T) {

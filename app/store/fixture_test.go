@@ -20,7 +20,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/schema"
 
-	"pilotfish/app/testenv"
+	"pilotfish/app/test/testenv"
 )
 
 // Each folder of testdata is a database as one migration left it: sqlite.sql, postgres.sql, and their record.

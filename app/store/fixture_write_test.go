@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"pilotfish/app/task"
-	"pilotfish/app/testenv"
+	"pilotfish/app/test/testenv"
 )
 
 // The store reaches these tables by SQL alone.

@@ -5,7 +5,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"pilotfish/app/metrics"
+	"pilotfish/app/ops/metrics"
 	"pilotfish/app/task"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"pilotfish/app/task"
-	"pilotfish/app/testenv"
+	"pilotfish/app/test/testenv"
 )
 
 // withHistory has that many completed Runs, and then one that is queued.

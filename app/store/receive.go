@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"pilotfish/app/metrics"
+	"pilotfish/app/ops/metrics"
 )
 
 const (

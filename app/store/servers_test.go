@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"pilotfish/app/testenv"
+	"pilotfish/app/test/testenv"
 )
 
 // cable carries one server's connections to the test's database, and can be pulled.

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"pilotfish/agents/trace"
-	"pilotfish/app/metrics"
+	"pilotfish/app/ops/metrics"
 	"pilotfish/app/task"
 )
 

@@ -24,7 +24,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
 
-	"pilotfish/app/metrics"
+	"pilotfish/app/ops/metrics"
 
 	"pilotfish/app/task"
 )

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"pilotfish/app/testenv"
+	"pilotfish/app/test/testenv"
 )
 
 func options(t *testing.T, url string) Options {

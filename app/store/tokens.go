@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"pilotfish/app/api"
+	"pilotfish/app/clients/api"
 )
 
 // APIToken lets a program act as a person.

@@ -9,7 +9,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"pilotfish/app/metrics"
+	"pilotfish/app/ops/metrics"
 	"pilotfish/app/task"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"pilotfish/app/fake/fakemodel"
+	"pilotfish/app/demo/fake/fakemodel"
 	"pilotfish/runner/gateway"
 	"pilotfish/runner/protocol"
 )

@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"pilotfish/app/testenv"
+	"pilotfish/app/test/testenv"
 	"pilotfish/runner/sandbox"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"pilotfish/app/testenv"
+	"pilotfish/app/test/testenv"
 	"pilotfish/runner/sandbox"
 )
 

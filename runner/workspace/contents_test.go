@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"pilotfish/app/fake/fakegithub"
-	"pilotfish/app/fake/fakegithub/conform"
-	"pilotfish/app/testenv"
+	"pilotfish/app/demo/fake/fakegithub"
+	"pilotfish/app/demo/fake/fakegithub/conform"
+	"pilotfish/app/test/testenv"
 	"pilotfish/runner/git/gittest"
 	"pilotfish/runner/lfs"
 	"pilotfish/runner/mirror"

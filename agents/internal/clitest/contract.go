@@ -12,7 +12,7 @@ import (
 
 	"pilotfish/agents"
 	"pilotfish/agents/trace"
-	"pilotfish/app/fake/fakemodel"
+	"pilotfish/app/demo/fake/fakemodel"
 )
 
 // Work is the ordinary script that both Runtimes record. It needs the MCP server "demo".

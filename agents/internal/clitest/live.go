@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"pilotfish/agents"
-	"pilotfish/app/fake/fakemodel"
-	"pilotfish/app/testenv"
+	"pilotfish/app/demo/fake/fakemodel"
+	"pilotfish/app/test/testenv"
 )
 
 const (

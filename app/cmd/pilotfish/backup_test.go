@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"pilotfish/app/e2e"
-	"pilotfish/app/fake/fakemodel"
-	"pilotfish/app/testenv"
+	"pilotfish/app/demo/fake/fakemodel"
+	"pilotfish/app/test/e2e"
+	"pilotfish/app/test/testenv"
 )
 
 func TestAHeldChangeGoesOnAfterARestore(t *testing.T) {

@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
-	"pilotfish/app/e2e"
-	"pilotfish/app/fake/fakegithub"
-	"pilotfish/app/fake/fakemodel"
-	"pilotfish/app/testenv"
+	"pilotfish/app/demo/fake/fakegithub"
+	"pilotfish/app/demo/fake/fakemodel"
+	"pilotfish/app/test/e2e"
+	"pilotfish/app/test/testenv"
 )
 
 func TestWorkGoesOnAfterACopyToPostgres(t *testing.T) {

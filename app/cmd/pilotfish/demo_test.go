@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"pilotfish/app/demo/fake/fakemodel"
 	"pilotfish/app/demo/stage"
-	"pilotfish/app/e2e"
-	"pilotfish/app/fake/fakemodel"
-	"pilotfish/app/testenv"
+	"pilotfish/app/test/e2e"
+	"pilotfish/app/test/testenv"
 )
 
 func TestDemoPlaysInAnEmptyFolder(t *testing.T) {

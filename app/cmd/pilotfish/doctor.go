@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pilotfish/app/doctor"
+	"pilotfish/app/ops/doctor"
 )
 
 func doctorCommand() *cobra.Command {

@@ -3,8 +3,8 @@ package main
 import (
 	"testing"
 
-	"pilotfish/app/e2e"
-	"pilotfish/app/fake/fakegithub"
+	"pilotfish/app/demo/fake/fakegithub"
+	"pilotfish/app/test/e2e"
 )
 
 func TestDoctorExitsWithOneUntilTheFaultIsFixed(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pilotfish/agents/trace"
-	"pilotfish/app/api"
+	"pilotfish/app/clients/api"
 	"pilotfish/templates"
 )
 

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"pilotfish/app/e2e"
+	"pilotfish/app/test/e2e"
 )
 
 const asProgram = "PILOTFISH_TEST_AS_PROGRAM"

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"pilotfish/app/api"
+	"pilotfish/app/clients/api"
 )
 
 func runCommand() *cobra.Command {

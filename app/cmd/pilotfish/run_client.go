@@ -17,7 +17,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pilotfish/app/api"
+	"pilotfish/app/clients/api"
 	"pilotfish/app/markdown"
 )
 

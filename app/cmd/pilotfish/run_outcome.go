@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"pilotfish/app/api"
+	"pilotfish/app/clients/api"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"pilotfish/app/api"
-	"pilotfish/app/e2e"
-	model "pilotfish/app/fake/fakemodel"
+	"pilotfish/app/clients/api"
+	model "pilotfish/app/demo/fake/fakemodel"
+	"pilotfish/app/test/e2e"
 )
 
 // shell is a person at a terminal.

@@ -17,11 +17,11 @@ import (
 	"testing"
 	"time"
 
-	"pilotfish/app/e2e"
+	"pilotfish/app/demo/fake/fakemodel"
 	"pilotfish/app/entry/computers"
-	"pilotfish/app/fake/fakemodel"
 	"pilotfish/app/task"
-	"pilotfish/app/testenv"
+	"pilotfish/app/test/e2e"
+	"pilotfish/app/test/testenv"
 	"pilotfish/runner/protocol"
 )
 

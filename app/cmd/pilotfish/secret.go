@@ -15,8 +15,8 @@ import (
 	"golang.org/x/text/transform"
 
 	"pilotfish/app/config"
+	"pilotfish/app/config/vault"
 	"pilotfish/app/store"
-	"pilotfish/app/vault"
 )
 
 // onStore makes a subcommand that works on the configuration's database, whether or not a server runs.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"pilotfish/app/e2e"
+	"pilotfish/app/test/e2e"
 )
 
 func TestStoredSecretsAreEncryptedAndNeverShown(t *testing.T) {

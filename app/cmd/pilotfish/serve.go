@@ -15,8 +15,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"pilotfish/app/config"
+	"pilotfish/app/ops/setup"
 	"pilotfish/app/server"
-	"pilotfish/app/setup"
 )
 
 func serveCommand() *cobra.Command {

@@ -13,11 +13,11 @@ import (
 	"syscall"
 	"testing"
 
+	"pilotfish/app/demo/fake/fakemodel"
+	"pilotfish/app/demo/fake/fakeslack"
 	"pilotfish/app/demo/stage"
-	"pilotfish/app/e2e"
-	"pilotfish/app/fake/fakemodel"
-	"pilotfish/app/fake/fakeslack"
-	"pilotfish/app/testenv"
+	"pilotfish/app/test/e2e"
+	"pilotfish/app/test/testenv"
 )
 
 // The whole configuration of a small team, with the stand-ins' addresses.

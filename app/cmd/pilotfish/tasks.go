@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pilotfish/app/api"
+	"pilotfish/app/clients/api"
 )
 
 func tasksCommand() *cobra.Command {

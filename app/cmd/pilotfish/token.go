@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pilotfish/app/api"
+	"pilotfish/app/auth/tokens"
+	"pilotfish/app/clients/api"
 	"pilotfish/app/config"
 	"pilotfish/app/store"
-	"pilotfish/app/tokens"
 )
 
 func tokenCommand() *cobra.Command {

@@ -17,8 +17,8 @@ import (
 	"pilotfish/agents"
 	"pilotfish/agents/claude"
 	"pilotfish/agents/trace"
+	"pilotfish/app/demo/fake/fakemodel"
 	"pilotfish/app/demo/scripted"
-	"pilotfish/app/fake/fakemodel"
 )
 
 func mcpServer() http.Handler {

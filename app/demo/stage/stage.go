@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"pilotfish/app/fake/fakegithub"
-	"pilotfish/app/fake/fakemodel"
-	"pilotfish/app/fake/fakeslack"
+	"pilotfish/app/demo/fake/fakegithub"
+	"pilotfish/app/demo/fake/fakemodel"
+	"pilotfish/app/demo/fake/fakeslack"
 )
 
 // The cast, and the made-up key that the model accepts.

@@ -13,13 +13,13 @@ import (
 	"slices"
 	"time"
 
+	"pilotfish/app/clients/github"
 	"pilotfish/app/config"
 	"pilotfish/app/flow"
 	"pilotfish/app/flow/intake"
-	"pilotfish/app/github"
+	"pilotfish/app/ops/upkeep"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
-	"pilotfish/app/upkeep"
 	"pilotfish/templates"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"pilotfish/app/auth/signin"
 	"pilotfish/app/config"
-	"pilotfish/app/signin"
 	"pilotfish/app/store"
 )
 

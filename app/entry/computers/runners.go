@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"pilotfish/app/auth/signin"
 	"pilotfish/app/flow/dispatch"
-	"pilotfish/app/signin"
 	"pilotfish/app/store"
 	"pilotfish/runner/protocol"
 )

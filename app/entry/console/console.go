@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"pilotfish/app/access"
+	"pilotfish/app/auth/access"
 	"pilotfish/app/flow"
 	"pilotfish/app/flow/publish"
 	"pilotfish/app/flow/report"

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"pilotfish/app/clients/github"
 	"pilotfish/app/config"
-	"pilotfish/app/github"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/templates"

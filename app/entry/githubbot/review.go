@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"pilotfish/app/clients/github"
 	"pilotfish/app/flow/inbox"
 	"pilotfish/app/flow/intake"
-	"pilotfish/app/github"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/templates"

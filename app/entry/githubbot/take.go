@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"pilotfish/app/clients/github"
 	"pilotfish/app/flow"
 	"pilotfish/app/flow/inbox"
 	"pilotfish/app/flow/intake"
-	"pilotfish/app/github"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/templates"

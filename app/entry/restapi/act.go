@@ -5,7 +5,7 @@ import (
 	"errors"
 	"strings"
 
-	"pilotfish/app/api"
+	"pilotfish/app/clients/api"
 	"pilotfish/app/config"
 	"pilotfish/app/flow/inbox"
 	"pilotfish/app/flow/intake"

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"pilotfish/app/auth/tokens"
 	"pilotfish/app/entry/console"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
-	"pilotfish/app/tokens"
 )
 
 // Caller is one request's token. It sees what its owner sees in the console, within the token's repositories,

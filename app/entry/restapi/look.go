@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"pilotfish/app/api"
+	"pilotfish/app/clients/api"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/templates/pages"

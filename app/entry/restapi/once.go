@@ -9,11 +9,11 @@ import (
 	"errors"
 	"time"
 
-	"pilotfish/app/api"
-	"pilotfish/app/signin"
+	"pilotfish/app/auth/signin"
+	"pilotfish/app/auth/tokens"
+	"pilotfish/app/clients/api"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
-	"pilotfish/app/tokens"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"pilotfish/app/api"
+	"pilotfish/app/clients/api"
 	"pilotfish/app/task"
 	"pilotfish/templates/pages"
 )

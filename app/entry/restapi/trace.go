@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strconv"
 
-	"pilotfish/app/api"
+	"pilotfish/app/clients/api"
 )
 
 // batch bounds what a stream holds in memory.

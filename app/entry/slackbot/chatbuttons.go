@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"pilotfish/app/clients/github"
 	"pilotfish/app/flow/report"
-	"pilotfish/app/github"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/templates"

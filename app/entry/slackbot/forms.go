@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"pilotfish/app/clients/slack"
 	"pilotfish/app/config"
-	"pilotfish/app/slack"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"pilotfish/app/clients/slack"
 	"pilotfish/app/flow"
 	"pilotfish/app/flow/intake"
 	"pilotfish/app/markdown"
-	"pilotfish/app/slack"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/templates"

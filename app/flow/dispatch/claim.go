@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"pilotfish/app/clients/github"
 	"pilotfish/app/flow"
-	"pilotfish/app/github"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/runner/protocol"

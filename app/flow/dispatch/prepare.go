@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"pilotfish/app/clients/github"
 	"pilotfish/app/config"
-	"pilotfish/app/github"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
 	"pilotfish/app/task"

@@ -10,8 +10,8 @@ import (
 
 	"pilotfish/agents"
 	"pilotfish/agents/expr"
+	"pilotfish/app/clients/github"
 	"pilotfish/app/config"
-	"pilotfish/app/github"
 	"pilotfish/app/task"
 	"pilotfish/runner/protocol"
 	"pilotfish/templates"

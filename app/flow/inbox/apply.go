@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"pilotfish/app/auth/signin"
+	"pilotfish/app/clients/github"
 	"pilotfish/app/flow/report"
-	"pilotfish/app/github"
-	"pilotfish/app/signin"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/templates"

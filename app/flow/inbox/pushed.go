@@ -3,7 +3,7 @@ package inbox
 import (
 	"context"
 
-	"pilotfish/app/github"
+	"pilotfish/app/clients/github"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 )

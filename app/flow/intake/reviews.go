@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"pilotfish/app/github"
+	"pilotfish/app/clients/github"
 	"pilotfish/app/markdown"
 	"pilotfish/app/task"
 )

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pilotfish/app/clients/github"
 	"pilotfish/app/flow"
-	"pilotfish/app/github"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
 	"pilotfish/app/task"

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"pilotfish/app/github"
+	"pilotfish/app/clients/github"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
 	"pilotfish/app/task"

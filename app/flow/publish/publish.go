@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pilotfish/app/clients/github"
 	"pilotfish/app/flow"
 	"pilotfish/app/flow/intake"
-	"pilotfish/app/github"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
 	"pilotfish/app/task"

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"slices"
 
-	"pilotfish/app/github"
+	"pilotfish/app/auth/signin"
+	"pilotfish/app/clients/github"
+	"pilotfish/app/clients/slack"
 	"pilotfish/app/markdown"
-	"pilotfish/app/signin"
-	"pilotfish/app/slack"
 	"pilotfish/app/store"
 	"pilotfish/templates"
 )

@@ -7,8 +7,8 @@ import (
 	"errors"
 	"strings"
 
-	"pilotfish/app/github"
-	"pilotfish/app/signin"
+	"pilotfish/app/auth/signin"
+	"pilotfish/app/clients/github"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/templates"

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"pilotfish/app/github"
+	"pilotfish/app/clients/github"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
 	"pilotfish/app/task"

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"pilotfish/app/slack"
+	"pilotfish/app/clients/slack"
 	"pilotfish/app/store"
 	"pilotfish/templates"
 )

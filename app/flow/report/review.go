@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"pilotfish/app/clients/github"
 	"pilotfish/app/flow"
-	"pilotfish/app/github"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
 	"pilotfish/app/task"

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"pilotfish/app/github"
+	"pilotfish/app/clients/github"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/templates"

@@ -3,8 +3,8 @@ package report
 import (
 	"context"
 
+	"pilotfish/app/auth/signin"
 	"pilotfish/app/markdown"
-	"pilotfish/app/signin"
 	"pilotfish/app/store"
 	"pilotfish/templates"
 )

@@ -1,0 +1,49 @@
+package slack_test
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"pilotfish/app/clients/slack"
+	"pilotfish/app/demo/fake/fakeslack"
+)
+
+func TestListenReconnects(t *testing.T) {
+	a := connect(t, true)
+	var calls atomic.Int32
+	a.fake.SetFault(func(fakeslack.Call) fakeslack.Fault {
+		return map[int32]fakeslack.Fault{1: {Status: 503}, 2: {Code: "invalid_auth"}}[calls.Add(1)]
+	})
+	a.fake.Disconnect()
+	awaitSockets(t, a.fake, 1)
+	same(t, calls.Load(), 3)
+	same(t, a.after(a.fake.Command("U1", "C1", "inbox")).Text, "inbox")
+}
+
+func TestOnlyWhatWasTakenIsAcknowledged(t *testing.T) {
+	t.Parallel()
+	fake, client := workspace(t)
+	// No call returns before all three have begun, so they must run at once.
+	var begun, acts sync.WaitGroup
+	begun.Add(3)
+	listen(t, client, func(_ context.Context, in slack.Interaction) (slack.Reply, error) {
+		begun.Done()
+		begun.Wait()
+		switch in.Text {
+		case "fail":
+			return slack.Reply{}, errors.New("the database is down")
+		case "panic":
+			panic("a fault")
+		}
+		return slack.Reply{}, nil
+	})
+	awaitSockets(t, fake, 1)
+	for _, text := range []string{"fail", "panic", "pass"} {
+		acts.Go(func() { same(t, fake.Command("U1", "C1", text) == nil, text == "pass") })
+	}
+	acts.Wait()
+	same(t, fake.Sockets(), 1)
+}

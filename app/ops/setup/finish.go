@@ -1,0 +1,121 @@
+package setup
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"pilotfish/agents"
+	"pilotfish/app/clients/github"
+	"pilotfish/app/config"
+	"pilotfish/app/ops/doctor"
+	"pilotfish/templates"
+)
+
+//go:embed config.tmpl
+var configText string
+
+var configFile = template.Must(template.New("config").Funcs(template.FuncMap{"quote": strconv.Quote}).Parse(configText))
+
+// Last is the answers of the last Step.
+type Last struct{ Runtime, Key, BaseURL, Admin string }
+
+// contents is all that the file says.
+type contents struct {
+	Draft
+	Options
+	Key   doctor.Key
+	Admin string
+}
+
+func (l Last) key(ctx context.Context) (doctor.Key, error) {
+	variables := agents.KeyVariables(l.Runtime)
+	if variables == nil {
+		return doctor.Key{}, templates.Refuse("setup_runtime")
+	}
+	key := doctor.Key{Runtime: l.Runtime, Variable: variables[0], Value: strings.TrimSpace(l.Key)}
+	if l.Runtime == config.Claude && strings.HasPrefix(key.Value, "sk-ant-oat") {
+		key.Variable = "CLAUDE_CODE_OAUTH_TOKEN"
+	}
+	if strings.TrimSpace(l.BaseURL) != "" {
+		u, ok := webAddress(l.BaseURL)
+		if !ok {
+			return key, templates.Refuse("setup_base_url")
+		}
+		key.BaseURL = u.String()
+	}
+	return key, key.Check(ctx)
+}
+
+func (d Draft) person(ctx context.Context, typed string) (string, error) {
+	app, err := d.client()
+	if err != nil {
+		return "", err
+	}
+	name := loginIn(typed)
+	if !login.MatchString(name) || strings.EqualFold(name, d.Organization) {
+		return "", templates.Refuse("setup_admin")
+	}
+	user, err := app.Account(ctx, name)
+	if errors.Is(err, github.ErrNotFound) {
+		return "", templates.Refuse("setup_admin")
+	}
+	return user.Login, err
+}
+
+// Finish is the Step AskModel. It stores each secret under its own name, and writes the file.
+func (s *Setup) Finish(ctx context.Context, typed Last) (err error) {
+	c := contents{Draft: s.Draft(), Options: s.Options}
+	if c.Admin, err = c.person(ctx, typed.Admin); err != nil {
+		return err
+	}
+	if c.Key, err = typed.key(ctx); err != nil {
+		return err
+	}
+	secrets := map[string]string{
+		"GITHUB_PRIVATE_KEY": c.App.PEM, "GITHUB_WEBHOOK_SECRET": c.App.WebhookSecret, "GITHUB_CLIENT_SECRET": c.App.ClientSecret,
+		c.Key.Variable: c.Key.Value,
+	}
+	if c.Slack.BotToken != "" {
+		secrets["SLACK_BOT_TOKEN"], secrets["SLACK_APP_TOKEN"] = c.Slack.BotToken, c.Slack.AppToken
+	}
+	for name, value := range secrets {
+		if err := s.vault.Set(ctx, name, value); err != nil {
+			return fmt.Errorf("cannot store %s: %w", name, err)
+		}
+	}
+	if err := c.write(); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.finished = true
+	// The file is written, so the set-up is over even if this sealed copy stays.
+	_, _ = s.vault.Store.DeleteSecret(context.WithoutCancel(ctx), draftName)
+	return nil
+}
+
+// write makes the file appear whole and valid, or not at all.
+func (c contents) write() error {
+	file, err := os.CreateTemp(filepath.Dir(c.Path), ".pilotfish-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	if err := errors.Join(configFile.Execute(file, c), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	if _, err := config.Load(file.Name()); err != nil {
+		return err
+	}
+	if _, err := os.Lstat(c.Path); err == nil {
+		return templates.Refuse("setup_file_exists", c.Path)
+	}
+	return os.Rename(file.Name(), c.Path)
+}

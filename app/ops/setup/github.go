@@ -1,0 +1,155 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"pilotfish/app/auth/signin"
+	"pilotfish/app/clients/github"
+	"pilotfish/templates"
+)
+
+// The paths to which GitHub sends the browser back.
+const (
+	CreatedPath   = "/setup/created"
+	InstalledPath = "/setup/installed"
+)
+
+type manifest struct {
+	Name string `json:"name"`
+	URL  string `json:"url"`
+	Hook struct {
+		URL string `json:"url"`
+	} `json:"hook_attributes"`
+	Public      bool              `json:"public"`
+	RedirectURL string            `json:"redirect_url"`
+	SetupURL    string            `json:"setup_url"`
+	Callbacks   []string          `json:"callback_urls"`
+	Permissions map[string]string `json:"default_permissions"`
+	Events      []string          `json:"default_events"`
+}
+
+// Manifest describes the App. origin is this server as the browser reaches it.
+func (d Draft) Manifest(origin string) (string, error) {
+	// An App's name must be unique on all of GitHub, and at most 34 characters.
+	whose := cmp.Or(d.Organization, fmt.Sprintf("%.3x", sha256.Sum256([]byte(d.State))))
+	m := manifest{
+		Name: fmt.Sprintf("%.24s-pilotfish", whose), URL: d.PublicURL, RedirectURL: origin + CreatedPath, SetupURL: origin + InstalledPath,
+		Callbacks: []string{d.PublicURL + signin.CallbackPath}, Permissions: github.Permissions, Events: github.Events,
+	}
+	m.Hook.URL = d.PublicURL + "/webhooks/github"
+	text, err := json.Marshal(m)
+	return string(text), err
+}
+
+// ManifestURL is where the browser posts the Manifest.
+func (d Draft) ManifestURL() string {
+	owner := ""
+	if d.Organization != "" {
+		owner = "/organizations/" + d.Organization
+	}
+	return d.WebURL() + owner + "/settings/apps/new?state=" + d.State
+}
+
+// Admin is the best guess at the login of whoever is setting up.
+func (d Draft) Admin() string {
+	if d.Organization == "" {
+		return d.App.Owner
+	}
+	return d.Installer
+}
+
+func (d Draft) client() (*github.App, error) {
+	return github.New(github.Options{AppID: d.App.ID, PrivateKey: []byte(d.App.PEM), APIURL: d.APIURL(), WebURL: d.WebURL()})
+}
+
+// Created is the Step CreateApp: it fetches the App's secrets and stores them.
+func (s *Setup) Created(ctx context.Context, state, code string) error {
+	d := s.Draft()
+	if subtle.ConstantTimeCompare([]byte(state), []byte(d.State)) != 1 {
+		return templates.Refuse("setup_state")
+	}
+	app, err := github.ConvertManifest(ctx, d.APIURL(), code)
+	if errors.Is(err, github.ErrNotFound) {
+		return templates.Refuse("setup_code")
+	} else if err != nil {
+		return templates.Refuse("setup_convert", err.Error())
+	}
+	return s.save(ctx, func(d *Draft) { d.App = app })
+}
+
+// Installed is the Step InstallApp. It asks GitHub, since anybody could write the redirect's installation id.
+func (s *Setup) Installed(ctx context.Context) error {
+	d := s.Draft()
+	app, err := d.client()
+	if err != nil {
+		return err
+	}
+	repository, err := firstRepository(ctx, app, d.App.Owner)
+	if err != nil {
+		return err
+	}
+	reader, errReader := freeName(ctx, app, d.App.Owner, "reader")
+	coder, errCoder := freeName(ctx, app, d.App.Owner, "coder")
+	if err := cmp.Or(errReader, errCoder); err != nil {
+		return err
+	}
+	return s.save(ctx, func(d *Draft) { d.Repository, d.Reader, d.Coder = repository, reader, coder })
+}
+
+func firstRepository(ctx context.Context, app *github.App, owner string) (string, error) {
+	installations, err := app.Installations(ctx)
+	if err != nil {
+		return "", err
+	}
+	for _, in := range installations {
+		if in.Suspended || !strings.EqualFold(in.Account, owner) {
+			continue
+		}
+		repos, err := app.Repositories(ctx, in.ID)
+		if err != nil {
+			return "", err
+		}
+		for _, repo := range repos {
+			if !repo.Archived {
+				return repo.Name, nil
+			}
+		}
+	}
+	return "", templates.Refuse("setup_not_installed", owner)
+}
+
+// freeName is an Agent's name that is no GitHub account, so that a mention notifies no stranger.
+func freeName(ctx context.Context, app *github.App, owner, role string) (string, error) {
+	base := strings.TrimRight(fmt.Sprintf("%.28s", strings.ReplaceAll(strings.ToLower(owner), "_", "-")), "-") + "-" + role
+	for name, n := base, 2; ; name, n = fmt.Sprint(base, "-", n), n+1 {
+		if _, err := app.Account(ctx, name); errors.Is(err, github.ErrNotFound) {
+			return name, nil
+		} else if err != nil {
+			return "", err
+		}
+	}
+}
+
+// Hear notes a webhook that GitHub has signed. It proves the public URL, and may name the installer.
+func (s *Setup) Hear(ctx context.Context, event string, payload []byte) error {
+	var e struct {
+		Action string
+		Sender struct{ Login string }
+	}
+	installed := event == "installation" && json.Unmarshal(payload, &e) == nil && e.Action == "created"
+	if !installed && s.Draft().Heard {
+		return nil
+	}
+	return s.save(ctx, func(d *Draft) {
+		if d.Heard = true; installed {
+			d.Installer = e.Sender.Login
+		}
+	})
+}

@@ -1,0 +1,143 @@
+// Package setup leads from an empty folder to a configuration file, one step at a time.
+package setup
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"pilotfish/app/clients/github"
+	"pilotfish/app/config/vault"
+	"pilotfish/app/store"
+)
+
+// draftName is the one stored secret that holds the Draft, so that each step is stored whole or not at all.
+const draftName = "PILOTFISH_SETUP"
+
+// Step is the page that is next.
+type Step string
+
+// The Steps, in order.
+const (
+	AskAddress Step = "address"
+	CreateApp  Step = "app"
+	InstallApp Step = "install"
+	AskSlack   Step = "slack"
+	AskModel   Step = "model"
+)
+
+// Draft is the answers so far.
+type Draft struct {
+	Address
+	// State ties GitHub's redirect to the manifest that was sent.
+	State string
+	App   github.NewApp
+	// Repository is one that the App is installed on. Reader and Coder are names that were free then.
+	Repository, Reader, Coder string
+	// Installer is who installed the App, if that webhook arrived. Heard means that any did.
+	Installer string
+	Heard     bool
+	// Slack is nil until it is answered, and empty if it was declined.
+	Slack *Slack
+}
+
+// Step is the first that is not done.
+func (d Draft) Step() Step {
+	switch {
+	case d.State == "":
+		return AskAddress
+	case d.App.ID == 0:
+		return CreateApp
+	case d.Repository == "":
+		return InstallApp
+	case d.Slack == nil:
+		return AskSlack
+	}
+	return AskModel
+}
+
+// Options say what to write, and where.
+type Options struct {
+	// Path is the configuration file, and Listen its server.listen.
+	Path, Listen string
+	// SlackAPIURL is empty for Slack itself.
+	SlackAPIURL string
+}
+
+// DataDir is the default of server.data_dir.
+func (o Options) DataDir() string { return filepath.Join(filepath.Dir(o.Path), "data") }
+
+// Setup is one set-up. Its steps go one at a time, each when Step names it; Draft and Hear may be called meanwhile.
+type Setup struct {
+	Options
+	vault vault.Vault
+
+	mu       sync.Mutex
+	draft    Draft
+	finished bool
+}
+
+// Resume starts a set-up, or goes on with the one in the database.
+func Resume(ctx context.Context, db *store.Store, o Options) (*Setup, error) {
+	s := &Setup{Options: o, vault: vault.Vault{Store: db, KeyFile: filepath.Join(filepath.Dir(o.Path), "pilotfish.key")}}
+	revision, err := db.Read(ctx).RevisionAfter(0)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := s.vault.All(ctx)
+	draft, begun := stored[draftName]
+	switch {
+	case revision != nil, len(stored) > 0 && !begun:
+		return nil, fmt.Errorf("%s is missing, but %s belongs to a Pilotfish that was set up; restore the file, or move that folder away to start afresh", o.Path, o.DataDir())
+	case begun:
+		err = json.Unmarshal([]byte(draft), &s.draft)
+	}
+	return s, err
+}
+
+// Writable fails unless the file could be written, which is better known before an App exists.
+func (o Options) Writable() error {
+	probe, err := os.CreateTemp(filepath.Dir(o.Path), ".pilotfish-")
+	if err != nil {
+		return fmt.Errorf("cannot set up %s: %w; name a file in a folder that exists and can be written, with --config FILE --setup", o.Path, errors.Unwrap(err))
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+// Draft is a copy of the answers.
+func (s *Setup) Draft() Draft {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.draft
+}
+
+// save keeps the change in memory also when storing fails: GitHub gives an App's secrets only once.
+func (s *Setup) save(ctx context.Context, change func(*Draft)) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.finished {
+		return nil
+	}
+	change(&s.draft)
+	text, err := json.Marshal(s.draft)
+	if err != nil {
+		return err
+	}
+	return s.vault.Set(context.WithoutCancel(ctx), draftName, string(text))
+}
+
+// Back takes back the last answer, unless it is one that GitHub has acted on.
+func (s *Setup) Back(ctx context.Context) error {
+	return s.save(ctx, func(d *Draft) {
+		switch d.Step() {
+		case CreateApp:
+			d.State = ""
+		case AskModel:
+			d.Slack = nil
+		}
+	})
+}

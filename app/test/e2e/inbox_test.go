@@ -1,0 +1,248 @@
+package e2e
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"pilotfish/app/demo/fake/fakegithub"
+	model "pilotfish/app/demo/fake/fakemodel"
+	"pilotfish/app/demo/fake/fakeslack"
+	"pilotfish/app/demo/stage"
+	"pilotfish/app/flow/report"
+	"pilotfish/app/task"
+	"pilotfish/app/test/testenv"
+)
+
+func (w *World) approvalCheck(sha string) (conclusion string) {
+	conclusion = "absent"
+	for _, check := range w.Repo.Checks(sha) {
+		if check.Name == report.CheckName {
+			conclusion = check.Conclusion
+		}
+	}
+	return conclusion
+}
+
+func (w *World) cardTo(user string) (card fakeslack.Message) {
+	for _, message := range w.Slack.Messages() {
+		if message.To == user {
+			card = message
+		}
+	}
+	return card
+}
+
+// failOnce has Slack answer the next call of a method with a fault.
+func (w *World) failOnce(method string, fault fakeslack.Fault) {
+	var failed atomic.Bool
+	w.Slack.SetFault(func(c fakeslack.Call) fakeslack.Fault {
+		if c.Method == method && !failed.Swap(true) {
+			return fault
+		}
+		return fakeslack.Fault{}
+	})
+}
+
+func TestApprovalOverSocketMode(t *testing.T) {
+	t.Parallel()
+	w := Start(t, Setup{Slack: "app_token: " + fakeslack.AppToken})
+	w.Slack.Connect(w.Server.URL() + "/nowhere")
+	w.Await("the socket", func() bool { return w.Slack.Sockets() > 0 })
+	w.Fix()
+	w.Slack.Disconnect()
+	w.Await("a new socket", func() bool { return w.Slack.Click(WriterSlack, w.Card(), "approve") == nil })
+	w.Settle()
+	Equal(w, "draft", w.OnlyPull().Draft, false)
+}
+
+func TestTwoPeopleAtOnceGiveOneDecision(t *testing.T) {
+	t.Parallel()
+	testenv.Databases(t, func(t *testing.T, url string) {
+		w := Start(t, Setup{Database: url, Agent: "reviewers: [octocat, Hubot]"})
+		_, pull := w.Fix()
+		var clicks sync.WaitGroup
+		for user, action := range map[string]string{WriterSlack: "approve", ColleagueSlack: "reject"} {
+			card := w.cardTo(user)
+			clicks.Go(func() {
+				if err := w.Slack.Click(user, card, action); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		clicks.Wait()
+		w.Settle()
+		pull = w.OnlyPull()
+		Equal(w, "exactly one of ready and closed", pull.Draft, !pull.Open)
+		Equal(w, "records", len(w.BotComments(pull.Number, "decision")), 1)
+		w.Contains(w.Whispered(), "Nothing was decided")
+		Equal(w, "the two cards", w.cardTo(WriterSlack).Plain(), w.cardTo(ColleagueSlack).Plain())
+	})
+}
+
+func TestOneThreadPerTaskAndACardToDecideOn(t *testing.T) {
+	t.Parallel()
+	w := Start(t, Setup{Agent: `avatar: "https://example.com/a.png", checks: ["true"]`})
+	number, pull := w.Fix()
+	w.Repo.FinishCheck(pull.HeadSHA, "test", "success", "")
+	w.Settle()
+	first := w.Card()
+	w.Contains(first.Plain()+string(first.Blocks), "fix the login timeout", "I raised the timeout.", "`fix.txt` +1 −0", "Checks passed", "CI:* passed",
+		"tokens in", "/compare/main..."+pull.HeadSHA, "example.com/a.png", "!Approve and merge")
+
+	w.Ask(number, "guide", model.Shell("seq 1 2000 > AGENTS.md"))
+	held := w.Card()
+	Equal(w, "thread", held.ThreadTS, first.TS)
+	w.Click(WriterSlack, held, "view_diff")
+	w.Contains(w.Slack.Views()[0].Plain(), "+1\n", "+1000\n", "+2000\n", "!…")
+}
+
+func TestLinkingReviewsAndTheSecondPerson(t *testing.T) {
+	t.Parallel()
+	w := Start(t, Setup{Agent: "second_person: true, allow: {merge: true}, reviewers: [unlinked, octocat]"})
+	const reviewer = "U0000000007"
+	w.Slack.AddUser(fakeslack.User{ID: reviewer, Name: "anything"})
+	address, code := w.BeginLink(reviewer, Unlinked)
+	_, page := w.Visit(w.Browser(), address)
+	w.Contains(page, "used already")
+	w.Contains(w.Command(ReaderSlack, code), "somebody else's")
+	w.Contains(w.Command(reviewer, code), "acts as unlinked")
+	w.Contains(w.Command(reviewer, code), "wrong")
+
+	w.Repo.RequireReviews("main", 1)
+	w.Repo.RequireCheck("main", report.CheckName)
+	w.Repo.RequireCheck("main", "test")
+	_, pull := w.Fix()
+	Equal(w, "check before the decision", w.approvalCheck(pull.HeadSHA), "")
+	w.Click(WriterSlack, w.cardTo(WriterSlack), "approve")
+	w.Contains(w.Whispered(), "second person")
+	w.Repo.Review(Writer, pull.Number, "approved", "")
+	w.Settle()
+	Equal(w, "check after the requester's own review", w.approvalCheck(pull.HeadSHA), "")
+
+	w.Click(reviewer, w.cardTo(reviewer), "approve_merge")
+	Equal(w, "check", w.approvalCheck(pull.HeadSHA), "success")
+	Equal(w, "review in their name", slices.ContainsFunc(w.Repo.Reviews(pull.Number), func(r fakegithub.Review) bool { return r.Author == Unlinked }), true)
+	Equal(w, "merged without its required check", w.OnlyPull().Merged, false)
+	w.Contains(w.cardTo(reviewer).Plain(), "review was submitted in the name of unlinked", "did not merge it")
+
+	number := w.Issue("Second")
+	w.Ask(number, "another", model.WriteFile("two.txt", "2"))
+	second := w.Repo.Pulls()[1]
+	w.Repo.FinishCheck(second.HeadSHA, "test", "success", "")
+	w.Click(reviewer, w.cardTo(reviewer), "approve_merge")
+	Equal(w, "merged", w.Repo.Pull(second.Number).Merged, true)
+	Equal(w, "status", w.Task(number).Status, task.Done)
+
+	sha, err := w.Repo.Push(Colleague, "theirs", map[string]string{"a.txt": "a"})
+	w.Must(err)
+	_, err = w.Repo.OpenPull(Colleague, fakegithub.NewPull{Title: "Theirs", Head: "theirs"})
+	w.Must(err)
+	w.Settle()
+	Equal(w, "check on a person's pull request", w.approvalCheck(sha), "success")
+}
+
+func TestHomeListsWhatWaitsAndStopsARun(t *testing.T) {
+	t.Parallel()
+	w := Start(t, Setup{Agents: Agent("mine", "owner: hubot, visibility: personal")})
+	w.Fix()
+	w.Must(w.Slack.OpenHome(WriterSlack))
+	busy, gate := w.Issue("Busy one"), w.Gate()
+	w.Model.Script("linger", model.Say("Never.").After(gate.Hold))
+	w.Repo.Comment(Writer, busy, "@acme-docs linger")
+	gate.Reached()
+	w.Digest()
+	w.Contains(w.Slack.Home(WriterSlack).Plain(), "review its pull request", "Login times out", "Busy one", "[Stop]", "Available", "!mine")
+	w.Must(w.Slack.Click(WriterSlack, w.Slack.Home(WriterSlack), "stop"))
+	w.Settle()
+	w.Contains(w.Status(busy), "Stopped by octocat")
+	w.Contains(w.Command(WriterSlack, "inbox"), "Login times out", "!Busy one")
+	w.Contains(w.Command(ColleagueSlack, "inbox"), "mine", "!Login times out")
+	w.Click(WriterSlack, w.Slack.Messages()[0], "approve")
+	w.Contains(w.Slack.Messages()[0].Plain(), "no GitHub review, since octocat asked")
+	w.Contains(w.Slack.Home(WriterSlack).Plain(), "!Login times out", "![Stop]")
+}
+
+func TestOneReminderAndThenTheChannel(t *testing.T) {
+	t.Parallel()
+	w := Start(t, Setup{Slack: "remind_after: 1s"})
+	w.Fix()
+	w.Await("the channel", func() bool { return len(w.Slack.Messages()) == 3 })
+	i := slices.IndexFunc(w.Slack.Messages(), func(m fakeslack.Message) bool { return m.Channel == stage.Channel })
+	reminder, fallback := w.Slack.Messages()[3-i], w.Slack.Messages()[i]
+	w.Contains(reminder.Plain(), "still waits")
+	w.Click(ColleagueSlack, fallback, "approve")
+	w.Contains(w.Slack.Messages()[0].Plain(), "Approved by hubot", "/pilotfish link", "![Approve]")
+}
+
+func TestWorkGoesOnWhileSlackIsDown(t *testing.T) {
+	t.Parallel()
+	w := Start(t, Setup{})
+	var down, limited atomic.Bool
+	down.Store(true)
+	w.Slack.SetFault(func(c fakeslack.Call) fakeslack.Fault {
+		if down.Load() {
+			return fakeslack.Fault{Status: 503}
+		} else if c.Method == "chat.postMessage" && !limited.Swap(true) {
+			return fakeslack.Fault{RetryAfter: time.Second}
+		}
+		return fakeslack.Fault{}
+	})
+	number := w.Issue("Down")
+	w.Model.Script("fix", model.WriteFile("fix.txt", "fixed"))
+	w.Repo.Comment(Writer, number, "@acme-coder fix")
+	w.AwaitStatus(number, "opened")
+	down.Store(false)
+	w.Settle()
+	Equal(w, "messages", len(w.Slack.Messages()), 1)
+	Equal(w, "recipient", w.Card().To, WriterSlack)
+}
+
+func TestALinkCannotContradictPeople(t *testing.T) {
+	t.Parallel()
+	w := Start(t, Setup{})
+	_, code := w.BeginLink(WriterSlack, Unlinked)
+	w.Contains(w.Command(WriterSlack, code), "Nothing was linked")
+	link, err := w.Read().LinkOfSlack(WriterSlack)
+	w.Must(err)
+	Equal(w, "link", link, nil)
+}
+
+func TestABrokenChannelLosesNobodysCard(t *testing.T) {
+	t.Parallel()
+	w := Start(t, Setup{Agent: "reviewers: [unlinked, octocat]"})
+	w.Slack.AddChannel(fakeslack.Channel{ID: stage.Channel, Archived: true})
+	w.failOnce("conversations.open", fakeslack.Fault{Status: 503})
+	w.Fix()
+	Equal(w, "recipient", w.Card().To, WriterSlack)
+}
+
+func TestLateCardsShareOneThread(t *testing.T) {
+	t.Parallel()
+	w := Start(t, Setup{})
+	var up atomic.Bool
+	w.Slack.SetFault(func(c fakeslack.Call) fakeslack.Fault {
+		if c.Method == "chat.postMessage" && !up.Load() {
+			return fakeslack.Fault{RetryAfter: time.Second}
+		}
+		return fakeslack.Fault{}
+	})
+	number := w.Issue("Late")
+	for i, request := range []string{"alpha", "omega"} {
+		w.Model.Script(request, model.WriteFile(request+".txt", "x"))
+		w.Repo.Comment(Writer, number, "@acme-coder "+request)
+		w.Await("a try to post", func() bool {
+			if w.Task(number) == nil {
+				return false
+			}
+			cards, err := w.Read().Cards(w.Task(number).ID)
+			return err == nil && len(cards) > i
+		})
+	}
+	up.Store(true)
+	w.Settle()
+	Equal(w, "messages", len(w.Slack.Messages()), 2)
+	Equal(w, "thread", w.Card().ThreadTS, w.Slack.Messages()[0].TS)
+}

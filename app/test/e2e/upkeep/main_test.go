@@ -1,0 +1,23 @@
+// Package upkeep_test checks what becomes of a Run when its CLI stalls or its provider refuses, and of a Computer's disk.
+package upkeep_test
+
+import (
+	"testing"
+
+	"pilotfish/app/test/e2e"
+)
+
+func TestMain(m *testing.M) {
+	e2e.Init()
+	m.Run()
+}
+
+func withEachCLI(t *testing.T, test func(t *testing.T, cli string)) {
+	t.Parallel()
+	for _, cli := range []string{"claude", "codex"} {
+		t.Run(cli, func(t *testing.T) {
+			t.Parallel()
+			test(t, cli)
+		})
+	}
+}

@@ -1,0 +1,250 @@
+// Package e2e runs the whole server against the stand-ins, as the people on GitHub and Slack would use it.
+package e2e
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"pilotfish/app/config"
+	"pilotfish/app/demo/fake/fakegithub"
+	"pilotfish/app/demo/fake/fakegithub/conform"
+	"pilotfish/app/demo/fake/fakeslack"
+	"pilotfish/app/demo/scripted"
+	"pilotfish/app/demo/stage"
+	"pilotfish/app/server"
+	"pilotfish/app/test/testenv"
+	"pilotfish/runner/sandbox"
+)
+
+// The people. Writer and Colleague have write access and Slack; Unlinked has only write access,
+// Reader only Slack, and Stranger neither.
+const (
+	Writer         = stage.Writer
+	WriterSlack    = stage.WriterSlack
+	Colleague      = "hubot"
+	ColleagueSlack = "U0000000002"
+	Reader         = "reader"
+	ReaderSlack    = "U0000000003"
+	Unlinked       = "unlinked"
+	Stranger       = "stranger"
+)
+
+// Init comes first in TestMain: the test program is also the sandbox's bridge and the scripted agent.
+func Init() {
+	sandbox.Init()
+	if len(os.Args) > 1 && os.Args[1] == stage.ScriptedCommand {
+		os.Exit(scripted.Main(os.Stdin, os.Stdout))
+	}
+}
+
+// Setup says how a World differs from the plain one. Its YAML is in flow style, as "key: value, key: value".
+type Setup struct {
+	// CLI is "claude" or "codex" for the real one in the sandbox, or empty for the scripted agent without.
+	CLI string
+	// Container, if set, holds keys of runner.container, and the CLI runs there.
+	Container string
+	Database  string
+	NoSlack   bool
+	Repo      fakegithub.RepoOptions
+	// Secrets replaces the secrets.env of the group "model".
+	Secrets string
+	// Agent, Space, Runner, Server and Slack add keys to acme-coder and those sections.
+	Agent, Space, Runner, Server, Slack string
+	// GitHub adds one key to that section.
+	GitHub string
+	// Groups and Agents add entries. The Agent acme-docs is always there.
+	Groups, Agents string
+	// More is whole lines at the top level.
+	More string
+}
+
+// World is a running server with one repository, acme/shop.
+type World struct {
+	*stage.Stage
+	T      *testing.T
+	Setup  Setup
+	Repo   *fakegithub.Repo
+	Server *server.Server
+
+	address string
+	stop    func()
+	log     lockedBuffer
+}
+
+type lockedBuffer struct {
+	mu sync.Mutex
+	bytes.Buffer
+}
+
+func (b *lockedBuffer) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.Buffer.Write(p)
+}
+
+// Log is what the server has logged.
+func (w *World) Log() string {
+	w.log.mu.Lock()
+	defer w.log.mu.Unlock()
+	return w.log.String()
+}
+
+// New makes the stand-ins, and starts no server.
+func New(t *testing.T, setup Setup) *World {
+	t.Helper()
+	if setup.CLI != "" {
+		testenv.CLI(t, setup.CLI)
+	}
+	set, err := stage.New(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(set.Close)
+	conform.Check(t, set.GitHub)
+	w := &World{Stage: set, T: t, Setup: setup, address: "127.0.0.1:0"}
+	setup.Repo.Name = cmp.Or(setup.Repo.Name, "acme/shop")
+	w.Repo = w.AddRepo(setup.Repo)
+	w.Slack.AddUser(fakeslack.User{ID: ColleagueSlack, Name: Colleague})
+	w.Slack.AddUser(fakeslack.User{ID: ReaderSlack, Name: Reader})
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(w.describe())
+		}
+	})
+	return w
+}
+
+// Start is New with a server.
+func Start(t *testing.T, setup Setup) *World {
+	t.Helper()
+	w := New(t, setup)
+	w.Serve()
+	return w
+}
+
+// AddRepo makes a repository with the usual people in it.
+func (w *World) AddRepo(o fakegithub.RepoOptions) *fakegithub.Repo {
+	repo, err := w.GitHub.AddRepo(o)
+	w.Must(err)
+	for _, login := range []string{Writer, Colleague, Unlinked} {
+		repo.Grant(login, fakegithub.Write)
+	}
+	repo.Grant(Reader, fakegithub.Read)
+	return repo
+}
+
+// ConfigPath is where WriteConfig writes.
+func (w *World) ConfigPath() string { return filepath.Join(w.Dir, "config.yaml") }
+
+// WriteConfig writes the file that Setup describes.
+func (w *World) WriteConfig() {
+	s := w.Setup
+	runtime, program, box, baseURL, key := config.Claude, w.Scripted, config.SandboxNone, w.ModelURL, "ANTHROPIC_API_KEY"
+	if s.CLI != "" {
+		runtime, program, box = s.CLI, testenv.CLI(w.T, s.CLI), config.SandboxBubblewrap
+	}
+	if s.Container != "" {
+		box = config.SandboxContainer + ", container: {" + s.Container + "}"
+	}
+	if s.CLI == config.Codex {
+		baseURL, key = baseURL+"/v1", "OPENAI_API_KEY"
+	}
+	join := func(parts ...string) string { return strings.TrimSuffix(strings.Join(parts, ", "), ", ") }
+	agent := func(name, more string) string {
+		if !strings.Contains(more, "variable_groups") {
+			more = join("variable_groups: [model]", more)
+		}
+		return "{" + join("name: "+name, "space: acme", "runtime: "+runtime, more) + "}"
+	}
+	text := w.GitHubConfig() + "  " + s.GitHub + "\n"
+	if !s.NoSlack {
+		text += w.SlackConfig()
+		if s.Slack != "" {
+			text += "  " + strings.ReplaceAll(s.Slack, ", ", "\n  ") + "\n"
+		}
+	}
+	if s.Database != "" {
+		text += fmt.Sprintf("database: {url: %q}\n", s.Database)
+	}
+	text += fmt.Sprintf("server: {%s}\n", join("data_dir: data", "listen: '"+w.address+"'", s.Server))
+	text += fmt.Sprintf("people: [{github: %s, slack: %s}, {github: %s, slack: %s}, {github: %s, slack: %s}]\n",
+		Writer, WriterSlack, Colleague, ColleagueSlack, Reader, ReaderSlack)
+	text += fmt.Sprintf("spaces: [{%s}]\n", join("name: acme", "repositories: [acme/*]", s.Space))
+	text += fmt.Sprintf("runner: {%s}\n", join("sandbox: "+box, s.Runner))
+	// The other Runtime must never be found on the PATH of whoever runs the tests.
+	other := map[string]string{config.Claude: config.Codex, config.Codex: config.Claude}[runtime]
+	text += fmt.Sprintf("runtimes: {%s: {path: %q, base_url: %q}, %s: {path: ./absent}}\n", runtime, program, baseURL, other)
+	text += fmt.Sprintf("variable_groups: {%s}\n", join("model: {secrets: {env: {"+cmp.Or(s.Secrets, key+": "+stage.ModelKey)+"}}}", s.Groups))
+	text += fmt.Sprintf("agents: [%s]\n", join(agent("acme-coder", join("assignee: acme-bot", s.Agent)), agent("acme-docs", ""), s.Agents))
+	w.Must(os.WriteFile(w.ConfigPath(), []byte(text+s.More), 0o600))
+}
+
+// Serve starts the server from Setup, on the same port as before.
+func (w *World) Serve() {
+	w.T.Helper()
+	listener, err := net.Listen("tcp", w.address)
+	w.Must(err)
+	w.address = listener.Addr().String()
+	w.WriteConfig()
+	cfg, err := config.Load(w.ConfigPath())
+	w.Must(err)
+	ctx, cancel := context.WithCancel(context.Background())
+	s, err := server.Open(ctx, cfg, server.Options{
+		Log: slog.New(slog.NewTextHandler(&w.log, nil)), Listener: listener, Clock: w.GitHub.Now, LeaseFor: time.Minute,
+	})
+	if err != nil {
+		cancel()
+		w.T.Fatal(err)
+	}
+	w.Server = s
+	w.Connect(s.URL())
+	stopped := make(chan error, 1)
+	go func() { stopped <- s.Run(ctx) }()
+	w.stop = sync.OnceFunc(func() {
+		cancel()
+		if err := <-stopped; err != nil {
+			w.T.Errorf("the server stopped with: %v", err)
+		}
+	})
+	w.T.Cleanup(w.stop)
+}
+
+// Stop ends the server as a second signal does.
+func (w *World) Stop() { w.stop() }
+
+// Must ends the test at an error.
+func (w *World) Must(err error) {
+	w.T.Helper()
+	if err != nil {
+		w.T.Fatal(err)
+	}
+}
+
+func (w *World) describe() string {
+	var text strings.Builder
+	for number := 1; number <= min(len(w.Repo.Issues())+len(w.Repo.Pulls()), 10); number++ {
+		for _, c := range w.Repo.Comments(number) {
+			fmt.Fprintf(&text, "--- #%d, %s:\n%.2000s\n", number, c.Author, c.Body)
+		}
+	}
+	for _, m := range append(w.Slack.Messages(), w.Slack.Ephemerals()...) {
+		fmt.Fprintf(&text, "--- Slack %s:\n%.1000s\n", m.Channel, m.Plain())
+	}
+	log := w.Log()
+	return text.String() + "--- log:\n" + log[max(0, len(log)-3000):]
+}
+
+// Agent is an entry for Setup.Agents.
+func Agent(name, settings string) string {
+	return "{name: " + name + ", space: acme, runtime: claude, variable_groups: [model], " + settings + "}"
+}
