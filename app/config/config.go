@@ -2,11 +2,13 @@
 package config
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
 
 	"pilotfish/runner/protocol"
+	"pilotfish/runner/redact"
 )
 
 // The Runtimes.
@@ -62,6 +64,7 @@ type Config struct {
 	Archived []Agent `yaml:"-"`
 
 	secrets  []Secret
+	redactor *redact.Redactor
 	snapshot *Snapshot
 	// watched lists the text files and the Skill folders that were read.
 	watched []string
@@ -231,6 +234,17 @@ func (c *Config) SecretValues() []string {
 		values = append(values, secret.Value())
 	}
 	return distinct(values)
+}
+
+// Redactor knows every secret.
+func (c *Config) Redactor() *redact.Redactor { return c.redactor }
+
+// Mask hides the secrets in text that is about to be stored or shown.
+func (c *Config) Mask(text string) string { return c.redactor.String(text) }
+
+// URL is the address of one of this server's paths, for people.
+func (c *Config) URL(path string) string {
+	return cmp.Or(c.Server.PublicURL, "http://"+c.Server.Listen) + path
 }
 
 // Files lists the configuration file, the key file and the secret files, which no agent may read.

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"pilotfish/runner/protocol"
+	"pilotfish/runner/redact"
 )
 
 // Problem is one fault in a configuration file.
@@ -87,7 +88,7 @@ func LoadWith(path string, options Options) (*Config, error) {
 		l.decodeInto("", root, c)
 		c.secrets = l.secrets
 		l.check(c)
-		c.snapshot, c.watched = l.snapshot, l.watched
+		c.snapshot, c.watched, c.redactor = l.snapshot, l.watched, redact.New(c.SecretValues()...)
 	}
 	if options.From != nil {
 		l.problems = slices.DeleteFunc(l.problems, func(p Problem) bool { return ownKey.MatchString(p.Key) })

@@ -15,6 +15,7 @@ import (
 
 	"pilotfish/agents/skill"
 	"pilotfish/runner/protocol"
+	"pilotfish/runner/redact"
 )
 
 // ownKey matches the keys that Adopt does not take from a revision.
@@ -108,6 +109,6 @@ func (c *Config) Adopt(revision *Config) (*Config, []string) {
 			next.secrets = append(next.secrets, secret)
 		}
 	}
-	next.watched = distinct(slices.Concat(c.watched, revision.watched))
+	next.watched, next.redactor = distinct(slices.Concat(c.watched, revision.watched)), redact.New(next.SecretValues()...)
 	return &next, restart
 }

@@ -40,7 +40,7 @@ type Parts struct {
 
 // Repo is the client for one repository.
 func (p *Parts) Repo(r task.Repo) *github.Repo {
-	return p.GitHub.Repo(r.InstallationID, r.RepoID, r.RepoName)
+	return p.GitHub.Repo(r)
 }
 
 // Authorize refuses anyone who lacks write access at this moment.

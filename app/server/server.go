@@ -17,7 +17,6 @@ import (
 	"pilotfish/app/clients/slack"
 	"pilotfish/app/config"
 	"pilotfish/app/config/reload"
-	"pilotfish/app/config/vault"
 	"pilotfish/app/entry/computers"
 	"pilotfish/app/entry/githubbot"
 	"pilotfish/app/entry/slackbot"
@@ -76,10 +75,7 @@ func (s *Server) open(ctx context.Context, cfg *config.Config, o Options) (err e
 	if s.live, err = reload.Start(ctx, cfg, s.Store, s.Log); err != nil {
 		return err
 	}
-	s.Config, cfg = s.live.Config, s.live.Config()
-	if s.Box, err = vault.NewBox(cfg.GitHub.PrivateKey.Value()); err != nil {
-		return err
-	}
+	s.Config, s.Box, cfg = s.live.Config, s.live.Box(), s.live.Config()
 	s.GitHub, err = github.New(github.Options{
 		AppID: cfg.GitHub.AppID, PrivateKey: []byte(cfg.GitHub.PrivateKey.Value()),
 		APIURL: cfg.GitHub.APIURL, WebURL: cfg.GitHub.WebURL, Clock: o.Clock, Ledger: s.Store,

@@ -14,6 +14,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"pilotfish/app/task"
+
 	"github.com/bradleyfalzon/ghinstallation/v2"
 	gh "github.com/google/go-github/v66/github"
 )
@@ -146,9 +148,9 @@ func (a *App) user(ctx context.Context, login string) (*gh.User, error) {
 
 // Repo names a repository. Its tokens are narrowed to repoID, so a stale name
 // can never lead a write to another repository.
-func (a *App) Repo(installationID, repoID int64, fullName string) *Repo {
-	owner, name, _ := strings.Cut(fullName, "/")
-	return &Repo{in: a.installation(installationID), id: repoID, owner: owner, name: name}
+func (a *App) Repo(r task.Repo) *Repo {
+	owner, name, _ := strings.Cut(r.RepoName, "/")
+	return &Repo{in: a.installation(r.InstallationID), id: r.RepoID, owner: owner, name: name}
 }
 
 var repoName = regexp.MustCompile(`^([\w-]+)/([\w.-]+)$`)

@@ -12,6 +12,7 @@ import (
 	"pilotfish/app/clients/github"
 	"pilotfish/app/demo/fake/fakegithub"
 	"pilotfish/app/demo/fake/fakegithub/conform"
+	"pilotfish/app/task"
 )
 
 func TestNewNamesTheBadOption(t *testing.T) {
@@ -71,7 +72,7 @@ func TestFindRepoAndGet(t *testing.T) {
 func TestAStaleNameReachesNoOtherRepository(t *testing.T) {
 	w := setUp(t)
 	other, _ := w.addRepo(fakegithub.RepoOptions{Name: "acme/other"})
-	stale := w.app.Repo(w.remote.InstallationID, w.remote.ID, other.Name)
+	stale := w.app.Repo(task.Repo{InstallationID: w.remote.InstallationID, RepoID: w.remote.ID, RepoName: other.Name})
 	notFound(t, errorOf(stale.Get(t.Context())))
 	refused(t, errorOf(stale.CreateComment(t.Context(), 1, "private words")), 403, "not accessible")
 	equal(t, len(other.Comments(1)), 0)
@@ -121,7 +122,7 @@ func redirect(status int, to string) fakegithub.Fault {
 
 func TestRedirects(t *testing.T) {
 	w, ctx := setUp(t), t.Context()
-	renamed := w.app.Repo(w.remote.InstallationID, w.remote.ID, "acme/old")
+	renamed := w.app.Repo(task.Repo{InstallationID: w.remote.InstallationID, RepoID: w.remote.ID, RepoName: "acme/old"})
 	comments := w.fake.APIURL + "/repos/acme/app/issues/1/comments"
 
 	w.fake.SetFault(fakegithub.Once("POST", "/comments", redirect(307, comments)))

@@ -11,6 +11,7 @@ import (
 
 	"pilotfish/app/clients/github"
 	"pilotfish/app/demo/fake/fakegithub"
+	"pilotfish/app/task"
 )
 
 // onFakeWeb makes the stand-in the host of attachments too.
@@ -18,7 +19,7 @@ func (w *world) onFakeWeb() *world {
 	o := w.options()
 	o.WebURL = w.fake.WebURL
 	w.app = must(github.New(o))
-	w.repo = w.app.Repo(w.remote.InstallationID, w.remote.ID, w.remote.Name)
+	w.repo = w.app.Repo(task.Repo{InstallationID: w.remote.InstallationID, RepoID: w.remote.ID, RepoName: w.remote.Name})
 	return w
 }
 

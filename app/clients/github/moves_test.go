@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"pilotfish/app/demo/fake/fakegithub"
+	"pilotfish/app/task"
 )
 
 func TestRenamesAndTransfers(t *testing.T) {
@@ -20,7 +21,7 @@ func TestRenamesAndTransfers(t *testing.T) {
 	equal(t, installation, w.remote.InstallationID)
 	equal(t, found.Name, "globex/shop")
 
-	repo := w.app.Repo(installation, found.ID, found.Name)
+	repo := w.app.Repo(task.Repo{InstallationID: installation, RepoID: found.ID, RepoName: found.Name})
 	other, theirs := w.addRepo(fakegithub.RepoOptions{Name: "globex/other", Private: true})
 	moved := w.remote.TransferIssue("octocat", 1, other)
 	notFound(t, errorOf(repo.Issue(ctx, 1)))

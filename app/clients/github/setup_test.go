@@ -9,6 +9,7 @@ import (
 	"pilotfish/app/clients/github"
 	"pilotfish/app/demo/fake/fakegithub"
 	"pilotfish/app/demo/fake/fakegithub/conform"
+	"pilotfish/app/task"
 )
 
 // world is a client, and one private repository with issue 1 on the stand-in.
@@ -35,7 +36,7 @@ func (w *world) options() github.Options {
 func (w *world) addRepo(o fakegithub.RepoOptions) (*fakegithub.Repo, *github.Repo) {
 	remote := must(w.fake.AddRepo(o))
 	remote.OpenIssue("octocat", fakegithub.NewIssue{Title: "Login times out", Body: "After 5 s.", Labels: []string{"bug"}, Assignees: []string{"hubot"}})
-	return remote, w.app.Repo(remote.InstallationID, remote.ID, remote.Name)
+	return remote, w.app.Repo(task.Repo{InstallationID: remote.InstallationID, RepoID: remote.ID, RepoName: remote.Name})
 }
 
 // sent counts the requests whose path ends this way.

@@ -55,6 +55,9 @@ func Start(ctx context.Context, file *config.Config, s *store.Store, log *slog.L
 // Config is the configuration in force.
 func (l *Live) Config() *config.Config { return l.current.Load() }
 
+// Box encrypts what the database keeps secret.
+func (l *Live) Box() vault.Box { return l.box }
+
 // Problem says why the last edit is not in force, or is "".
 func (l *Live) Problem() string {
 	if problem := l.problem.Load(); problem != nil {

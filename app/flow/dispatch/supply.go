@@ -175,7 +175,7 @@ func (d *Dispatcher) beside(ctx context.Context, agent *config.Agent, t *task.Ta
 			if !t.Private {
 				return nil, templates.Refuse("beside_private", agent.Name)
 			}
-			permission, err := d.GitHub.Repo(installation, repo.ID, repo.Name).Permission(ctx, run.Requester.Login)
+			permission, err := d.GitHub.Repo(task.Repo{InstallationID: installation, RepoID: repo.ID, RepoName: repo.Name}).Permission(ctx, run.Requester.Login)
 			if err != nil {
 				return nil, err
 			} else if !permission.CanRead() {

@@ -15,6 +15,7 @@ import (
 	"pilotfish/app/auth/signin"
 	"pilotfish/app/clients/github"
 	"pilotfish/app/config"
+	"pilotfish/app/task"
 )
 
 const askAgain = "check that this machine reaches github.api_url, and try again"
@@ -104,7 +105,7 @@ func (a *appExam) installed(ctx context.Context) (_ string, err error) {
 		}
 		for _, repo := range repos {
 			if space, ok := a.cfg.SpaceOf(repo.Name); ok {
-				a.repos = append(a.repos, installedRepo{a.app.Repo(in.ID, repo.ID, repo.Name), repo.Name, space.Name})
+				a.repos = append(a.repos, installedRepo{a.app.Repo(task.Repo{InstallationID: in.ID, RepoID: repo.ID, RepoName: repo.Name}), repo.Name, space.Name})
 			}
 		}
 	}

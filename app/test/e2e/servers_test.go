@@ -76,7 +76,7 @@ func TestServersShareGitHubsBudget(t *testing.T) {
 	w, second := startTwo(t, Setup{})
 	number, passed := w.Issue("Busy"), 0
 	for i := range 90 {
-		repo := []*server.Server{w.Server, second}[i%2].GitHub.Repo(w.Repo.InstallationID, w.Repo.ID, "acme/shop")
+		repo := []*server.Server{w.Server, second}[i%2].GitHub.Repo(task.Repo{InstallationID: w.Repo.InstallationID, RepoID: w.Repo.ID, RepoName: "acme/shop"})
 		if _, err := repo.CreateComment(t.Context(), number, "Hello"); err == nil {
 			passed++
 		}

@@ -1,6 +1,7 @@
 package fakegithub
 
 import (
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -77,6 +78,15 @@ func getPermission(c *call) *response {
 	}
 	reply.User.RoleName = &reply.RoleName
 	return answer(http.StatusOK, reply)
+}
+
+func listCollaborators(c *call) *response {
+	logins := slices.DeleteFunc(slices.Sorted(maps.Keys(c.s.users)), func(login string) bool { return c.repo.role(login) == None })
+	return page(c, logins, func(login string) *gh.User {
+		user, role := c.s.wireUser(login), c.repo.role(login)
+		user.RoleName, user.Permissions = new(string(role)), map[string]bool{"pull": true, "push": role != Read && role != Triage, "admin": role == Admin}
+		return user
+	})
 }
 
 func getBranch(c *call) *response {
