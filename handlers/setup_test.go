@@ -65,7 +65,7 @@ func (s site) post(what, path string, header http.Header, body io.Reader, want i
 
 func (s site) wantJobs(want int64) {
 	s.Helper()
-	if got, err := s.store.Read(s.Context()).PendingJobs(); got != want || err != nil {
+	if got, err := s.store.Jobs.Pending(s.Context()); got != want || err != nil {
 		s.Errorf("%d jobs, want %d; error %v", got, want, err)
 	}
 }

@@ -106,7 +106,7 @@ func (p *play) review(ctx context.Context) error {
 }
 
 func (p *play) quiet(ctx context.Context) bool {
-	pending, err := p.store.Read(ctx).PendingJobs()
+	pending, err := p.store.Jobs.Pending(ctx)
 	return err == nil && pending == 0
 }
 

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"log/slog"
 	"sync/atomic"
-	"time"
 
 	"pilotfish/app/clients/github"
 	"pilotfish/app/clients/slack"
@@ -109,14 +108,4 @@ func (p *Parts) SecretInputs(run *task.Run) (answers map[string]string, err erro
 	}
 	err = json.Unmarshal(plain, &answers)
 	return answers, err
-}
-
-// NotYet, returned from a job, has it run again after that long. It is no fault.
-type NotYet time.Duration
-
-func (NotYet) Error() string { return "not yet" }
-
-// Afterwards is for recording that a job failed, which may be because its time ran out.
-func Afterwards(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 }

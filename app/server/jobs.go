@@ -15,13 +15,12 @@ import (
 	"pilotfish/app/entry/automation"
 	"pilotfish/app/entry/console"
 	"pilotfish/app/entry/githubbot"
-	"pilotfish/app/flow"
 	"pilotfish/app/flow/inbox"
 	"pilotfish/app/flow/intake"
 	"pilotfish/app/flow/publish"
 	"pilotfish/app/flow/report"
 	"pilotfish/app/ops/upkeep"
-	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/runner/mirror"
 )
 
@@ -47,15 +46,15 @@ func (s *Server) addJobs(dataDir string) {
 	add(s, keeper.FindMisses)
 	add(s, keeper.Prune)
 	add(s, keeper.Alert)
-	store.Every(s.Store, upkeep.MissesEvery, store.FindMisses{})
-	store.Every(s.Store, upkeep.PruneEvery, store.Prune{})
+	s.Store.Jobs.Every(upkeep.MissesEvery, jobs.FindMisses{})
+	s.Store.Jobs.Every(upkeep.PruneEvery, jobs.Prune{})
 	add(s, reporter.Remind)
 	add(s, reporter.Home)
 	add(s, reporter.Check)
 	add(s, reporter.Review)
 	add(s, reporter.Tell)
 	add(s, automation.Automation{Parts: s.Parts}.Fire)
-	store.Every(s.Store, automation.Interval, store.FireSchedules{})
+	s.Store.Jobs.Every(automation.Interval, jobs.FireSchedules{})
 	s.Store.OnWorkflow(intake.Intake{Parts: s.Parts}.Proceed)
 }
 
@@ -74,22 +73,22 @@ func (s *Server) surviving(work func() error) (err error) {
 }
 
 // add gives every job the same manners: wait out a rate limit, drop what was refused for good, retry the rest.
-func add[J store.Job](s *Server, work func(context.Context, J, store.Try) error) {
+func add[J jobs.Job](s *Server, work func(context.Context, J, jobs.Try) error) {
 	var failedTurns atomic.Int32
-	store.Work(s.Store, func(ctx context.Context, job J, try store.Try) error {
+	jobs.Work(s.Store.Jobs, func(ctx context.Context, job J, try jobs.Try) error {
 		err := s.surviving(func() error { return work(ctx, job, try) })
 		if err == nil {
 			failedTurns.Store(0)
 			return nil
 		}
-		if wait, ok := errors.AsType[flow.NotYet](err); ok {
-			return store.Later(time.Now().Add(time.Duration(wait)))
+		if jobs.PutOff(err) {
+			return err
 		}
 		if limited, ok := errors.AsType[*github.RateLimited](err); ok {
-			return store.Later(limited.Until)
+			return jobs.NotYet(time.Until(limited.Until))
 		}
 		if limited, ok := errors.AsType[*slack.RateLimited](err); ok {
-			return store.Later(limited.Until)
+			return jobs.NotYet(time.Until(limited.Until))
 		}
 		if github.Permanent(err) || slack.Permanent(err) || try.Last {
 			s.Log.Error("job given up", "job", job.Kind(), "args", job, "error", err)
@@ -98,7 +97,7 @@ func add[J store.Job](s *Server, work func(context.Context, J, store.Try) error)
 				if failedTurns.Add(1)%patientTurns != 0 {
 					return nil
 				}
-			} else if _, alerting := any(job).(store.Alert); alerting || errors.Is(err, github.ErrNotFound) {
+			} else if _, alerting := any(job).(jobs.Alert); alerting || errors.Is(err, github.ErrNotFound) {
 				// What was deleted needs no telling.
 				return nil
 			}
@@ -109,7 +108,7 @@ func add[J store.Job](s *Server, work func(context.Context, J, store.Try) error)
 	})
 }
 
-func (s *Server) takeDelivery(ctx context.Context, job store.TakeDelivery, try store.Try) error {
+func (s *Server) takeDelivery(ctx context.Context, job jobs.TakeDelivery, try jobs.Try) error {
 	s.Store.GiveWay()
 	delivery, err := s.Store.Read(ctx).Delivery(job.ID)
 	if err != nil || delivery.Outcome != "" {

@@ -12,6 +12,7 @@ import (
 	"pilotfish/app/flow"
 	"pilotfish/app/ops/upkeep"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 )
 
 func TestAPeriodicJobThatKeepsPanickingIsGivenUpAloud(t *testing.T) {
@@ -28,7 +29,7 @@ func TestAPeriodicJobThatKeepsPanickingIsGivenUpAloud(t *testing.T) {
 	const good = 3
 	var turns atomic.Int32
 	giveUps := make(chan []*store.Audit, 2)
-	add(s, func(ctx context.Context, _ store.Prune, _ store.Try) error {
+	add(s, func(ctx context.Context, _ jobs.Prune, _ jobs.Try) error {
 		switch turns.Add(1) {
 		case good:
 			return nil
@@ -42,11 +43,11 @@ func TestAPeriodicJobThatKeepsPanickingIsGivenUpAloud(t *testing.T) {
 		panic("out of range")
 	})
 	add(s, upkeep.Upkeep{Parts: s.Parts}.Alert)
-	store.Every(db, 10*time.Millisecond, store.Prune{})
-	if err := db.StartJobs(ctx); err != nil {
+	db.Jobs.Every(10*time.Millisecond, jobs.Prune{})
+	if err := db.Jobs.Start(ctx); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = db.StopJobs(context.Background()) })
+	t.Cleanup(func() { _ = db.Jobs.Stop(context.Background()) })
 
 	next := func() []*store.Audit {
 		select {

@@ -134,7 +134,7 @@ func (s *Server) Drain() {
 // stopped, and their Runs go on from the work so far at the next start.
 func (s *Server) Run(ctx context.Context) error {
 	defer s.close()
-	if err := s.Store.StartJobs(ctx); err != nil {
+	if err := s.Store.Jobs.Start(ctx); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -171,7 +171,7 @@ func (s *Server) Run(ctx context.Context) error {
 	defer endGrace()
 	// The last Runs' results are jobs by now. Those that do not get out in time wait for the next start.
 	for ctx.Err() == nil {
-		if pending, _ := s.Store.Read(grace).PendingJobs(); pending == 0 {
+		if pending, _ := s.Store.Jobs.Pending(grace); pending == 0 {
 			break
 		}
 		time.Sleep(50 * time.Millisecond)
@@ -182,7 +182,7 @@ func (s *Server) Run(ctx context.Context) error {
 	}
 	background.Wait()
 	s.Log.Info("stopping")
-	return errors.Join(err, webErr, s.Store.StopJobs(grace))
+	return errors.Join(err, webErr, s.Store.Jobs.Stop(grace))
 }
 
 func webServer(handler http.Handler, log *slog.Logger) *http.Server {

@@ -4,22 +4,9 @@ import (
 	"time"
 
 	"pilotfish/app/ops/metrics"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 )
-
-// FireSchedules stores a Delivery for each schedule that is due.
-type FireSchedules struct{ onIntake }
-
-// Tell sends a person one direct message, once per Key. Text is Markdown.
-type Tell struct {
-	onReport
-	Key   string `json:"key"`
-	Login string `json:"login"`
-	Text  string `json:"text"`
-}
-
-func (FireSchedules) Kind() string { return "fire_schedules" }
-func (Tell) Kind() string          { return "tell" }
 
 // Schedule says up to when a schedule's times are dealt with. Digest names its configuration.
 type Schedule struct {
@@ -44,7 +31,7 @@ func (tx *Tx) Receive(d *Delivery) (bool, error) {
 		tx.Count(func(c *metrics.Counters) { c.Stored(d.Source) })
 	}
 	if isNew && d.Outcome == "" {
-		tx.Enqueue(TakeDelivery{ID: d.ID})
+		tx.Enqueue(jobs.TakeDelivery{ID: d.ID})
 	}
 	return isNew, err
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"gorm.io/gorm/clause"
 
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 )
 
@@ -32,7 +33,7 @@ func (q Queries) LastPushed(p *task.Pull) (*task.Change, error) {
 // SaveChange stores a Change of a locked Task, and has its Run's comment brought up to date.
 func (tx *Tx) SaveChange(c *task.Change) error {
 	tx.Stir(c.TaskID)
-	tx.Enqueue(ReportRun{ID: c.RunID})
+	tx.Enqueue(jobs.ReportRun{ID: c.RunID})
 	return tx.save(c)
 }
 
@@ -45,7 +46,7 @@ func (tx *Tx) MoveChange(c *task.Change, to task.ChangeState) error {
 		return err
 	}
 	if to == task.Publishing {
-		tx.Enqueue(PublishChange{ID: c.ID})
+		tx.Enqueue(jobs.PublishChange{ID: c.ID})
 	}
 	return nil
 }

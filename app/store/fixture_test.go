@@ -20,6 +20,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/schema"
 
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/test/testenv"
 )
 
@@ -40,7 +41,7 @@ type record struct {
 	Rows map[string]json.RawMessage
 }
 
-var fixtureJob = ReportRun{ID: 1}
+var fixtureJob = jobs.ReportRun{ID: 1}
 
 func readFile(t *testing.T, path ...string) []byte {
 	t.Helper()
@@ -103,7 +104,7 @@ func dumpFile(url string) string {
 func loadFixture(t *testing.T, dir, url string) *Store {
 	o, driver, address := Options{URL: url, Dir: t.TempDir(), Log: options(t, url).Log}, "pgx", url
 	if url == "" {
-		driver, address = sqlite.DriverName, filepath.Join(o.Dir, sqliteFile)
+		driver, address = sqlite.DriverName, filepath.Join(o.Dir, SQLiteFile)
 	}
 	db, err := sql.Open(driver, address)
 	check(t, err)
@@ -198,13 +199,13 @@ func goOn(t *testing.T, s *Store) {
 		t.Errorf("the next id is %d", next.ID)
 	}
 	worked := make(chan bool, 1)
-	Work(s, func(_ context.Context, job ReportRun, _ Try) error {
+	jobs.Work(s.Jobs, func(_ context.Context, job jobs.ReportRun, _ jobs.Try) error {
 		if job == fixtureJob {
 			worked <- true
 		}
 		return nil
 	})
-	check(t, s.StartJobs(t.Context()))
+	check(t, s.Jobs.Start(t.Context()))
 	receive(t, "the pending job", worked)
-	check(t, s.StopJobs(t.Context()))
+	check(t, s.Jobs.Stop(t.Context()))
 }

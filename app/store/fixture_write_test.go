@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -12,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"pilotfish/app/store/cluster"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/app/test/testenv"
 )
@@ -104,10 +107,14 @@ func writeFixture(t *testing.T, dir string, sums map[string]string) {
 	made := record{Migrations: sums, Rows: map[string]json.RawMessage{}}
 	for _, url := range []string{"", testenv.Postgres(t)} {
 		// It does not join the servers, whose table is to have only the made-up row.
-		s := newStore(options(t, url))
+		s, o := new(Store), options(t, url)
 		t.Cleanup(s.Close)
-		check(t, s.connect(t.Context(), options(t, url)))
-		check(t, s.openJobs())
+		check(t, s.connect(t.Context(), o))
+		var err error
+		s.member, err = cluster.Join(t.Context(), nil, o.Log)
+		check(t, err)
+		s.Jobs, err = jobs.Open(s.db, s.pool, s.member, o.Log)
+		check(t, err)
 		check(t, s.Write(t.Context(), func(tx *Tx) error {
 			for _, row := range fixtureRows() {
 				of := schemaOf(t, s, row)
@@ -152,9 +159,7 @@ func dumpSQLite(t *testing.T, s *Store) string {
 var forPsql = regexp.MustCompile(`(?m)^(--.*|\\.*|SET .*|)\n`)
 
 func dumpPostgres(t *testing.T, url string) string {
-	file, err := os.Create(filepath.Join(t.TempDir(), "dump"))
+	dump, err := exec.Command("pg_dump", "--inserts", "--no-owner", "--no-privileges", "--dbname="+url).Output()
 	check(t, err)
-	defer file.Close()
-	check(t, dump(t.Context(), url, file, "--inserts"))
-	return forPsql.ReplaceAllString(string(readFile(t, file.Name())), "")
+	return forPsql.ReplaceAllString(string(dump), "")
 }

@@ -19,12 +19,12 @@ var ErrUnused = errors.New("the database has no tables yet")
 
 // Inspect opens a database for Read alone. Unlike Open, it makes, migrates and announces nothing.
 func Inspect(ctx context.Context, o Options) (*Store, error) {
-	s := newStore(o)
+	s := new(Store)
 	var err error
 	if o.URL == "" {
-		err = s.readSQLite(filepath.Join(o.Dir, sqliteFile))
+		err = s.readSQLite(filepath.Join(o.Dir, SQLiteFile))
 	} else {
-		err = s.openPostgres(ctx, o.URL, "database.url")
+		err = s.openPostgres(ctx, o.URL)
 	}
 	if err == nil {
 		err = s.readable(ctx)

@@ -3,6 +3,7 @@ package store
 import (
 	"strings"
 
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 )
 
@@ -40,8 +41,8 @@ func (tx *Tx) SaveItem(i *task.Item) error {
 		}
 	}
 	tx.Stir(i.TaskID)
-	tx.Enqueue(ReportRun{ID: i.RunID})
-	tx.Enqueue(ReportItem{ID: i.ID})
+	tx.Enqueue(jobs.ReportRun{ID: i.RunID})
+	tx.Enqueue(jobs.ReportItem{ID: i.ID})
 	return nil
 }
 

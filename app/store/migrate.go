@@ -5,12 +5,12 @@ import (
 	"database/sql"
 	"embed"
 	"fmt"
-	"log/slog"
 	"strings"
+
+	"pilotfish/app/store/jobs"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/pressly/goose/v3"
-	"github.com/riverqueue/river/rivermigrate"
 )
 
 // Migrations are written once, for PostgreSQL. SQLite differs only in these type names.
@@ -37,15 +37,11 @@ func (s *Store) migrate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	db, err := s.writer.DB()
-	if err != nil {
-		return err
-	}
 	dialect := goose.DialectSQLite3
 	if s.postgres() {
 		dialect = goose.DialectPostgres
 	}
-	provider, err := goose.NewProvider(dialect, db, nil, goose.WithGoMigrations(migrations...))
+	provider, err := goose.NewProvider(dialect, s.db, nil, goose.WithGoMigrations(migrations...))
 	if err != nil {
 		return err
 	}
@@ -59,11 +55,7 @@ func (s *Store) migrate(ctx context.Context) error {
 	if _, err := provider.Up(ctx); err != nil {
 		return fmt.Errorf("cannot migrate the database: %w", err)
 	}
-	queue, err := rivermigrate.New(s.driver, &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
-	if err == nil {
-		_, err = queue.Migrate(ctx, rivermigrate.DirectionUp, nil)
-	}
-	if err != nil {
+	if err := jobs.Migrate(ctx, s.db, s.pool); err != nil {
 		return fmt.Errorf("cannot migrate the job tables: %w", err)
 	}
 	return nil

@@ -42,24 +42,3 @@ func (q Queries) DueMisses(source string, limit int) ([]*Miss, error) {
 func (s *Store) SaveMiss(ctx context.Context, m *Miss) error {
 	return s.Write(ctx, func(tx *Tx) error { return tx.save(m) })
 }
-
-// FindMisses has failed webhooks delivered again.
-type FindMisses struct{ onUpkeep }
-
-// Prune deletes what has outlived its retention.
-type Prune struct{ onUpkeep }
-
-// Alert tells the fallback channel that the audit log has a fault in it.
-type Alert struct {
-	onReport
-	// Key is the same for one kind of fault within one day.
-	Key  string `json:"key"`
-	Text string `json:"text"`
-}
-
-type onUpkeep struct{}
-
-func (onUpkeep) queue() string  { return "upkeep" }
-func (FindMisses) Kind() string { return "find_misses" }
-func (Prune) Kind() string      { return "prune" }
-func (Alert) Kind() string      { return "alert" }

@@ -6,6 +6,7 @@ import (
 	"gorm.io/gorm/clause"
 
 	"pilotfish/agents/trace"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 )
 
@@ -58,7 +59,7 @@ func (tx *Tx) SaveRun(r *task.Run) error {
 		return err
 	}
 	tx.Stir(r.TaskID)
-	tx.Enqueue(ReportRun{ID: r.ID})
+	tx.Enqueue(jobs.ReportRun{ID: r.ID})
 	return nil
 }
 
@@ -169,7 +170,7 @@ func (tx *Tx) ReportReady(agent string) error {
 	var ids []int64
 	err := tx.db.Model(&task.Run{}).Where("ready AND agent = ?", agent).Pluck("id", &ids).Error
 	for _, id := range ids {
-		tx.Enqueue(ReportRun{ID: id})
+		tx.Enqueue(jobs.ReportRun{ID: id})
 	}
 	return err
 }

@@ -6,11 +6,13 @@ import (
 	"io"
 	"net"
 	"net/url"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/test/testenv"
 )
 
@@ -88,20 +90,20 @@ func receive[T any](t *testing.T, what string, from <-chan T) (value T) {
 }
 
 func startJobs(t *testing.T, s *Store) {
-	check(t, s.StartJobs(t.Context()))
-	t.Cleanup(func() { check(t, s.StopJobs(context.Background())) })
+	check(t, s.Jobs.Start(t.Context()))
+	t.Cleanup(func() { check(t, s.Jobs.Stop(context.Background())) })
 }
 
 // announce has each turn of a periodic job, which shows who leads, sent on the channel.
-func announce(s *Store, interval time.Duration, job ReportHome, turns chan<- string) {
-	Work(s, func(_ context.Context, job ReportHome, _ Try) error {
+func announce(s *Store, interval time.Duration, job jobs.ReportHome, turns chan<- string) {
+	jobs.Work(s.Jobs, func(_ context.Context, job jobs.ReportHome, _ jobs.Try) error {
 		select {
 		case turns <- job.User:
 		default:
 		}
 		return nil
 	})
-	Every(s, interval, job)
+	s.Jobs.Every(interval, job)
 }
 
 func TestWorkOfACutOffServerPassesOnAfterItStops(t *testing.T) {
@@ -112,8 +114,8 @@ func TestWorkOfACutOffServerPassesOnAfterItStops(t *testing.T) {
 	var inside atomic.Int32
 	tries, leaders := make(chan *Store, 9), make(chan string, 9)
 	for s, name := range map[*Store]string{first: "first", second: "second"} {
-		announce(s, time.Hour, ReportHome{User: name}, leaders)
-		Work(s, func(ctx context.Context, _ ReportRun, try Try) error {
+		announce(s, time.Hour, jobs.ReportHome{User: name}, leaders)
+		jobs.Work(s.Jobs, func(ctx context.Context, _ jobs.ReportRun, try jobs.Try) error {
 			return s.Exclusive(ctx, "key", func() error {
 				defer inside.Add(-1)
 				if inside.Add(1) > 1 {
@@ -131,7 +133,7 @@ func TestWorkOfACutOffServerPassesOnAfterItStops(t *testing.T) {
 	if leader := receive(t, "a leader", leaders); leader != "first" {
 		t.Fatalf("%s leads", leader)
 	}
-	check(t, first.Enqueue(t.Context(), ReportRun{ID: 1}))
+	check(t, first.Enqueue(t.Context(), jobs.ReportRun{ID: 1}))
 	receive(t, "the first try", tries)
 	startJobs(t, second)
 
@@ -144,17 +146,18 @@ func TestWorkOfACutOffServerPassesOnAfterItStops(t *testing.T) {
 		continue
 	}
 	t.Logf("job and leadership passed on in %v", time.Since(pulled))
-	if err := first.Exclusive(t.Context(), "other key", func() error { return nil }); !errors.Is(err, errCutOff) {
+	if err := first.Exclusive(t.Context(), "other key", func() error { return nil }); err == nil || !strings.Contains(err.Error(), "lost touch with PostgreSQL") {
 		t.Errorf("a lock while cut off: %v", err)
 	}
 
-	old, back := first.presence.current(), first.Changed()
+	back := first.Changed()
 	link.set(false)
 	receive(t, "the wake after an outage", back)
-	for first.presence.current() == old {
-		pause(t.Context(), 10*time.Millisecond)
+	for deadline := time.Now().Add(45 * time.Second); first.Exclusive(t.Context(), "key", func() error { return nil }) != nil; time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("no lock after the outage")
+		}
 	}
-	check(t, first.Exclusive(t.Context(), "key", func() error { return nil }))
 }
 
 func TestLockOutlivesItsConnections(t *testing.T) {
@@ -178,11 +181,11 @@ func TestLockOutlivesItsConnections(t *testing.T) {
 
 func TestRestartTakesOverJobsAndLeadership(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *Store) {
-		check(t, s.Enqueue(t.Context(), ReportHome{User: "cut short"}))
+		check(t, s.Enqueue(t.Context(), jobs.ReportHome{User: "cut short"}))
 		check(t, s.writer.Exec("UPDATE river_job SET state = 'running', attempted_at = CURRENT_TIMESTAMP").Error)
 		check(t, s.writer.Exec("INSERT INTO river_leader (leader_id, elected_at, expires_at) VALUES ('killed', CURRENT_TIMESTAMP, '2999-01-01 00:00:00')").Error)
 		turns := make(chan string, 99)
-		announce(s, 100*time.Millisecond, ReportHome{User: "periodic"}, turns)
+		announce(s, 100*time.Millisecond, jobs.ReportHome{User: "periodic"}, turns)
 		startJobs(t, s)
 		for seen := map[string]int{}; seen["cut short"] == 0 || seen["periodic"] < 2; {
 			seen[receive(t, "the old job, and two turns of the periodic one", turns)]++

@@ -3,7 +3,6 @@ package store
 
 import (
 	"context"
-	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -16,15 +15,13 @@ import (
 	"github.com/glebarez/sqlite"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver"
-	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"gorm.io/driver/postgres"
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
 
 	"pilotfish/app/ops/metrics"
+	"pilotfish/app/store/cluster"
+	"pilotfish/app/store/jobs"
 
 	"pilotfish/app/task"
 )
@@ -32,9 +29,10 @@ import (
 // ErrNotFound is returned for an id that names no row.
 var ErrNotFound = gorm.ErrRecordNotFound
 
-const sqliteFile = "pilotfish.db"
+// SQLiteFile is the database's name in the data directory.
+const SQLiteFile = "pilotfish.db"
 
-// poolConnections is for queries. River's listener and presence have one more each.
+// poolConnections is for queries. River's listener and the cluster have one more each.
 const poolConnections = 12
 
 // Options say which database to open.
@@ -50,22 +48,17 @@ type Store struct {
 	// Counters count what this process has committed.
 	Counters *metrics.Counters
 
+	// Jobs is nil in a Store that is only inspected.
+	Jobs *jobs.Queue
+
 	reader, writer *gorm.DB
-	// pool and presence are nil on SQLite.
+	// db is the writer's connections, and pool is nil on SQLite.
+	db       *sql.DB
 	pool     *pgxpool.Pool
-	presence *presence
-	// id names this process to River and to other servers.
-	id       string
-	driver   riverdriver.Driver[*sql.Tx]
-	jobs     *river.Client[*sql.Tx]
-	workers  *river.Workers
-	locks    locks
+	member   *cluster.Member
 	arrivals arrivals
-	wake     signal
-	log      *slog.Logger
 	closers  []func()
-	// proceed is set by OnWorkflow.
-	proceed func(*Tx, *task.Task) error
+	proceed  func(*Tx, *task.Task) error
 }
 
 // Now is the time as both databases keep it.
@@ -73,13 +66,14 @@ func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
 
 // Open connects and migrates.
 func Open(ctx context.Context, o Options) (*Store, error) {
-	s := newStore(o)
+	s := &Store{Counters: metrics.New()}
 	err := s.connect(ctx, o)
-	if err == nil && s.postgres() {
-		err = s.join(ctx)
+	if err == nil {
+		s.member, err = cluster.Join(ctx, s.pool, o.Log)
 	}
 	if err == nil {
-		err = s.openJobs()
+		s.closers = append(s.closers, s.member.Leave)
+		s.Jobs, err = jobs.Open(s.db, s.pool, s.member, o.Log)
 	}
 	if err != nil {
 		s.Close()
@@ -88,8 +82,11 @@ func Open(ctx context.Context, o Options) (*Store, error) {
 	return s, nil
 }
 
-func newStore(o Options) *Store {
-	return &Store{Counters: metrics.New(), id: rand.Text(), log: o.Log, workers: river.NewWorkers()}
+// Migrate brings a database to this program's format, and stores nothing else in it.
+func Migrate(ctx context.Context, o Options) error {
+	s := new(Store)
+	defer s.Close()
+	return s.connect(ctx, o)
 }
 
 func (s *Store) connect(ctx context.Context, o Options) error {
@@ -97,7 +94,7 @@ func (s *Store) connect(ctx context.Context, o Options) error {
 	if o.URL == "" {
 		err = s.openSQLite(o.Dir)
 	} else {
-		err = s.openPostgres(ctx, o.URL, "database.url")
+		err = s.openPostgres(ctx, o.URL)
 	}
 	if err != nil {
 		return err
@@ -113,7 +110,7 @@ func (s *Store) openSQLite(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return fmt.Errorf("cannot make the data directory: %w; check server.data_dir", err)
 	}
-	path, err := filepath.Abs(filepath.Join(dir, sqliteFile))
+	path, err := filepath.Abs(filepath.Join(dir, SQLiteFile))
 	if err != nil {
 		return err
 	}
@@ -142,17 +139,16 @@ func (s *Store) openSQLite(dir string) error {
 	if err != nil {
 		return err
 	}
-	s.writer, s.driver = writer, &promptDriver{Driver: riversqlite.New(pool), due: map[string]bool{}}
+	s.writer, s.db = writer, pool
 	s.reader, _, err = connect("_pragma=query_only(1)", 4)
 	return err
 }
 
-// openPostgres names setting, where the address came from, in its errors.
-func (s *Store) openPostgres(ctx context.Context, address, setting string) error {
+func (s *Store) openPostgres(ctx context.Context, address string) error {
 	config, err := pgxpool.ParseConfig(address)
 	if err != nil {
 		// The parser's message can quote the password.
-		return fmt.Errorf("%s is not a PostgreSQL URL; write it as postgres://USER:PASSWORD@HOST:5432/DATABASE", setting)
+		return errors.New("database.url is not a PostgreSQL URL; write it as postgres://USER:PASSWORD@HOST:5432/DATABASE")
 	}
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = 5 * time.Second
@@ -167,13 +163,21 @@ func (s *Store) openPostgres(ctx context.Context, address, setting string) error
 	db := stdlib.OpenDBFromPool(s.pool)
 	s.closers = append(s.closers, func() { _ = db.Close() })
 	if s.writer, err = gorm.Open(postgres.New(postgres.Config{Conn: db}), gormConfig()); err != nil {
-		return fmt.Errorf("cannot reach PostgreSQL: %w; check %s", err, setting)
+		return fmt.Errorf("cannot reach PostgreSQL: %w; check database.url", err)
 	}
-	s.reader, s.driver = s.writer, riverdatabasesql.NewWithPgxListener(db, s.pool)
+	s.reader, s.db = s.writer, db
 	return nil
 }
 
 func (s *Store) postgres() bool { return s.pool != nil }
+
+// Exclusive runs work while no server runs other work under that key. Within a job it never waits for that.
+func (s *Store) Exclusive(ctx context.Context, key string, work func() error) error {
+	return s.member.Exclusive(ctx, key, func(context.Context) error { return work() })
+}
+
+// Changed is closed when a Task next changes, on any server. Take it before looking.
+func (s *Store) Changed() <-chan struct{} { return s.member.Changed.Next() }
 
 // Ping reports whether the database answers.
 func (s *Store) Ping(ctx context.Context) error {

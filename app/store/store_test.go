@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -14,6 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/test/testenv"
 )
 
@@ -52,7 +54,7 @@ func together(t *testing.T, n int, work func(i int) error) {
 
 func wantJobs(t *testing.T, s *Store, want int64) {
 	t.Helper()
-	if got, err := s.Read(t.Context()).PendingJobs(); got != want || err != nil {
+	if got, err := s.Jobs.Pending(t.Context()); got != want || err != nil {
 		t.Fatalf("%d jobs, want %d; error %v", got, want, err)
 	}
 }
@@ -61,8 +63,8 @@ func TestJobsCommitWithTheirTransaction(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *Store) {
 		write := func(last func(*Tx) error) error {
 			return s.Write(t.Context(), func(tx *Tx) error {
-				tx.Enqueue(ReportRun{ID: 1})
-				tx.Enqueue(ReportRun{ID: 1})
+				tx.Enqueue(jobs.ReportRun{ID: 1})
+				tx.Enqueue(jobs.ReportRun{ID: 1})
 				if isNew, err := tx.Once("act"); !isNew {
 					t.Errorf("the act outlived a rollback; error %v", err)
 				}
@@ -71,7 +73,9 @@ func TestJobsCommitWithTheirTransaction(t *testing.T) {
 		}
 		failure := errors.New("failure")
 		// The jobs are in the table by the time of this failure.
-		if err := write(func(tx *Tx) error { return errors.Join(tx.insertJobs(t.Context()), failure) }); !errors.Is(err, failure) {
+		if err := write(func(tx *Tx) error {
+			return errors.Join(s.Jobs.Insert(t.Context(), tx.db.Statement.ConnPool.(*sql.Tx), &tx.Batch), failure)
+		}); !errors.Is(err, failure) {
 			t.Fatal(err)
 		}
 		wantJobs(t, s, 0)
@@ -92,16 +96,16 @@ func TestRepeatedDeliveryHasOneJob(t *testing.T) {
 func TestFailedJobIsTriedAgain(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *Store) {
 		done := make(chan int64, 1)
-		Work(s, func(_ context.Context, job ReportRun, try Try) error {
+		jobs.Work(s.Jobs, func(_ context.Context, job jobs.ReportRun, try jobs.Try) error {
 			if try.Number == 1 {
 				return errors.New("not yet")
 			}
 			done <- job.ID
 			return nil
 		})
-		check(t, s.Write(t.Context(), func(tx *Tx) error { tx.Enqueue(ReportRun{ID: 7}); return nil }))
-		check(t, s.StartJobs(t.Context()))
-		defer func() { check(t, s.StopJobs(t.Context())) }()
+		check(t, s.Write(t.Context(), func(tx *Tx) error { tx.Enqueue(jobs.ReportRun{ID: 7}); return nil }))
+		check(t, s.Jobs.Start(t.Context()))
+		defer func() { check(t, s.Jobs.Stop(t.Context())) }()
 		select {
 		case id := <-done:
 			if id != 7 {
@@ -172,4 +176,34 @@ func TestSQLiteFilesArePrivate(t *testing.T) {
 			t.Errorf("%s has mode %v", name, info.Mode())
 		}
 	}
+}
+
+func TestJobsBehindALockLeaveTheirWorkersFree(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *Store) {
+		const blocked, free = 12, 99
+		done := make(chan int64, blocked+1)
+		jobs.Work(s.Jobs, func(ctx context.Context, job jobs.ReportRun, try jobs.Try) error {
+			return s.Exclusive(ctx, fmt.Sprint(job.ID == free), func() error {
+				if try.Number != 1 {
+					t.Errorf("being put off used up %d tries", try.Number-1)
+				}
+				done <- job.ID
+				return nil
+			})
+		})
+		startJobs(t, s)
+		check(t, s.Exclusive(t.Context(), "false", func() error {
+			for id := range int64(blocked) {
+				check(t, s.Enqueue(t.Context(), jobs.ReportRun{ID: id}))
+			}
+			check(t, s.Enqueue(t.Context(), jobs.ReportRun{ID: free}))
+			if id := receive(t, "the job that needs another lock", done); id != free {
+				t.Errorf("job %d ran inside the lock", id)
+			}
+			return nil
+		}))
+		for range blocked {
+			receive(t, "the jobs that were put off", done)
+		}
+	})
 }

@@ -2,14 +2,16 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"reflect"
 	"strings"
 
-	"github.com/riverqueue/river"
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
 	"pilotfish/app/ops/metrics"
+	"pilotfish/app/store/cluster"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 )
 
@@ -22,9 +24,8 @@ func (s *Store) Read(ctx context.Context) Queries { return Queries{s.reader.With
 // Tx is a transaction. Nothing in it may call GitHub or Slack.
 type Tx struct {
 	Queries
-	store    *Store
-	jobs     []river.InsertManyParams
-	enqueued map[Job]bool
+	jobs.Batch
+	store *Store
 	// locked holds each locked Task, and stirred those whose Runs, Changes or Items changed.
 	locked  map[int64]*task.Task
 	stirred map[int64]bool
@@ -33,7 +34,7 @@ type Tx struct {
 
 // Write commits what work does together with the jobs that it causes.
 func (s *Store) Write(ctx context.Context, work func(*Tx) error) error {
-	tx := &Tx{store: s, enqueued: map[Job]bool{}, locked: map[int64]*task.Task{}, stirred: map[int64]bool{}}
+	tx := &Tx{store: s, locked: map[int64]*task.Task{}, stirred: map[int64]bool{}}
 	err := s.writer.WithContext(ctx).Transaction(func(db *gorm.DB) error {
 		tx.db = db
 		if err := work(tx); err != nil {
@@ -45,25 +46,36 @@ func (s *Store) Write(ctx context.Context, work func(*Tx) error) error {
 			}
 		}
 		if len(tx.stirred) > 0 && s.postgres() {
-			if err := db.Exec("SELECT pg_notify(?, ?)", changedTopic, s.id).Error; err != nil {
+			if err := db.Exec("SELECT pg_notify(?, ?)", cluster.ChangedTopic, s.member.ID).Error; err != nil {
 				return err
 			}
 		}
-		return tx.insertJobs(ctx)
+		return s.Jobs.Insert(ctx, db.Statement.ConnPool.(*sql.Tx), &tx.Batch)
 	})
 	if err != nil {
 		return err
 	}
-	if driver, ok := s.driver.(*promptDriver); ok {
-		driver.announce(tx.jobs)
-	}
+	s.Jobs.Announce(&tx.Batch)
 	for _, count := range tx.counts {
 		count(s.Counters)
 	}
 	if len(tx.stirred) > 0 {
-		s.wake.fire()
+		s.member.Changed.Fire()
 	}
 	return nil
+}
+
+// Enqueue commits jobs that no change of state goes with.
+func (s *Store) Enqueue(ctx context.Context, due ...jobs.Job) error {
+	if len(due) == 0 {
+		return nil
+	}
+	return s.Write(ctx, func(tx *Tx) error {
+		for _, job := range due {
+			tx.Enqueue(job)
+		}
+		return nil
+	})
 }
 
 // LockTask must come before reading anything of the Task that will be changed.
@@ -125,15 +137,15 @@ func (tx *Tx) save(row any) error {
 	return tx.db.Save(row).Error
 }
 
-// cleanText replaces what PostgreSQL refuses in text: NUL, and bytes that are not UTF-8.
-func cleanText(text string) string {
+// CleanText replaces what PostgreSQL refuses in text: NUL, and bytes that are not UTF-8.
+func CleanText(text string) string {
 	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\uFFFD"), "\uFFFD")
 }
 
 func cleanStrings(row reflect.Value) {
 	for _, field := range row.Fields() {
 		if field.Kind() == reflect.String {
-			field.SetString(cleanText(field.String()))
+			field.SetString(CleanText(field.String()))
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"pilotfish/app/config"
 	"pilotfish/app/store"
+	"pilotfish/app/store/backup"
 )
 
 func backupCommand() *cobra.Command {
@@ -23,7 +24,7 @@ func backupCommand() *cobra.Command {
 		// An interrupted backup removes what it wrote.
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
-		if err := store.Backup(ctx, store.Options{URL: cfg.Database.URL.Value(), Dir: cfg.Server.DataDir}, args[0]); err != nil {
+		if err := backup.Write(ctx, store.Options{URL: cfg.Database.URL.Value(), Dir: cfg.Server.DataDir}, args[0]); err != nil {
 			return err
 		}
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. To restore it you also need the configuration, the App's key and any server.key_file.\n", args[0])

@@ -16,6 +16,7 @@ import (
 
 	"pilotfish/app/config"
 	"pilotfish/app/store"
+	"pilotfish/app/store/backup"
 	"pilotfish/runner/filelock"
 )
 
@@ -66,7 +67,7 @@ func targetURL(to string) (string, error) {
 	return to, nil
 }
 
-func copyDatabase(ctx context.Context, cfg *config.Config, url string) ([]store.Copied, error) {
+func copyDatabase(ctx context.Context, cfg *config.Config, url string) ([]backup.Copied, error) {
 	if cfg.Database.URL.Given() {
 		return nil, errors.New("database.url is set, so this configuration does not use SQLite; leave it out until the copy is made")
 	}
@@ -80,5 +81,5 @@ func copyDatabase(ctx context.Context, cfg *config.Config, url string) ([]store.
 		return nil, fmt.Errorf("cannot use the data directory: %w; check server.data_dir", err)
 	}
 	defer lock.Release()
-	return store.Copy(ctx, store.Options{URL: url, Dir: dir, Log: slog.Default()})
+	return backup.Copy(ctx, store.Options{URL: url, Dir: dir, Log: slog.Default()})
 }

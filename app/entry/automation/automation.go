@@ -19,6 +19,7 @@ import (
 	"pilotfish/app/flow/intake"
 	"pilotfish/app/ops/upkeep"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -39,7 +40,7 @@ func delivery(source string, e config.Errand, id string) *store.Delivery {
 func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:32] }
 
 // Take launches what a stored Delivery asks for, and says what came of it.
-func (a Automation) Take(ctx context.Context, d *store.Delivery, try store.Try) (string, error) {
+func (a Automation) Take(ctx context.Context, d *store.Delivery, try jobs.Try) (string, error) {
 	var e config.Errand
 	req := task.Request{Key: d.Source + ":" + d.GUID, Kind: task.KindScheduled, Trigger: task.BySchedule}
 	if schedule, ok := a.Config().Schedule(d.Event); ok && d.Source == FromSchedule {
@@ -81,8 +82,8 @@ func (a Automation) Take(ctx context.Context, d *store.Delivery, try store.Try) 
 }
 
 // turnDown gives a refused launch's outcome, and the message that its person gets once a day for each cause.
-func turnDown(source string, e config.Errand, refusal task.Refusal) (string, store.Tell) {
+func turnDown(source string, e config.Errand, refusal task.Refusal) (string, jobs.Tell) {
 	text := templates.Say("errand_refused", source, e.Name, templates.Markdown(refusal))
 	key := store.Now().Format(time.DateOnly) + ":" + e.Responsible + ":" + digest(text)
-	return "refused: " + templates.Plain(string(refusal)), store.Tell{Key: key, Login: e.Responsible, Text: text}
+	return "refused: " + templates.Plain(string(refusal)), jobs.Tell{Key: key, Login: e.Responsible, Text: text}
 }

@@ -16,6 +16,7 @@ import (
 	"pilotfish/app/config"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -29,7 +30,7 @@ func (a Automation) Receive(ctx context.Context, in *config.Integration, headerI
 	// A refused event does not use up its id, so that it can be put right and sent again.
 	d := delivery(FromIntegration, in.Errand(), rand.Text())
 	id, inputs, refusal := a.read(in, headerID, body)
-	var tell store.Tell
+	var tell jobs.Tell
 	if refusal != "" {
 		d.Outcome, tell = turnDown(FromIntegration, in.Errand(), refusal)
 	} else {

@@ -9,13 +9,14 @@ import (
 
 	"pilotfish/app/config"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 )
 
 // Interval is how often schedules are looked at, and so how late one may fire.
 const Interval = 15 * time.Second
 
 // Fire is the periodic job.
-func (a Automation) Fire(ctx context.Context, _ store.FireSchedules, _ store.Try) error {
+func (a Automation) Fire(ctx context.Context, _ jobs.FireSchedules, _ jobs.Try) error {
 	return a.FireAt(ctx, store.Now())
 }
 

@@ -10,7 +10,7 @@ import (
 	"pilotfish/app/flow/inbox"
 	"pilotfish/app/flow/intake"
 	"pilotfish/app/markdown"
-	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -130,5 +130,5 @@ func (t taking) tell(ctx context.Context, c Command, template string, view any) 
 	if err != nil {
 		return err
 	}
-	return t.Store.Enqueue(ctx, store.Reply{Key: "told:" + t.key(c.Agent), Repo: t.e.repo(), Thread: t.e.about().Number, Text: text})
+	return t.Store.Enqueue(ctx, jobs.Reply{Key: "told:" + t.key(c.Agent), Repo: t.e.repo(), Thread: t.e.about().Number, Text: text})
 }

@@ -14,6 +14,7 @@ import (
 	"pilotfish/app/flow/inbox"
 	"pilotfish/app/flow/intake"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -32,7 +33,7 @@ type taking struct {
 }
 
 // Take acts on a stored event, and says what came of it.
-func (s *Surface) Take(ctx context.Context, delivery *store.Delivery, try store.Try) (string, error) {
+func (s *Surface) Take(ctx context.Context, delivery *store.Delivery, try jobs.Try) (string, error) {
 	e, err := Parse(delivery.Event, []byte(delivery.Payload))
 	if err != nil {
 		return "", err
@@ -71,7 +72,7 @@ func (t taking) intake() intake.Intake { return intake.Intake{Parts: t.Parts} }
 func (t taking) take(ctx context.Context) (string, error) {
 	if head := t.e.about().Head; t.e.newHead() {
 		own := t.e.about().User.Type == "Bot" && strings.HasPrefix(head.Ref, task.BranchPrefix)
-		if err := t.Store.Enqueue(ctx, store.ReportCheck{Repo: t.e.repo(), SHA: head.SHA, Own: own}); err != nil {
+		if err := t.Store.Enqueue(ctx, jobs.ReportCheck{Repo: t.e.repo(), SHA: head.SHA, Own: own}); err != nil {
 			return "", err
 		}
 		if t.e.Action == "opened" && t.e.Sender.Type != "User" {
@@ -209,7 +210,7 @@ func (t taking) admit(ctx context.Context, agent string) error {
 
 // answer turns how an act went into the delivery's outcome, and into a reply where the person needs one.
 func (t taking) answer(ctx context.Context, agent, done string, err error) (string, error) {
-	reply := store.Reply{Key: "refusal:" + t.key(agent), Repo: t.e.repo(), Thread: t.e.about().Number}
+	reply := jobs.Reply{Key: "refusal:" + t.key(agent), Repo: t.e.repo(), Thread: t.e.about().Number}
 	refusal, refused := errors.AsType[task.Refusal](err)
 	if refused && refusal != flow.ErrNoAccess {
 		err = cmp.Or(t.checkFlood(), err)

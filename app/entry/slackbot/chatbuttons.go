@@ -8,7 +8,7 @@ import (
 
 	"pilotfish/app/clients/github"
 	"pilotfish/app/flow/report"
-	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -99,7 +99,7 @@ func (a *act) postToTask(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	reply := store.Reply{Key: fmt.Sprintf("posted:%d:%d", run.ID, issue.Number), Repo: chat.Repo, Thread: issue.Number, Text: text}
+	reply := jobs.Reply{Key: fmt.Sprintf("posted:%d:%d", run.ID, issue.Number), Repo: chat.Repo, Thread: issue.Number, Text: text}
 	if err := a.Store.Enqueue(ctx, reply); err != nil {
 		return err
 	}
@@ -137,5 +137,5 @@ func (a *act) confirmPlan(ctx context.Context) error {
 			return err
 		}
 	}
-	return a.Store.Enqueue(ctx, store.ReportRun{ID: run.ID})
+	return a.Store.Enqueue(ctx, jobs.ReportRun{ID: run.ID})
 }

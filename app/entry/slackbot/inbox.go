@@ -9,6 +9,7 @@ import (
 	"pilotfish/app/flow/intake"
 	"pilotfish/app/flow/report"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -37,7 +38,7 @@ func (a *act) home(ctx context.Context) error {
 		return err
 	}
 	return a.Store.Write(ctx, func(tx *store.Tx) error {
-		tx.Enqueue(store.ReportHome{User: a.UserID})
+		tx.Enqueue(jobs.ReportHome{User: a.UserID})
 		_, err := tx.Once(report.HomeKey(a.UserID))
 		return err
 	})

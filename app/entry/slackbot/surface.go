@@ -16,6 +16,7 @@ import (
 	"pilotfish/app/flow/report"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -106,7 +107,7 @@ func (a *act) identify(ctx context.Context) (err error) {
 }
 
 // Take acts on a stored act, and says what came of it.
-func (s *Surface) Take(ctx context.Context, delivery *store.Delivery, try store.Try) (string, error) {
+func (s *Surface) Take(ctx context.Context, delivery *store.Delivery, try jobs.Try) (string, error) {
 	sealed, _ := base64.StdEncoding.DecodeString(delivery.Payload)
 	plain, err := s.Box.Open(Source, sealed)
 	if s.Slack == nil || err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"pilotfish/app/flow/intake"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/runner/protocol"
 	"pilotfish/templates"
@@ -78,7 +79,7 @@ func (d *Dispatcher) complete(tx *store.Tx, t *task.Task, run *task.Run, result 
 		return err
 	}
 	if run.Target.Pull != 0 && run.Trigger != task.ByRebase && run.ChatID == 0 {
-		tx.Enqueue(store.ReportReview{RunID: run.ID})
+		tx.Enqueue(jobs.ReportReview{RunID: run.ID})
 	}
 	if wish := task.LastOutput(outputs, task.OutStatus); wish != nil {
 		t.Wish = task.Status(wish.Target)

@@ -8,6 +8,7 @@ import (
 
 	"pilotfish/agents/trace"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/runner/protocol"
 	"pilotfish/templates"
@@ -106,10 +107,10 @@ func (d *Dispatcher) Trace(ctx context.Context, lease protocol.Lease, events []t
 			if err := run.Move(task.Running, now); err != nil {
 				return err
 			}
-			tx.Enqueue(store.ReportProgress{ID: run.ID})
+			tx.Enqueue(jobs.ReportProgress{ID: run.ID})
 		}
 		if at, booked := run.NextProgress(now); booked {
-			tx.EnqueueAt(store.ReportProgress{ID: run.ID}, at)
+			tx.EnqueueAt(jobs.ReportProgress{ID: run.ID}, at)
 		}
 		return tx.SaveRunQuietly(run)
 	})

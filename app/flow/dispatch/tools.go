@@ -12,6 +12,7 @@ import (
 
 	"pilotfish/app/flow/intake"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/runner/protocol"
 	"pilotfish/templates"
@@ -169,6 +170,6 @@ func record(tx *store.Tx, t *task.Task, run *task.Run, o *task.Output) error {
 		return err
 	}
 	text, err := templates.Render("remark", templates.Remark{Agent: run.Agent, Body: o.Body})
-	tx.Enqueue(store.Reply{Key: fmt.Sprintf("output:%d", o.ID), Repo: t.Repo, Thread: run.Thread, Text: text, Minor: true})
+	tx.Enqueue(jobs.Reply{Key: fmt.Sprintf("output:%d", o.ID), Repo: t.Repo, Thread: run.Thread, Text: text, Minor: true})
 	return err
 }

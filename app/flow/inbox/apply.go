@@ -11,6 +11,7 @@ import (
 	"pilotfish/app/clients/github"
 	"pilotfish/app/flow/report"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -64,7 +65,7 @@ type applying struct {
 }
 
 // Apply readies, merges or closes the pull request of a decided Item, and records the decision there.
-func (in Inbox) Apply(ctx context.Context, job store.ApplyDecision, try store.Try) (err error) {
+func (in Inbox) Apply(ctx context.Context, job jobs.ApplyDecision, try jobs.Try) (err error) {
 	q, a := in.Store.Read(ctx), &applying{Inbox: in}
 	if a.item, err = q.Item(job.ItemID); err != nil {
 		return err
@@ -87,7 +88,7 @@ func (in Inbox) Apply(ctx context.Context, job store.ApplyDecision, try store.Tr
 		return err
 	}
 	return in.Store.WithTask(ctx, a.task.ID, func(tx *store.Tx, t *task.Task) error {
-		tx.Enqueue(store.Reply{Key: fmt.Sprintf("decision:%d", a.item.ID), Repo: t.Repo, Thread: a.pull.Number, Text: text})
+		tx.Enqueue(jobs.Reply{Key: fmt.Sprintf("decision:%d", a.item.ID), Repo: t.Repo, Thread: a.pull.Number, Text: text})
 		return tx.SaveItem(a.item)
 	})
 }
@@ -167,7 +168,7 @@ func (a *applying) review(ctx context.Context) error {
 
 func (a *applying) merge(ctx context.Context) error {
 	// The branch's rules may well require our own check.
-	err := report.Reporter{Parts: a.Parts}.Check(ctx, store.ReportCheck{Repo: a.task.Repo, SHA: a.item.SHA, Own: true}, store.Try{})
+	err := report.Reporter{Parts: a.Parts}.Check(ctx, jobs.ReportCheck{Repo: a.task.Repo, SHA: a.item.SHA, Own: true}, jobs.Try{})
 	if err != nil && !github.Permanent(err) {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"pilotfish/app/flow"
 	"pilotfish/app/flow/intake"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -151,7 +152,7 @@ func conclude(tx *store.Tx, t *task.Task, item *task.Item, d task.Decision) erro
 		}
 	}
 	if item.Kind == task.ReviewChange {
-		tx.Enqueue(store.ApplyDecision{ItemID: item.ID})
+		tx.Enqueue(jobs.ApplyDecision{ItemID: item.ID})
 		if d.Verdict.Accepts() {
 			return nil
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -23,7 +24,7 @@ func (in Intake) Park(ctx context.Context, req task.Request, label string) error
 			return err
 		}
 		tx.Stir(t.ID)
-		tx.Enqueue(store.Reply{Key: "backlog:" + req.Key, Repo: req.Repo, Thread: req.Subject.Number, Text: templates.Say("backlog", req.Agent, label)})
+		tx.Enqueue(jobs.Reply{Key: "backlog:" + req.Key, Repo: req.Repo, Thread: req.Subject.Number, Text: templates.Say("backlog", req.Agent, label)})
 		t.Wish = task.Backlog
 		return reopen(t)
 	})

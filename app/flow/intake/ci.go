@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"pilotfish/app/clients/github"
-	"pilotfish/app/flow"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -28,7 +28,7 @@ func (in Intake) Checked(ctx context.Context, repo task.Repo, branch, sha string
 	if pull == nil {
 		// A quick check can end before the pull request is on record.
 		if t, _ := in.Store.Read(ctx).TaskOnBranch(repo.RepoID, branch); t != nil && t.Status == task.InProgress && time.Since(at) < time.Minute {
-			return "", flow.NotYet(time.Second)
+			return "", jobs.NotYet(time.Second)
 		}
 		return "ignored: belongs to no Task", err
 	}
@@ -53,7 +53,7 @@ func (in Intake) Checked(ctx context.Context, repo task.Repo, branch, sha string
 		return "CI " + string(state), err
 	}
 	if running && time.Since(at) < ciPatience {
-		return "", flow.NotYet(time.Minute)
+		return "", jobs.NotYet(time.Minute)
 	}
 	return "CI failed", in.fixCI(ctx, repo, pull, sha, failed)
 }
@@ -68,7 +68,7 @@ func (in Intake) noteCI(ctx context.Context, pull *task.Pull, sha string, state 
 		if review, err := tx.LastReview(t.ID); err != nil {
 			return err
 		} else if review != nil {
-			tx.Enqueue(store.ReportItem{ID: review.ID})
+			tx.Enqueue(jobs.ReportItem{ID: review.ID})
 		}
 		return tx.SavePull(pull)
 	})

@@ -12,6 +12,7 @@ import (
 	"pilotfish/app/flow"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -102,7 +103,7 @@ func (in Intake) Start(ctx context.Context, req task.Request, along func(*store.
 			return err
 		}
 		if !req.Unseen && run.Thread != 0 && (req.ReviewID == 0 || req.InlineID != 0) {
-			tx.Enqueue(store.Acknowledge{RunID: run.ID, CommentID: cmp.Or(req.InlineID, req.CommentID), Inline: req.InlineID != 0})
+			tx.Enqueue(jobs.Acknowledge{RunID: run.ID, CommentID: cmp.Or(req.InlineID, req.CommentID), Inline: req.InlineID != 0})
 		}
 		return nil
 	})

@@ -11,6 +11,7 @@ import (
 
 	"pilotfish/app/config"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -120,7 +121,7 @@ func (in Intake) Proceed(tx *store.Tx, t *task.Task) error {
 	}
 	t.Workflow = nil
 	text := templates.Say("workflow_ended", w.Name, w.Steps[index].Name, templates.Markdown(in.URL(fmt.Sprintf("/tasks/%d", t.ID))), templates.Markdown(refusal))
-	tx.Enqueue(store.Tell{Key: fmt.Sprintf("workflow:%d", from.ID), Login: cmp.Or(w.Responsible, from.Requester.Login), Text: text})
+	tx.Enqueue(jobs.Tell{Key: fmt.Sprintf("workflow:%d", from.ID), Login: cmp.Or(w.Responsible, from.Requester.Login), Text: text})
 	from.Notes = append(from.Notes, text)
 	return tx.SaveRun(from)
 }

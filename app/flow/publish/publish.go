@@ -14,6 +14,7 @@ import (
 	"pilotfish/app/flow/intake"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/runner/mirror"
 	"pilotfish/templates"
@@ -45,7 +46,7 @@ type work struct {
 }
 
 // Publish takes a Change as far as it may go.
-func (p *Publisher) Publish(ctx context.Context, job store.PublishChange, try store.Try) error {
+func (p *Publisher) Publish(ctx context.Context, job jobs.PublishChange, try jobs.Try) error {
 	q := p.Store.Read(ctx)
 	change, err := q.Change(job.ID)
 	if err != nil {
@@ -220,13 +221,13 @@ func (w *work) record(ctx context.Context, live github.Pull) error {
 }
 
 // failed has the job tried again, or else keeps the Change and tells a person why it is not out.
-func (w *work) failed(ctx context.Context, cause error, try store.Try) error {
+func (w *work) failed(ctx context.Context, cause error, try jobs.Try) error {
 	refusal, refused := errors.AsType[task.Refusal](cause)
 	_, limited := errors.AsType[*github.RateLimited](cause)
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		// Another try would take as long, and hold up other Tasks meanwhile.
 		var cancel context.CancelFunc
-		ctx, cancel = flow.Afterwards(ctx)
+		ctx, cancel = jobs.Afterwards(ctx)
 		defer cancel()
 	} else if !refused && (limited || ctx.Err() != nil || !github.Permanent(cause) && try.Number < tries) {
 		return cause

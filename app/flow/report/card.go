@@ -12,6 +12,7 @@ import (
 	"pilotfish/app/clients/slack"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/templates"
 )
 
@@ -127,15 +128,15 @@ func (r Reporter) bookReminders(ctx context.Context, v templates.Run) error {
 		return err
 	}
 	return r.Store.Write(ctx, func(tx *store.Tx) error {
-		tx.EnqueueAt(store.Remind{ItemID: v.Item.ID}, store.Now().Add(delay))
-		tx.EnqueueAt(store.Remind{ItemID: v.Item.ID, Escalate: true}, store.Now().Add(2*delay))
+		tx.EnqueueAt(jobs.Remind{ItemID: v.Item.ID}, store.Now().Add(delay))
+		tx.EnqueueAt(jobs.Remind{ItemID: v.Item.ID, Escalate: true}, store.Now().Add(2*delay))
 		_, err := tx.Once(key)
 		return err
 	})
 }
 
 // Remind reminds the people of an Item that still waits, or else shows it in the fallback channel.
-func (r Reporter) Remind(ctx context.Context, job store.Remind, _ store.Try) error {
+func (r Reporter) Remind(ctx context.Context, job jobs.Remind, _ jobs.Try) error {
 	return r.withItem(ctx, job.ItemID, func(v templates.Run) error {
 		if r.Slack == nil || !v.Item.Open() {
 			return nil

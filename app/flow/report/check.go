@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"pilotfish/app/clients/github"
-	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -13,7 +13,7 @@ import (
 const CheckName = "Pilotfish approval"
 
 // Check publishes the decision on a commit. An Agent's commit is judged by its Item, whoever's pull request shows it.
-func (r Reporter) Check(ctx context.Context, job store.ReportCheck, _ store.Try) error {
+func (r Reporter) Check(ctx context.Context, job jobs.ReportCheck, _ jobs.Try) error {
 	if space, ok := r.Config().SpaceOf(job.Repo.RepoName); !ok || !space.ApprovalCheck {
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 	"pilotfish/app/clients/github"
 	"pilotfish/app/flow"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 )
 
@@ -107,7 +108,7 @@ func at(p github.Priority) func(context.Context) context.Context {
 }
 
 // Reply posts a comment once.
-func (r Reporter) Reply(ctx context.Context, job store.Reply, _ store.Try) error {
+func (r Reporter) Reply(ctx context.Context, job jobs.Reply, _ jobs.Try) error {
 	priority := first
 	if job.Minor {
 		priority = at(github.Progress)

@@ -10,6 +10,7 @@ import (
 	"pilotfish/app/auth/signin"
 	"pilotfish/app/clients/github"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -27,7 +28,7 @@ func (r Reporter) refreshHomes(ctx context.Context, logins ...string) error {
 	if r.Slack == nil {
 		return nil
 	}
-	var jobs []store.Job
+	var due []jobs.Job
 	for _, login := range logins {
 		user, err := signin.SignIn{Parts: r.Parts}.SlackUserOf(ctx, login)
 		if err != nil {
@@ -36,14 +37,14 @@ func (r Reporter) refreshHomes(ctx context.Context, logins ...string) error {
 		if opened, err := r.Store.Read(ctx).Seen(HomeKey(user)); err != nil {
 			return err
 		} else if opened {
-			jobs = append(jobs, store.ReportHome{User: user})
+			due = append(due, jobs.ReportHome{User: user})
 		}
 	}
-	return r.Store.Enqueue(ctx, jobs...)
+	return r.Store.Enqueue(ctx, due...)
 }
 
 // Home publishes a Slack user's Home tab.
-func (r Reporter) Home(ctx context.Context, job store.ReportHome, _ store.Try) error {
+func (r Reporter) Home(ctx context.Context, job jobs.ReportHome, _ jobs.Try) error {
 	if r.Slack == nil {
 		return nil
 	}

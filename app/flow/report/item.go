@@ -8,6 +8,7 @@ import (
 
 	"pilotfish/app/clients/github"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -32,7 +33,7 @@ func (r Reporter) withItem(ctx context.Context, id int64, work func(templates.Ru
 }
 
 // Item tells the responsible people about an Item, and keeps its Slack messages up to date.
-func (r Reporter) Item(ctx context.Context, job store.ReportItem, _ store.Try) error {
+func (r Reporter) Item(ctx context.Context, job jobs.ReportItem, _ jobs.Try) error {
 	return r.withItem(ctx, job.ID, func(v templates.Run) error {
 		if err := r.bookCheck(ctx, v); err != nil {
 			return err
@@ -60,7 +61,7 @@ func (r Reporter) bookCheck(ctx context.Context, v templates.Run) error {
 	return r.Store.Write(ctx, func(tx *store.Tx) error {
 		isNew, err := tx.Once(fmt.Sprintf("check:%d:%s", v.Item.ID, v.Item.Verdict))
 		if isNew {
-			tx.Enqueue(store.ReportCheck{Repo: v.Task.Repo, SHA: v.Item.SHA, Own: true})
+			tx.Enqueue(jobs.ReportCheck{Repo: v.Task.Repo, SHA: v.Item.SHA, Own: true})
 		}
 		return err
 	})
@@ -93,7 +94,7 @@ func (r Reporter) notifyOnGitHub(ctx context.Context, v templates.Run, people []
 	}
 	return r.Store.Write(ctx, func(tx *store.Tx) error {
 		if len(people) > 0 && thread != 0 {
-			tx.Enqueue(store.Reply{Key: key, Repo: v.Task.Repo, Thread: thread, Text: text})
+			tx.Enqueue(jobs.Reply{Key: key, Repo: v.Task.Repo, Thread: thread, Text: text})
 		}
 		_, err := tx.Once(key)
 		return err

@@ -11,9 +11,8 @@ import (
 	"time"
 
 	"pilotfish/app/clients/github"
-	"pilotfish/app/flow"
 	"pilotfish/app/markdown"
-	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -22,7 +21,7 @@ import (
 const standInReplies = 10
 
 // Review posts what a completed Run has to say on the lines of its pull request.
-func (r Reporter) Review(ctx context.Context, job store.ReportReview, _ store.Try) error {
+func (r Reporter) Review(ctx context.Context, job jobs.ReportReview, _ jobs.Try) error {
 	return r.Store.Exclusive(ctx, fmt.Sprintf("post:review:%d", job.RunID), func() error {
 		v, err := r.view(ctx, job.RunID, nil)
 		if err != nil {
@@ -30,7 +29,7 @@ func (r Reporter) Review(ctx context.Context, job store.ReportReview, _ store.Tr
 		}
 		// "Fixed" should not arrive before the fix.
 		if v.Change != nil && v.Change.State == task.Publishing {
-			return flow.NotYet(250 * time.Millisecond)
+			return jobs.NotYet(250 * time.Millisecond)
 		}
 		q := r.Store.Read(ctx)
 		outputs, err := q.Outputs(v.Run)

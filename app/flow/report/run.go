@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"pilotfish/app/clients/github"
-	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -77,7 +77,7 @@ func (r Reporter) view(ctx context.Context, runID int64, item *task.Item) (v tem
 }
 
 // Run brings a status comment up to date.
-func (r Reporter) Run(ctx context.Context, job store.ReportRun, _ store.Try) error {
+func (r Reporter) Run(ctx context.Context, job jobs.ReportRun, _ jobs.Try) error {
 	run, err := r.Store.Read(ctx).Run(job.ID)
 	if err != nil {
 		return err
@@ -89,7 +89,7 @@ func (r Reporter) Run(ctx context.Context, job store.ReportRun, _ store.Try) err
 }
 
 // Progress is Run for a step on the way. It is dropped when GitHub's limits are near.
-func (r Reporter) Progress(ctx context.Context, job store.ReportProgress, _ store.Try) error {
+func (r Reporter) Progress(ctx context.Context, job jobs.ReportProgress, _ jobs.Try) error {
 	run, err := r.Store.Read(ctx).Run(job.ID)
 	if err != nil || !run.State.Leased() {
 		return err
@@ -133,7 +133,7 @@ func (r Reporter) status(ctx context.Context, run *task.Run, interim github.Prio
 }
 
 // Acknowledge puts 👀 on the request.
-func (r Reporter) Acknowledge(ctx context.Context, job store.Acknowledge, _ store.Try) error {
+func (r Reporter) Acknowledge(ctx context.Context, job jobs.Acknowledge, _ jobs.Try) error {
 	q := r.Store.Read(ctx)
 	run, err := q.Run(job.RunID)
 	if err != nil {

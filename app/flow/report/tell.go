@@ -6,11 +6,12 @@ import (
 	"pilotfish/app/auth/signin"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/templates"
 )
 
 // Tell sends a direct message about something that has no Inbox item, if the person has Slack.
-func (r Reporter) Tell(ctx context.Context, job store.Tell, _ store.Try) error {
+func (r Reporter) Tell(ctx context.Context, job jobs.Tell, _ jobs.Try) error {
 	if r.Slack == nil {
 		return nil
 	}

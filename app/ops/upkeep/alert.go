@@ -3,17 +3,17 @@ package upkeep
 import (
 	"context"
 
-	"pilotfish/app/flow"
 	"pilotfish/app/flow/report"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
 
 // Raise makes a fault visible: in full in the audit log, and by its kind in the fallback channel, once a day.
 func (u Upkeep) Raise(ctx context.Context, kind, detail string) error {
-	ctx, cancel := flow.Afterwards(ctx)
+	ctx, cancel := jobs.Afterwards(ctx)
 	defer cancel()
 	return u.Store.Write(ctx, func(tx *store.Tx) error {
 		key := "alert:" + kind + ":" + store.Day(store.Now())
@@ -21,14 +21,14 @@ func (u Upkeep) Raise(ctx context.Context, kind, detail string) error {
 		if err != nil {
 			return err
 		} else if isNew {
-			tx.Enqueue(store.Alert{Key: key, Text: templates.Say("alert", kind, templates.Markdown(templates.Link("audit log", u.URL("/audit"))))})
+			tx.Enqueue(jobs.Alert{Key: key, Text: templates.Say("alert", kind, templates.Markdown(templates.Link("audit log", u.URL("/audit"))))})
 		}
 		return tx.Audit(store.Audit{Action: "gave up: " + kind, Detail: task.Shorten(u.Mask(detail), 1000)})
 	})
 }
 
 // Alert posts what Raise has to say. It names no repository.
-func (u Upkeep) Alert(ctx context.Context, job store.Alert, _ store.Try) error {
+func (u Upkeep) Alert(ctx context.Context, job jobs.Alert, _ jobs.Try) error {
 	if u.Slack == nil || u.Config().Slack.Channel == "" {
 		return nil
 	}

@@ -11,6 +11,7 @@ import (
 	"pilotfish/app/entry/githubbot"
 	"pilotfish/app/flow"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 )
 
 const (
@@ -35,7 +36,7 @@ func (u Upkeep) Begin(ctx context.Context) (time.Time, error) {
 }
 
 // FindMisses asks GitHub to deliver again what it failed to, which it never does by itself.
-func (u Upkeep) FindMisses(ctx context.Context, _ store.FindMisses, _ store.Try) error {
+func (u Upkeep) FindMisses(ctx context.Context, _ jobs.FindMisses, _ jobs.Try) error {
 	if err := u.noteMisses(ctx); err != nil {
 		return err
 	}

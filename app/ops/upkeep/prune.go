@@ -6,13 +6,14 @@ import (
 	"time"
 
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 )
 
 // PruneEvery is how often retention is applied.
 const PruneEvery = time.Hour
 
 // Prune deletes what is older than its retention, and nothing of a Task that still awaits somebody.
-func (u Upkeep) Prune(ctx context.Context, _ store.Prune, _ store.Try) error {
+func (u Upkeep) Prune(ctx context.Context, _ jobs.Prune, _ jobs.Try) error {
 	return u.PruneAt(ctx, store.Now())
 }
 

@@ -179,7 +179,7 @@ func (l *latencyRig) has(pattern string) bool {
 func (l *latencyRig) rest() {
 	check(l.b, l.GitHub.Flush(l.b.Context()))
 	l.await(func() bool {
-		pending, err := l.server.Store.Read(l.b.Context()).PendingJobs()
+		pending, err := l.server.Store.Jobs.Pending(l.b.Context())
 		check(l.b, err)
 		return pending == 0
 	})

@@ -39,7 +39,7 @@ func (w *World) Read() store.Queries { return w.Server.Store.Read(context.Backgr
 
 func (w *World) quiet() bool {
 	delivered := !slices.ContainsFunc(w.GitHub.Deliveries(), func(d fakegithub.Delivery) bool { return !d.Done })
-	pending, err := w.Read().PendingJobs()
+	pending, err := w.Server.Store.Jobs.Pending(context.Background())
 	w.Must(err)
 	return delivered && pending == 0
 }

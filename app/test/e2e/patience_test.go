@@ -12,6 +12,7 @@ import (
 	model "pilotfish/app/demo/fake/fakemodel"
 	"pilotfish/app/flow/publish"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/runner/mirror"
 )
@@ -67,14 +68,14 @@ func TestAPublishThatRunsOutOfTimeKeepsItsChange(t *testing.T) {
 	w.Await("the first try", tried.Load)
 
 	// The test makes the next try itself, with seconds in place of the job's 40 minutes.
-	w.Must(w.Server.Store.StopJobs(t.Context()))
+	w.Must(w.Server.Store.Jobs.Stop(t.Context()))
 	changes, err := w.Read().ChangesIn(w.Task(number).ID, task.Publishing)
 	w.Must(err)
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
 	defer cancel()
 	refusePulls(func() { <-ctx.Done() })
 	publisher := publish.Publisher{Parts: w.Server.Parts, Mirrors: mirror.Set{Dir: t.TempDir()}, Dir: t.TempDir()}
-	w.Must(publisher.Publish(ctx, store.PublishChange{ID: changes[0].ID}, store.Try{Number: 2}))
+	w.Must(publisher.Publish(ctx, jobs.PublishChange{ID: changes[0].ID}, jobs.Try{Number: 2}))
 
 	w.Stop()
 	w.GitHub.SetFault(nil)

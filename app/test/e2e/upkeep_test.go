@@ -13,6 +13,7 @@ import (
 	"pilotfish/app/demo/stage"
 	"pilotfish/app/ops/upkeep"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/test/testenv"
 )
 
@@ -39,7 +40,7 @@ func TestAMentionDuringDowntimeRunsOnce(t *testing.T) {
 
 		w.Serve()
 		w.AwaitStatus(number, "Caught up.")
-		w.Must(w.Server.Store.Enqueue(t.Context(), store.FindMisses{}))
+		w.Must(w.Server.Store.Enqueue(t.Context(), jobs.FindMisses{}))
 		w.Settle()
 		Equal(w, "Runs", len(w.Runs(number)), 1)
 		Equal(w, "Runs from before the first start", len(w.Runs(old)), 0)
@@ -55,7 +56,7 @@ func TestAWebhookThatNeverArrivesIsGivenUpAloud(t *testing.T) {
 	guid := w.GitHub.Deliveries()[0].GUID
 	for tries := 1; tries <= 22; tries++ {
 		w.Settle()
-		w.Must(w.Server.Store.Enqueue(t.Context(), store.FindMisses{}))
+		w.Must(w.Server.Store.Enqueue(t.Context(), jobs.FindMisses{}))
 		w.Settle()
 		if tries <= 20 {
 			// Time passes.

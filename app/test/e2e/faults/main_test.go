@@ -15,7 +15,7 @@ import (
 
 	"pilotfish/app/config"
 	"pilotfish/app/server"
-	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/test/e2e"
 )
 
@@ -57,7 +57,7 @@ func serve(path string) error {
 	go func() {
 		// The server looks for missed webhooks every five minutes, which no test can wait for.
 		for range time.Tick(2 * time.Second) {
-			_ = s.Store.Enqueue(ctx, store.FindMisses{})
+			_ = s.Store.Enqueue(ctx, jobs.FindMisses{})
 		}
 	}()
 	fmt.Println(s.URL())

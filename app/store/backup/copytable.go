@@ -1,4 +1,4 @@
-package store
+package backup
 
 import (
 	"context"
@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"pilotfish/app/store"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -110,7 +112,7 @@ func (c column) convert(value any) (any, error) {
 		case "_text", "_varchar":
 			return decoded[string](v)
 		case "text":
-			return cleanText(v), nil
+			return store.CleanText(v), nil
 		}
 	}
 	return value, nil

@@ -1,12 +1,15 @@
-package store
+package backup
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"time"
+
+	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -19,35 +22,38 @@ type Copied struct {
 
 // Copy puts the whole SQLite database of o.Dir into the empty PostgreSQL database at o.URL, in one
 // transaction. The caller keeps servers away from the source.
-func Copy(ctx context.Context, o Options) ([]Copied, error) {
-	if _, err := os.Stat(filepath.Join(o.Dir, sqliteFile)); err != nil {
-		return nil, fmt.Errorf("there is no SQLite database to copy: %w; check server.data_dir", err)
-	}
-	source, target := newStore(o), newStore(o)
-	defer source.Close()
-	defer target.Close()
-	if err := target.openPostgres(ctx, o.URL, "--to"); err != nil {
-		return nil, err
-	}
-	// This look comes before the migration, so that a database named by mistake gets no tables.
-	if err := pgx.BeginFunc(ctx, target.pool, func(to pgx.Tx) error { return lockEmpty(ctx, to) }); err != nil {
-		return nil, err
-	}
-	if err := errors.Join(source.connect(ctx, Options{Dir: o.Dir}), target.migrate(ctx)); err != nil {
-		return nil, err
-	}
-	db, err := source.writer.DB()
+func Copy(ctx context.Context, o store.Options) ([]Copied, error) {
+	db, err := openSQLite(o.Dir)
 	if err != nil {
 		return nil, err
 	}
-	// It is the writer's transaction, so other commands cannot add what the copy would miss.
+	defer db.Close()
+	config, err := pgx.ParseConfig(o.URL)
+	if err != nil {
+		// The parser's message can quote the password.
+		return nil, errors.New("--to is not a PostgreSQL URL; write it as postgres://USER:PASSWORD@HOST:5432/DATABASE")
+	}
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 5*time.Second)
+	target, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach PostgreSQL: %w; check --to", err)
+	}
+	defer func() { _ = target.Close(ctx) }()
+	// This look comes before the migration, so that a database named by mistake gets no tables.
+	if err := pgx.BeginFunc(ctx, target, func(to pgx.Tx) error { return lockEmpty(ctx, to) }); err != nil {
+		return nil, err
+	}
+	if err := errors.Join(store.Migrate(ctx, store.Options{Dir: o.Dir}), store.Migrate(ctx, o)); err != nil {
+		return nil, err
+	}
+	// Other commands cannot add what the copy would miss.
 	from, err := db.BeginTx(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = from.Rollback() }()
 	var copied []Copied
-	err = pgx.BeginFunc(ctx, target.pool, func(to pgx.Tx) (err error) {
+	err = pgx.BeginFunc(ctx, target, func(to pgx.Tx) (err error) {
 		copied, err = copyAll(ctx, from, to)
 		return err
 	})
@@ -67,7 +73,7 @@ func quoted(name string) string { return pgx.Identifier{name}.Sanitize() }
 // lockEmpty refuses a database that holds more than its own version, and keeps others out of one that does not.
 func lockEmpty(ctx context.Context, to pgx.Tx) error {
 	tables, err := names(ctx, to, `SELECT tablename FROM pg_tables WHERE schemaname = current_schema()
-		AND tablename NOT IN ('goose_db_version', 'river_migration') ORDER BY 1`)
+		AND tablename NOT IN ('goose_db_version', '`+jobs.VersionTable+`') ORDER BY 1`)
 	if err != nil {
 		return err
 	}
@@ -129,7 +135,7 @@ func execAll(ctx context.Context, to pgx.Tx, statements []string) error {
 // sourceTables leaves out what each database keeps for itself: its version, and all of River's but the jobs.
 func sourceTables(ctx context.Context, from *sql.Tx) (tables []Copied, err error) {
 	rows, err := from.QueryContext(ctx, `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'
-		AND name <> 'goose_db_version' AND (name = 'river_job' OR name NOT GLOB 'river_*') ORDER BY name`)
+		AND name <> 'goose_db_version' AND (name = ? OR name NOT GLOB ?) ORDER BY name`, jobs.Table, jobs.TablePrefix+"*")
 	if err != nil {
 		return nil, err
 	}

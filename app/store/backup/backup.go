@@ -1,4 +1,5 @@
-package store
+// Package backup writes a database to a file, and copies one from SQLite to PostgreSQL.
+package backup
 
 import (
 	"bytes"
@@ -13,12 +14,14 @@ import (
 	"path/filepath"
 	"strings"
 
+	"pilotfish/app/store"
+
 	"github.com/glebarez/sqlite"
 )
 
-// Backup writes the database, as it is at one moment, to a new file that only its owner can read.
+// Write saves the database, as it is at one moment, to a new file that only its owner can read.
 // Servers may go on working. It migrates nothing, so a newer program can back up an older one's database.
-func Backup(ctx context.Context, o Options, path string) error {
+func Write(ctx context.Context, o store.Options, path string) error {
 	errExists := fmt.Errorf("%s exists, and a backup never overwrites; give another name", path)
 	if _, err := os.Lstat(path); err == nil {
 		return errExists
@@ -32,7 +35,7 @@ func Backup(ctx context.Context, o Options, path string) error {
 	if o.URL == "" {
 		err = vacuumInto(ctx, o.Dir, partial.Name())
 	} else {
-		err = dump(ctx, o.URL, partial, "--format=custom", "--exclude-table-data=servers", "--exclude-table-data=locks")
+		err = dump(ctx, o.URL, partial)
 	}
 	if err = cmp.Or(err, partial.Sync()); err != nil {
 		return err
@@ -47,32 +50,37 @@ func Backup(ctx context.Context, o Options, path string) error {
 	return errors.Join(reserved.Close(), os.Rename(partial.Name(), path))
 }
 
-func vacuumInto(ctx context.Context, dir, to string) error {
-	from, err := filepath.Abs(filepath.Join(dir, sqliteFile))
+// openSQLite makes no database where there is none. Its transactions keep other writers out.
+func openSQLite(dir string) (*sql.DB, error) {
+	path, err := filepath.Abs(filepath.Join(dir, store.SQLiteFile))
 	if err == nil {
-		_, err = os.Stat(from)
+		_, err = os.Stat(path)
 	}
 	if err != nil {
-		return fmt.Errorf("there is no SQLite database to back up: %w; check server.data_dir", err)
+		return nil, fmt.Errorf("there is no SQLite database to read: %w; check server.data_dir", err)
 	}
-	// A relative name could begin with "file:", and be read as an address.
-	if to, err = filepath.Abs(to); err != nil {
-		return err
-	}
-	address := url.URL{Scheme: "file", Path: from, RawQuery: "mode=rw&_pragma=busy_timeout(10000)"}
-	db, err := sql.Open(sqlite.DriverName, address.String())
+	address := url.URL{Scheme: "file", Path: path, RawQuery: "mode=rw&_pragma=busy_timeout(10000)&_txlock=immediate"}
+	return sql.Open(sqlite.DriverName, address.String())
+}
+
+func vacuumInto(ctx context.Context, dir, to string) error {
+	db, err := openSQLite(dir)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
+	// A relative name could begin with "file:", and be read as an address.
+	if to, err = filepath.Abs(to); err != nil {
+		return err
+	}
 	if _, err := db.ExecContext(ctx, "VACUUM INTO ?", to); err != nil {
-		return fmt.Errorf("cannot back up %s: %w", from, err)
+		return fmt.Errorf("cannot back up the database in %s: %w", dir, err)
 	}
 	return nil
 }
 
 // dump runs pg_dump. The password goes in its environment, since other users can see its arguments.
-func dump(ctx context.Context, address string, to *os.File, args ...string) error {
+func dump(ctx context.Context, address string, to *os.File) error {
 	public, err := url.Parse(address)
 	if err != nil || public.Scheme == "" {
 		return errors.New("database.url is not a PostgreSQL URL; write it as postgres://USER:PASSWORD@HOST:5432/DATABASE")
@@ -87,7 +95,8 @@ func dump(ctx context.Context, address string, to *os.File, args ...string) erro
 		public.User = url.User(public.User.Username())
 	}
 	var said bytes.Buffer
-	cmd := exec.CommandContext(ctx, "pg_dump", append(args, "--no-owner", "--no-privileges", "--no-password", "--dbname="+public.String())...)
+	cmd := exec.CommandContext(ctx, "pg_dump", "--format=custom", "--exclude-table-data=servers", "--exclude-table-data=locks",
+		"--no-owner", "--no-privileges", "--no-password", "--dbname="+public.String())
 	if cmd.Stdout, cmd.Stderr = to, &said; password != "" {
 		cmd.Env = append(os.Environ(), "PGPASSWORD="+password)
 	}

@@ -1,0 +1,171 @@
+package jobs
+
+import (
+	"fmt"
+
+	"pilotfish/app/task"
+)
+
+// Job is work that commits with the state that calls for it. Every job is safe to run twice.
+// Its Kind and its JSON are stored, so they never change.
+type Job interface {
+	Kind() string
+	Info() Info
+}
+
+// Info says where a job waits, and what it does.
+type Info struct {
+	queue string
+	// Doing opens its errors.
+	Doing string
+	// Table and ID name the row that it is about, if that belongs to a Task.
+	Table string
+	ID    int64
+}
+
+// TakeDelivery acts on a stored Delivery.
+type TakeDelivery struct {
+	ID int64 `json:"id"`
+}
+
+// FireSchedules stores a Delivery for each schedule that is due.
+type FireSchedules struct{}
+
+// PublishChange verifies and pushes a Change.
+type PublishChange struct {
+	ID int64 `json:"id"`
+}
+
+// ApplyDecision carries a settled Item over to its pull request.
+type ApplyDecision struct {
+	ItemID int64 `json:"item_id"`
+}
+
+// RestoreReady undoes a return to draft that no push followed.
+type RestoreReady struct {
+	PullID int64 `json:"pull_id"`
+}
+
+// ReportRun brings a status comment in line with its Run.
+type ReportRun struct {
+	ID int64 `json:"id"`
+}
+
+// ReportProgress is ReportRun for an edit that may be skipped.
+type ReportProgress struct {
+	ID int64 `json:"id"`
+}
+
+// ReportItem brings the messages about an Item in line with it.
+type ReportItem struct {
+	ID int64 `json:"id"`
+}
+
+// Acknowledge reacts to the comment, or else the issue, that asked for a Run.
+type Acknowledge struct {
+	RunID     int64 `json:"run_id"`
+	CommentID int64 `json:"comment_id,omitempty"`
+	// Inline means that the comment is on a line of a pull request.
+	Inline bool `json:"inline,omitempty"`
+}
+
+// ReportReview keeps a completed Run's review, and its answers in review threads.
+type ReportReview struct {
+	RunID int64 `json:"run_id"`
+}
+
+// Remind follows up an Item that still waits: first with its people, and then, if Escalate, in the fallback channel.
+type Remind struct {
+	ItemID   int64 `json:"item_id"`
+	Escalate bool  `json:"escalate,omitempty"`
+}
+
+// ReportHome brings a Slack user's Home tab up to date.
+type ReportHome struct {
+	User string `json:"user"`
+}
+
+// ReportCheck brings a commit's approval check up to date. Own means that Pilotfish opened its pull request.
+type ReportCheck struct {
+	Repo task.Repo `json:"repo"`
+	SHA  string    `json:"sha"`
+	Own  bool      `json:"own,omitempty"`
+}
+
+// Reply posts one comment, once per Key.
+type Reply struct {
+	Key    string    `json:"key"`
+	Repo   task.Repo `json:"repo"`
+	Thread int       `json:"thread"`
+	Text   string    `json:"text"`
+	// Minor replies give way to results when GitHub's limits are near.
+	Minor bool `json:"minor,omitempty"`
+}
+
+// Tell sends a person one direct message, once per Key. Text is Markdown.
+type Tell struct {
+	Key   string `json:"key"`
+	Login string `json:"login"`
+	Text  string `json:"text"`
+}
+
+// Alert tells the fallback channel that the audit log has a fault in it.
+type Alert struct {
+	// Key is the same for one kind of fault within one day.
+	Key  string `json:"key"`
+	Text string `json:"text"`
+}
+
+// FindMisses has failed webhooks delivered again.
+type FindMisses struct{}
+
+// Prune deletes what has outlived its retention.
+type Prune struct{}
+
+func (TakeDelivery) Kind() string   { return "take_delivery" }
+func (FireSchedules) Kind() string  { return "fire_schedules" }
+func (PublishChange) Kind() string  { return "publish_change" }
+func (ApplyDecision) Kind() string  { return "apply_decision" }
+func (RestoreReady) Kind() string   { return "restore_ready" }
+func (ReportRun) Kind() string      { return "report_run" }
+func (ReportProgress) Kind() string { return "report_progress" }
+func (ReportItem) Kind() string     { return "report_item" }
+func (Acknowledge) Kind() string    { return "acknowledge" }
+func (ReportReview) Kind() string   { return "report_review" }
+func (Remind) Kind() string         { return "remind" }
+func (ReportHome) Kind() string     { return "report_home" }
+func (ReportCheck) Kind() string    { return "report_check" }
+func (Reply) Kind() string          { return "reply" }
+func (Tell) Kind() string           { return "tell" }
+func (Alert) Kind() string          { return "alert" }
+func (FindMisses) Kind() string     { return "find_misses" }
+func (Prune) Kind() string          { return "prune" }
+
+func (j TakeDelivery) Info() Info {
+	return Info{intake, fmt.Sprint("acting on Delivery ", j.ID), "", 0}
+}
+func (FireSchedules) Info() Info   { return Info{intake, "firing schedules", "", 0} }
+func (j PublishChange) Info() Info { return Info{publish, "publishing a Change", "changes", j.ID} }
+func (j ApplyDecision) Info() Info { return Info{publish, "applying a decision", "items", j.ItemID} }
+func (j RestoreReady) Info() Info {
+	return Info{publish, "marking a pull request ready again", "pulls", j.PullID}
+}
+func (j ReportRun) Info() Info      { return Info{report, "writing the status comment", "runs", j.ID} }
+func (j ReportProgress) Info() Info { return Info{progress, "reporting progress", "runs", j.ID} }
+func (j ReportItem) Info() Info     { return Info{report, "delivering an Inbox item", "items", j.ID} }
+func (j Acknowledge) Info() Info    { return Info{report, "reacting to the request", "runs", j.RunID} }
+func (j ReportReview) Info() Info {
+	return Info{report, "answering in review threads", "runs", j.RunID}
+}
+func (j Remind) Info() Info     { return Info{report, "sending a reminder", "items", j.ItemID} }
+func (j ReportHome) Info() Info { return Info{progress, "updating the Slack Home of " + j.User, "", 0} }
+func (j ReportCheck) Info() Info {
+	return Info{report, "setting the approval check on " + j.Repo.RepoName + "@" + j.SHA, "", 0}
+}
+func (j Reply) Info() Info {
+	return Info{report, fmt.Sprintf("replying on %s#%d", j.Repo.RepoName, j.Thread), "", 0}
+}
+func (j Tell) Info() Info     { return Info{report, "sending a direct message to " + j.Login, "", 0} }
+func (Alert) Info() Info      { return Info{report, "posting an alert in slack.channel", "", 0} }
+func (FindMisses) Info() Info { return Info{upkeep, "asking GitHub for missed webhooks", "", 0} }
+func (Prune) Info() Info      { return Info{upkeep, "deleting old data", "", 0} }

@@ -1,0 +1,197 @@
+// Package jobs names the kinds of job, and works on them through River.
+package jobs
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
+
+	"pilotfish/app/store/cluster"
+)
+
+// Each queue has its own workers, so that a backlog of comments cannot delay a new request.
+const intake, publish, report, progress, upkeep = "intake", "publish", "report", "progress", "upkeep"
+
+const (
+	jobTimeout = 10 * time.Minute
+	// publishTimeout leaves time for a large repository's first fetch.
+	publishTimeout = 40 * time.Minute
+	// jobAttempts, with retryPolicy, carries a job through an outage of about two days.
+	jobAttempts = 300
+)
+
+// Queue is the jobs of one database.
+type Queue struct {
+	db *sql.DB
+	// pool is nil on SQLite.
+	pool    *pgxpool.Pool
+	member  *cluster.Member
+	client  *river.Client[*sql.Tx]
+	workers *river.Workers
+	news    news
+}
+
+// Backoff is the wait after that many earlier waits. It is for a wait that is stored, and not slept.
+func Backoff(first time.Duration, factor float64, longest time.Duration, earlier int) (wait time.Duration) {
+	waits := backoff.ExponentialBackOff{InitialInterval: first, Multiplier: factor, MaxInterval: longest}
+	for range earlier + 1 {
+		wait = waits.NextBackOff()
+	}
+	return wait
+}
+
+type retryPolicy struct{}
+
+func (retryPolicy) NextRetry(job *rivertype.JobRow) time.Time {
+	return time.Now().Add(Backoff(200*time.Millisecond, 1.5, 10*time.Minute, len(job.Errors)))
+}
+
+// warnings hides River's routine messages.
+type warnings struct{ slog.Handler }
+
+func (w warnings) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && w.Handler.Enabled(ctx, level)
+}
+
+// Open needs a migrated database. Jobs can be added at once, and are worked on after Start.
+func Open(db *sql.DB, pool *pgxpool.Pool, member *cluster.Member, log *slog.Logger) (q *Queue, err error) {
+	q = &Queue{db: db, pool: pool, member: member, workers: river.NewWorkers()}
+	q.client, err = river.NewClient(driver(db, pool, &q.news), &river.Config{
+		Queues: map[string]river.QueueConfig{
+			intake: {MaxWorkers: 6}, publish: {MaxWorkers: 3}, report: {MaxWorkers: 4}, progress: {MaxWorkers: 1}, upkeep: {MaxWorkers: 1},
+		},
+		ID:                          member.ID,
+		Workers:                     q.workers,
+		SkipUnknownJobCheck:         true,
+		FetchCooldown:               2 * time.Millisecond,
+		FetchPollInterval:           500 * time.Millisecond,
+		JobTimeout:                  jobTimeout,
+		RescueStuckJobsAfter:        jobTimeout + time.Minute,
+		CompletedJobRetentionPeriod: time.Hour,
+		MaxAttempts:                 jobAttempts,
+		RetryPolicy:                 retryPolicy{},
+		Logger:                      slog.New(warnings{log.Handler()}),
+	})
+	return q, err
+}
+
+// Try is one try at a job.
+type Try struct {
+	// Number counts from 1. Being put off does not count.
+	Number int
+	Last   bool
+}
+
+// NotYet, returned from a job, has it run again after that long. It is no fault.
+type NotYet time.Duration
+
+func (NotYet) Error() string { return "not yet" }
+
+// PutOff reports whether a job's error only asks for a later try.
+func PutOff(err error) bool { return errors.As(err, new(NotYet)) || errors.Is(err, cluster.ErrLocked) }
+
+// Afterwards is for recording that work failed, which may be because its time ran out.
+func Afterwards(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+}
+
+// Work names the function that does one kind of job. An error has the job tried again.
+// A job that finds a lock taken is put off, so that its worker is free for other Tasks.
+func Work[J Job](q *Queue, work func(context.Context, J, Try) error) {
+	river.AddWorker(q.workers, &worker[J]{queue: q, work: work})
+}
+
+type worker[J Job] struct {
+	river.WorkerDefaults[J]
+	queue *Queue
+	work  func(context.Context, J, Try) error
+}
+
+func (w *worker[J]) Work(ctx context.Context, job *river.Job[J]) error {
+	// The job may have been handed on by now, and its earlier try may not have ended.
+	err := w.queue.member.Exclusive(cluster.NoWaiting(ctx), fmt.Sprint("job:", job.ID), func(ctx context.Context) error {
+		return w.work(ctx, job.Args, Try{Number: job.Attempt, Last: job.Attempt >= job.MaxAttempts})
+	})
+	if !PutOff(err) {
+		return err
+	}
+	wait, _ := errors.AsType[NotYet](err)
+	return river.JobSnooze(max(time.Duration(wait), 50*time.Millisecond))
+}
+
+func (*worker[J]) Timeout(job *river.Job[J]) time.Duration {
+	if _, publishes := any(job.Args).(PublishChange); publishes {
+		return publishTimeout
+	}
+	return jobTimeout
+}
+
+// Every has the leading server enqueue job when it takes the lead, and then at each interval.
+// A turn is skipped while the one before has not ended. A failed turn is not tried again: the next one is.
+func (q *Queue) Every(interval time.Duration, job Job) {
+	unended := []rivertype.JobState{
+		rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRunning, rivertype.JobStateScheduled, rivertype.JobStateRetryable,
+	}
+	q.client.PeriodicJobs().Add(river.NewPeriodicJob(river.PeriodicInterval(interval), func() (river.JobArgs, *river.InsertOpts) {
+		return job, &river.InsertOpts{Queue: job.Info().queue, MaxAttempts: 1, UniqueOpts: river.UniqueOpts{ByArgs: true, ByState: unended}}
+	}, &river.PeriodicJobOpts{RunOnStart: true}))
+}
+
+// Start works on jobs until Stop.
+func (q *Queue) Start(ctx context.Context) error {
+	if err := q.takeOver(ctx); err != nil {
+		return fmt.Errorf("taking over the jobs of an earlier start: %w", err)
+	}
+	return q.client.Start(context.WithoutCancel(ctx))
+}
+
+// Stop lets running jobs finish until ctx ends, and then cancels them. They run again at the next start.
+func (q *Queue) Stop(ctx context.Context) error {
+	if q.client.Stop(ctx) == nil {
+		return nil
+	}
+	ctx, cancel := Afterwards(ctx)
+	defer cancel()
+	return q.client.StopAndCancel(ctx)
+}
+
+// Batch is the jobs of one transaction.
+type Batch struct {
+	jobs []river.InsertManyParams
+	seen map[Job]bool
+}
+
+// Enqueue adds a job. Equal jobs in one Batch are one job.
+func (b *Batch) Enqueue(job Job) {
+	if b.seen == nil {
+		b.seen = map[Job]bool{}
+	}
+	if !b.seen[job] {
+		b.seen[job] = true
+		b.EnqueueAt(job, time.Time{})
+	}
+}
+
+// EnqueueAt adds a job that waits until a given time.
+func (b *Batch) EnqueueAt(job Job, at time.Time) {
+	b.jobs = append(b.jobs, river.InsertManyParams{Args: job, InsertOpts: &river.InsertOpts{Queue: job.Info().queue, ScheduledAt: at}})
+}
+
+// Insert adds a Batch to a transaction. Call Announce once that has committed.
+func (q *Queue) Insert(ctx context.Context, tx *sql.Tx, b *Batch) error {
+	if len(b.jobs) == 0 {
+		return nil
+	}
+	if _, err := q.client.InsertManyTx(ctx, tx, b.jobs); err != nil {
+		return fmt.Errorf("storing the job %s: %w", b.jobs[0].Args.Kind(), err)
+	}
+	return nil
+}
