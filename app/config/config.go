@@ -66,7 +66,8 @@ type Config struct {
 	secrets  []Secret
 	redactor *redact.Redactor
 	snapshot *Snapshot
-	// watched lists the text files and the Skill folders that were read.
+	digest   string
+	// watched lists the file itself, and the text files and Skill folders that were read.
 	watched []string
 	// skills holds each Space's Skills, by the Space's name.
 	skills map[string][]protocol.Skill
@@ -81,7 +82,7 @@ type Server struct {
 	RequestsPerHour int `yaml:"requests_per_hour"`
 	// HopLimit is how often a Task may be handed from Agent to Agent before a person asks again.
 	HopLimit int `yaml:"hop_limit"`
-	// KeyFile holds the key of the stored secrets.
+	// KeyFile holds the key of all that is stored encrypted.
 	KeyFile string `yaml:"key_file"`
 }
 
@@ -247,13 +248,19 @@ func (c *Config) URL(path string) string {
 	return cmp.Or(c.Server.PublicURL, "http://"+c.Server.Listen) + path
 }
 
-// Files lists the configuration file, the key file and the secret files, which no agent may read.
+// OldKey ends the name of the file that keeps server.key_file's key from before a rotation.
+const OldKey = ".old"
+
+// Files lists the configuration file, the key files and the secret files, which no agent may read.
 func (c *Config) Files() []string {
-	files := []string{c.Path, c.Server.KeyFile}
+	return distinct(append(c.secretFiles(), c.Path, c.Server.KeyFile, c.Server.KeyFile+OldKey))
+}
+
+func (c *Config) secretFiles() (files []string) {
 	for _, secret := range c.secrets {
 		files = append(files, secret.file)
 	}
-	return distinct(files)
+	return files
 }
 
 func distinct(values []string) []string {

@@ -108,7 +108,7 @@ func TestShippedFilesLoad(t *testing.T) {
 		equal(t, c.SlackUser("OctoCat"), "U0123456789")
 		equal(t, c.GitHubLogin("U0123456789"), "octocat")
 		equal(t, c.GitHubLogin(""), "")
-		equal(t, c.Files(), []string{filepath.Join(s.dir, "app.pem"), c.Path, key})
+		equal(t, c.Files(), []string{filepath.Join(s.dir, "app.pem"), c.Path, key, key + ".old"})
 		equal(t, len(c.SecretValues()), 5)
 		agent, _ := c.DefaultAgent("acme")
 		equal(t, []string{agent.Name, agent.Space, agent.Runtime, agent.Assignee}, []string{"acme-coder", "acme", "claude", "acme-bot"})

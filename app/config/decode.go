@@ -19,7 +19,12 @@ func (l *loader) decodeInto(key string, node ast.Node, target any) {
 }
 
 func (l *loader) decode(key string, node ast.Node, target reflect.Value) {
-	if node = l.resolve(key, node); node == nil {
+	node = l.resolve(key, node)
+	text, single := scalar(node)
+	if (single || node == nil) && !ownKey.MatchString(key) {
+		l.shared[key] = text
+	}
+	if node == nil {
 		return
 	}
 	switch value := target.Addr().Interface().(type) {
@@ -29,27 +34,23 @@ func (l *loader) decode(key string, node ast.Node, target reflect.Value) {
 	case *Text:
 		*value = l.text(key, node)
 	case *string:
-		text, ok := scalar(node)
-		if !ok {
+		if !single {
 			l.fail(key, "not text", "write one value, in quotes if it holds brackets or a colon")
 		}
 		*value = text
 	case *time.Duration:
-		text, _ := scalar(node)
 		duration, err := time.ParseDuration(text)
 		if err != nil || duration < 0 || duration == 0 && key != remindKey {
 			l.fail(key, "not a length of time", "write a positive number and a unit, such as 90s, 30m or 2h")
 		}
 		*value = duration
 	case *int, *int64:
-		text, _ := scalar(node)
 		number, err := strconv.ParseInt(text, 10, target.Type().Bits())
 		if err != nil {
 			l.fail(key, "not a whole number", "write digits only")
 		}
 		target.SetInt(number)
 	case *float64:
-		text, _ := scalar(node)
 		number, err := strconv.ParseFloat(text, 64)
 		if err != nil || !decimal.MatchString(text) {
 			l.fail(key, "not a number", "write it like 20 or 2.50, with no unit")

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -48,7 +50,9 @@ type loader struct {
 	secrets   []Secret
 	problems  Problems
 
-	snapshot    *Snapshot
+	snapshot *Snapshot
+	// shared has the single values that all servers share, by key.
+	shared      map[string]string
 	watched     []string
 	plainValues int
 }
@@ -74,12 +78,12 @@ func LoadWith(path string, options Options) (*Config, error) {
 	var text string
 	if options.From != nil {
 		text = string(options.From.Config)
-	} else if text, err = readText(path); err != nil {
+	} else if text, err = ReadFile(path, math.MaxInt64); err != nil {
 		return nil, fmt.Errorf("%w; name your file with --config, or make one with pilotfish serve or from config.example.yaml", err)
 	}
 	l := &loader{
 		Options: options, snapshot: &Snapshot{Config: []byte(text), Files: map[string][]byte{}, Skills: map[string][]protocol.Skill{}},
-		file: path, dir: filepath.Dir(absolute),
+		file: path, dir: filepath.Dir(absolute), watched: []string{absolute}, shared: map[string]string{},
 		lines: map[string]int{"": 1}, failed: map[string]bool{},
 		anchors: map[string]ast.Node{}, aliases: map[*ast.AliasNode]ast.Node{},
 	}
@@ -88,7 +92,7 @@ func LoadWith(path string, options Options) (*Config, error) {
 		l.decodeInto("", root, c)
 		c.secrets = l.secrets
 		l.check(c)
-		c.snapshot, c.watched, c.redactor = l.snapshot, l.watched, redact.New(c.SecretValues()...)
+		c.snapshot, c.digest, c.watched, c.redactor = l.snapshot, l.digest(), l.watched, redact.New(c.SecretValues()...)
 	}
 	if options.From != nil {
 		l.problems = slices.DeleteFunc(l.problems, func(p Problem) bool { return ownKey.MatchString(p.Key) })
@@ -102,13 +106,20 @@ func LoadWith(path string, options Options) (*Config, error) {
 	return c, nil
 }
 
-func readText(path string) (string, error) {
-	data, err := os.ReadFile(path)
+// ReadText reads up to limit bytes of text as any editor may have saved it: with a byte-order mark, as UTF-16 or with CRLF.
+func ReadText(r io.Reader, limit int64) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), limit))
+	return strings.ReplaceAll(string(data), "\r\n", "\n"), err
+}
+
+// ReadFile is ReadText for a file.
+func ReadFile(path string, limit int64) (string, error) {
+	file, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return strings.ReplaceAll(string(data), "\r\n", "\n"), err
+	defer file.Close()
+	return ReadText(file, limit)
 }
 
 func (l *loader) parse(text string) ast.Node {

@@ -5,13 +5,13 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
+	"time"
 
 	"pilotfish/agents/skill"
 	"pilotfish/runner/protocol"
@@ -19,7 +19,7 @@ import (
 )
 
 // ownKey matches the keys that Adopt does not take from a revision.
-var ownKey = regexp.MustCompile(`^(server|database|github|runner|slack\.(bot_token|app_token|signing_secret|api_url))\b`)
+var ownKey = regexp.MustCompile(`^(server|database|github|runner|slack\.(bot_token|app_token|signing_secret|api_url)|runtimes\.\w+\.path)\b`)
 
 // Snapshot is what a load read from the disk, apart from secret files and the runner's Skills.
 // Config holds any secret that is written in the file itself.
@@ -30,11 +30,13 @@ type Snapshot struct {
 	Skills map[string][]protocol.Skill `json:"skills,omitempty"`
 }
 
-// Digest is equal for Snapshots with equal content.
-func (s *Snapshot) Digest() string {
+// Digest is equal for configurations that differ only in their layout, or in what is each server's own.
+func (c *Config) Digest() string { return c.digest }
+
+func (l *loader) digest() string {
 	hash := sha256.New()
 	// Neither these types nor a hash can fail, and the encoder sorts map keys.
-	_ = json.NewEncoder(hash).Encode(s)
+	_ = json.NewEncoder(hash).Encode([]any{l.shared, l.snapshot.Files, l.snapshot.Skills})
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
@@ -44,32 +46,39 @@ func (c *Config) Snapshot() *Snapshot { return c.snapshot }
 // Stamp changes when a file or a Skill folder that the load read changes. It reads no file.
 func (c *Config) Stamp() string {
 	hash := sha256.New()
-	for _, path := range distinct(slices.Concat(c.Files(), c.watched)) {
-		if path != c.Server.KeyFile {
-			budget := 2 * skill.MaxEntries
-			stamp(hash, path, &budget)
-		}
+	for _, path := range distinct(slices.Concat(c.secretFiles(), c.watched)) {
+		walk(path, new(2*skill.MaxEntries), func(path string, info os.FileInfo) {
+			fmt.Fprintf(hash, "%q %d %d %s\n", path, info.Size(), info.ModTime().UnixNano(), info.Mode())
+		})
 	}
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
-// stamp follows links, as loading does. The budget ends a walk that they lead astray.
-func stamp(w io.Writer, path string, budget *int) {
-	*budget--
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		fmt.Fprintf(w, "%q is missing\n", path)
-	case info.IsDir():
-		entries, err := os.ReadDir(path)
-		fmt.Fprintf(w, "%q %v\n", path, err)
-		for _, entry := range entries {
-			if *budget > 0 && entry.Name() != ".git" {
-				stamp(w, filepath.Join(path, entry.Name()), budget)
+// Edited is when the file, or a text file or Skill that it names, was last written.
+func (c *Config) Edited() (last time.Time) {
+	for _, path := range c.watched {
+		walk(path, new(2*skill.MaxEntries), func(_ string, info os.FileInfo) {
+			if info.ModTime().After(last) {
+				last = info.ModTime()
 			}
+		})
+	}
+	return last
+}
+
+// walk visits what is at and below path. It follows links, as loading does. The budget ends a walk that they lead astray.
+func walk(path string, budget *int, visit func(string, os.FileInfo)) {
+	*budget--
+	if info, err := os.Stat(path); err == nil {
+		if visit(path, info); !info.IsDir() {
+			return
 		}
-	default:
-		fmt.Fprintf(w, "%q %d %d %s\n", path, info.Size(), info.ModTime().UnixNano(), info.Mode())
+	}
+	entries, _ := os.ReadDir(path)
+	for _, entry := range entries {
+		if *budget > 0 && entry.Name() != ".git" {
+			walk(filepath.Join(path, entry.Name()), budget, visit)
+		}
 	}
 }
 

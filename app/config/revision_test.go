@@ -55,7 +55,7 @@ func TestAnotherServerFollowsASnapshot(t *testing.T) {
 	c, _ := own.Adopt(revision)
 	equal(t, c.Agents, made.Agents)
 	equal(t, c.SkillsOf(&c.Agents[0]), made.SkillsOf(&made.Agents[0]))
-	equal(t, c.Snapshot().Digest(), made.Snapshot().Digest())
+	equal(t, c.Digest(), made.Digest())
 	equal(t, c.GitHub, own.GitHub)
 	_, secrets := c.Extra(&c.Agents[0])
 	equal(t, secrets["word"].Value(), "second-word")
@@ -77,7 +77,7 @@ func TestStampAndDigestFollowTheFiles(t *testing.T) {
 		if c.Stamp() == before {
 			t.Errorf("the Stamp ignores %s", name)
 		}
-		equal(t, s.load(team).Snapshot().Digest() != c.Snapshot().Digest(), inSnapshot)
+		equal(t, s.load(team).Digest() != c.Digest(), inSnapshot)
 	}
 	c := s.load(team)
 	before := c.Stamp()

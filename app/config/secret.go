@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"strings"
 
@@ -114,7 +115,7 @@ func (l *loader) storedSecret(key, name string) Secret {
 func (l *loader) unresolved(secret Secret) bool { return secret.stored != "" && l.Stored == nil }
 
 func (l *loader) secretFile(key, path string) Secret {
-	text, err := readText(path)
+	text, err := ReadFile(path, math.MaxInt64)
 	if err != nil {
 		l.fail(key, err.Error(), "name a readable file; a relative path starts at the config file")
 	}

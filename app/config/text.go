@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -75,5 +76,5 @@ func (l *loader) readTextFile(name string) (string, error) {
 	if info, err := os.Stat(path); err == nil && info.Size() > maxTextBytes {
 		return "", fmt.Errorf("%s is too large", path)
 	}
-	return readText(path)
+	return ReadFile(path, math.MaxInt64)
 }

@@ -20,13 +20,11 @@ type Secret struct {
 func (q Queries) Secrets() ([]*Secret, error) { return all[Secret](q.db.Order("name")) }
 
 // SaveSecret stores or replaces a secret.
-func (s *Store) SaveSecret(ctx context.Context, secret *Secret) error {
-	return s.Write(ctx, func(tx *Tx) error {
-		if err := tx.Audit(Audit{Action: "set secret", Detail: secret.Name}); err != nil {
-			return err
-		}
-		return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(secret).Error
-	})
+func (tx *Tx) SaveSecret(secret *Secret) error {
+	if err := tx.Audit(Audit{Action: "set secret", Detail: secret.Name}); err != nil {
+		return err
+	}
+	return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(secret).Error
 }
 
 // DeleteSecret reports whether there was one.
@@ -43,9 +41,10 @@ func (s *Store) DeleteSecret(ctx context.Context, name string) (deleted bool, er
 
 // Revision is the configuration that all servers follow. It is encrypted, since it may spell secrets out.
 type Revision struct {
-	ID        int64
-	Digest    string
-	Sealed    []byte
+	ID     int64
+	Digest string
+	Sealed []byte
+	// CreatedAt is when its files were edited, which may be long before a server started with them.
 	CreatedAt time.Time
 }
 

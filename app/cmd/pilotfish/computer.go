@@ -2,14 +2,12 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
 	"net"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -19,13 +17,11 @@ import (
 )
 
 func computerCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "computer", Short: "Add, list and remove the hosts that run agents"}
 	remove := onStore("remove NAME", "Revoke a Computer, or a pool with its members", cobra.ExactArgs(1),
 		func(cmd *cobra.Command, args []string, _ *config.Config, s *store.Store) error {
 			return computers.Remove(cmd.Context(), s, args[0])
 		})
-	cmd.AddCommand(addComputerCommand(), listComputersCommand(), remove)
-	return cmd
+	return group("computer", "Add, list and remove the hosts that run agents", addComputerCommand(), listComputersCommand(), remove)
 }
 
 func addComputerCommand() *cobra.Command {
@@ -74,7 +70,7 @@ func listComputersCommand() *cobra.Command {
 				return err
 			}
 			if asJSON {
-				return json.NewEncoder(cmd.OutOrStdout()).Encode(list)
+				return printJSON(cmd.OutOrStdout(), list)
 			}
 			return printComputers(cmd.OutOrStdout(), list)
 		})
@@ -83,11 +79,9 @@ func listComputersCommand() *cobra.Command {
 }
 
 func printComputers(out io.Writer, list []computers.Standing) error {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "NAME\tSTATE\tRUNTIMES\tFREE SLOTS\tSPACES\tLABELS")
-	cell := func(parts ...string) string { return cmp.Or(printable(strings.Join(parts, ", ")), "-") }
+	cell := func(parts []string) string { return cmp.Or(strings.Join(parts, ", "), "-") }
 	var problems strings.Builder
-	for _, c := range list {
+	err := printTable(out, "NAME\tSTATE\tRUNTIMES\tFREE SLOTS\tSPACES\tLABELS", list, func(c computers.Standing) []any {
 		var runtimes []string
 		for _, name := range slices.Sorted(maps.Keys(c.Runtimes)) {
 			runtimes = append(runtimes, strings.TrimSpace(name+" "+c.Runtimes[name]))
@@ -96,20 +90,14 @@ func printComputers(out io.Writer, list []computers.Standing) error {
 		if c.State == "online" {
 			slots = fmt.Sprintf("%d of %d", max(0, c.Slots-c.Busy), c.Slots)
 			if c.Problem != "" {
-				fmt.Fprintf(&problems, "%s takes no work: %s\n", c.Name, printable(c.Problem))
+				fmt.Fprintf(&problems, "%s takes no work: %s\n", c.Name, oneLine(c.Problem))
 			}
 		}
 		if c.Embedded {
 			c.Spaces = []string{"(all)"}
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", c.Name, c.State, cell(runtimes...), slots, cell(c.Spaces...), cell(c.Labels...))
-	}
-	fmt.Fprint(table, problems.String())
-	return table.Flush()
-}
-
-// printable keeps what a runner reports from steering the terminal.
-func printable(text string) string {
-	quoted := fmt.Sprintf("%q", text)
-	return quoted[1 : len(quoted)-1]
+		return []any{c.Name, c.State, cell(runtimes), slots, cell(c.Spaces), cell(c.Labels)}
+	})
+	fmt.Fprint(out, problems.String())
+	return err
 }

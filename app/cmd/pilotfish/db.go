@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"strings"
-	"text/tabwriter"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -21,36 +22,22 @@ import (
 )
 
 func dbCommand() *cobra.Command {
-	move := &cobra.Command{
-		Use: "copy", Short: "Copy a stopped server's SQLite database into an empty PostgreSQL one", Args: cobra.NoArgs,
-		Example: "  pilotfish db copy --to '{env: DATABASE_URL}'",
+	move := onConfig("copy", "Copy a stopped server's SQLite database into an empty PostgreSQL one", cobra.NoArgs, copyDatabase)
+	move.Example = "  pilotfish db copy --to '{env: DATABASE_URL}'"
+	move.Flags().String("to", "", "the `TARGET`: '{env: NAME}' for the URL in that variable, or a URL, which other users of this host can see")
+	return group("db", "Back up or move the database", move,
+		onConfig("backup FILE", "Write the database to a new file, also while the server runs", cobra.ExactArgs(1), backUp))
+}
+
+func backUp(cmd *cobra.Command, args []string, cfg *config.Config) error {
+	// An interrupted backup removes what it wrote.
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	if err := backup.Write(ctx, store.Options{URL: cfg.Database.URL.Value(), Dir: cfg.Server.DataDir}, args[0]); err != nil {
+		return err
 	}
-	path := configFlag(move)
-	to := move.Flags().String("to", "", "the `TARGET`: '{env: NAME}' for the URL in that variable, or a URL, which other users of this host can see")
-	move.RunE = func(cmd *cobra.Command, _ []string) error {
-		url, err := targetURL(*to)
-		if err != nil {
-			return err
-		}
-		cfg, err := config.Load(*path)
-		if err != nil {
-			return err
-		}
-		copied, err := copyDatabase(cmd.Context(), cfg, url)
-		if err != nil {
-			return err
-		}
-		table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "TABLE\tROWS")
-		for _, c := range copied {
-			fmt.Fprintf(table, "%s\t%d\n", c.Table, c.Rows)
-		}
-		fmt.Fprintf(table, "\nCopied. Set database.url in %s before you start the server, or it will go on with SQLite.\n", *path)
-		return table.Flush()
-	}
-	cmd := &cobra.Command{Use: "db", Short: "Back up or move the database"}
-	cmd.AddCommand(backupCommand(), move)
-	return cmd
+	_, err := fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. To restore it you also need the configuration and server.key_file.\n", args[0])
+	return err
 }
 
 var fromVariable = regexp.MustCompile(`^\{\s*env:\s*(\w+)\s*\}$`)
@@ -67,11 +54,28 @@ func targetURL(to string) (string, error) {
 	return to, nil
 }
 
-func copyDatabase(ctx context.Context, cfg *config.Config, url string) ([]backup.Copied, error) {
-	if cfg.Database.URL.Given() {
-		return nil, errors.New("database.url is set, so this configuration does not use SQLite; leave it out until the copy is made")
+func copyDatabase(cmd *cobra.Command, _ []string, cfg *config.Config) error {
+	url, err := targetURL(cmd.Flag("to").Value.String())
+	if err != nil {
+		return err
+	} else if cfg.Database.URL.Given() {
+		return errors.New("database.url is set, so this configuration does not use SQLite; leave it out until the copy is made")
 	}
-	dir := cfg.Server.DataDir
+	lock, err := lockDataDir(cmd.Context(), cfg.Server.DataDir)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	copied, err := backup.Copy(cmd.Context(), store.Options{URL: url, Dir: cfg.Server.DataDir, Log: slog.Default()})
+	if err != nil {
+		return err
+	}
+	defer fmt.Fprintf(cmd.OutOrStdout(), "\nCopied. Set database.url in %s before you start the server, or it will go on with SQLite.\n", cfg.Path)
+	return printTable(cmd.OutOrStdout(), "TABLE\tROWS", copied, func(c backup.Copied) []any { return []any{c.Table, c.Rows} })
+}
+
+// lockDataDir fails while a server runs there, and keeps one from starting.
+func lockDataDir(ctx context.Context, dir string) (*filelock.Lock, error) {
 	brief, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	lock, err := filelock.Wait(brief, filepath.Join(dir, "server.lock"))
@@ -80,6 +84,5 @@ func copyDatabase(ctx context.Context, cfg *config.Config, url string) ([]backup
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot use the data directory: %w; check server.data_dir", err)
 	}
-	defer lock.Release()
-	return backup.Copy(ctx, store.Options{URL: url, Dir: dir, Log: slog.Default()})
+	return lock, nil
 }

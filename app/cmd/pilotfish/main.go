@@ -3,10 +3,13 @@ package main
 
 import (
 	"fmt"
+	"log/slog"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"pilotfish/app/config"
+	"pilotfish/app/store"
 	"pilotfish/runner/sandbox"
 )
 
@@ -19,7 +22,7 @@ func main() {
 		SilenceErrors: true,
 	}
 	root.AddCommand(demoCommand(), serveCommand(), checkCommand(), doctorCommand(), secretCommand(), dbCommand(), computerCommand(), runnerCommand(), scriptedCommand())
-	root.AddCommand(tokenCommand(), runCommand(), tasksCommand(), logsCommand())
+	root.AddCommand(keyCommand(), tokenCommand(), runCommand(), tasksCommand(), logsCommand())
 	if err := root.Execute(); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(exitCode(err))
@@ -28,4 +31,36 @@ func main() {
 
 func configFlag(cmd *cobra.Command) *string {
 	return cmd.Flags().String("config", "config.yaml", "read the configuration from `FILE`")
+}
+
+func group(use, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short}
+	cmd.AddCommand(commands...)
+	return cmd
+}
+
+// onConfig makes a subcommand that needs the configuration.
+func onConfig(use, short string, args cobra.PositionalArgs, run func(*cobra.Command, []string, *config.Config) error) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: args}
+	path := configFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		cfg, err := config.Load(*path)
+		if err != nil {
+			return err
+		}
+		return run(cmd, args, cfg)
+	}
+	return cmd
+}
+
+// onStore makes a subcommand that works on the configuration's database, whether or not a server runs.
+func onStore(use, short string, args cobra.PositionalArgs, run func(*cobra.Command, []string, *config.Config, *store.Store) error) *cobra.Command {
+	return onConfig(use, short, args, func(cmd *cobra.Command, args []string, cfg *config.Config) error {
+		s, err := store.Open(cmd.Context(), store.Options{URL: cfg.Database.URL.Value(), Dir: cfg.Server.DataDir, Log: slog.Default()})
+		if err != nil {
+			return err
+		}
+		defer s.Close()
+		return run(cmd, args, cfg, s)
+	})
 }

@@ -3,15 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"pilotfish/app/clients/api"
+	"pilotfish/app/config"
 )
 
 func runCommand() *cobra.Command {
@@ -100,15 +98,10 @@ func parseInputs(given []string) (map[string]string, error) {
 	return inputs, nil
 }
 
-func readPrompt(path string) (_ string, err error) {
-	file := os.Stdin
-	if path != "-" {
-		if file, err = os.Open(path); err != nil {
-			return "", err
-		}
-		defer file.Close()
+// readPrompt cuts only what is far over the prompt's own limit, and is refused.
+func readPrompt(path string) (string, error) {
+	if path == "-" {
+		return config.ReadText(os.Stdin, api.MaxBody)
 	}
-	// Whatever is cut here is far over the prompt's own limit, and is refused.
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), api.MaxBody))
-	return strings.ReplaceAll(string(text), "\r\n", "\n"), err
+	return config.ReadFile(path, api.MaxBody)
 }

@@ -4,15 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"pilotfish/app/config"
 	"pilotfish/runner/remote"
@@ -101,17 +98,15 @@ func (f *runnerFlags) readPoolFile() error {
 	if err != nil {
 		return err
 	}
-	file, err := os.Open(path)
+	text, err := config.ReadFile(path, 1000)
 	if err != nil {
 		return fmt.Errorf("--pool-credential-file: %w", err)
 	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), 1000))
-	if f.Pool = strings.TrimSpace(string(text)); err == nil && f.Pool == "" {
+	if f.Pool = strings.TrimSpace(text); f.Pool == "" {
 		return fmt.Errorf("%s is empty; put the pool's credential in it", f.poolFile)
 	}
 	f.Runner.Hidden = append(f.Runner.Hidden, path)
-	return err
+	return nil
 }
 
 // folders makes each path absolute.

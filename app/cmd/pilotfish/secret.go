@@ -1,72 +1,42 @@
 package main
 
 import (
-	"context"
 	"fmt"
-	"io"
-	"log/slog"
 	"os"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"pilotfish/app/config"
 	"pilotfish/app/config/vault"
 	"pilotfish/app/store"
 )
 
-// onStore makes a subcommand that works on the configuration's database, whether or not a server runs.
-func onStore(use, short string, args cobra.PositionalArgs, run func(*cobra.Command, []string, *config.Config, *store.Store) error) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Args: args}
-	path := configFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		cfg, s, err := openStore(cmd.Context(), *path)
-		if err != nil {
-			return err
-		}
-		defer s.Close()
-		return run(cmd, args, cfg, s)
-	}
-	return cmd
-}
-
-func openStore(ctx context.Context, path string) (*config.Config, *store.Store, error) {
-	cfg, err := config.Load(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	s, err := store.Open(ctx, store.Options{URL: cfg.Database.URL.Value(), Dir: cfg.Server.DataDir, Log: slog.Default()})
-	return cfg, s, err
-}
-
 func secretCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "secret", Short: "Keep the values of {stored: NAME} secrets"}
-	cmd.AddCommand(
+	return group("secret", "Keep the values of {stored: NAME} secrets",
 		onStore("set NAME", "Store a value, read from standard input", cobra.ExactArgs(1), setSecret),
 		onStore("list", "List the names; no value is ever shown", cobra.NoArgs, listSecrets),
 		onStore("delete NAME", "Delete a value", cobra.ExactArgs(1), deleteSecret),
 	)
-	return cmd
 }
 
 func setSecret(cmd *cobra.Command, args []string, cfg *config.Config, s *store.Store) (err error) {
-	var value []byte
+	var value string
 	if stdin := int(os.Stdin.Fd()); term.IsTerminal(stdin) {
 		cmd.PrintErrf("Value of %s: ", args[0])
-		value, err = term.ReadPassword(stdin)
+		var typed []byte
+		typed, err = term.ReadPassword(stdin)
+		value = string(typed)
 		cmd.PrintErrln()
 	} else {
-		value, err = io.ReadAll(io.LimitReader(transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop)), 2*vault.MaxValue))
+		value, err = config.ReadText(os.Stdin, 2*vault.MaxValue)
 	}
 	if err != nil {
-		return err
+		return fmt.Errorf("reading the value of %s: %w", args[0], err)
 	}
-	text := strings.TrimRight(strings.ReplaceAll(string(value), "\r\n", "\n"), "\n")
-	if err := (vault.Vault{Store: s, KeyFile: cfg.Server.KeyFile}).Set(cmd.Context(), args[0], text); err != nil {
+	if err := (vault.Vault{Store: s, KeyFile: cfg.Server.KeyFile}).Set(cmd.Context(), args[0], strings.TrimRight(value, "\n")); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Stored. Use it as {stored: %s}, and keep a copy of %s apart from the database's backups.\n", args[0], cfg.Server.KeyFile)

@@ -18,7 +18,6 @@ import (
 )
 
 func tokenCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "token", Short: "Create, list and revoke the REST API's tokens"}
 	revoke := onStore("revoke ID", "End a token at once", cobra.ExactArgs(1),
 		func(cmd *cobra.Command, args []string, _ *config.Config, s *store.Store) error {
 			id, err := strconv.ParseInt(args[0], 10, 64)
@@ -27,8 +26,8 @@ func tokenCommand() *cobra.Command {
 			}
 			return tokens.Revoke(cmd.Context(), s, id)
 		})
-	cmd.AddCommand(createTokenCommand(), onStore("list", "List the tokens; no secret is ever shown", cobra.NoArgs, listTokens), revoke)
-	return cmd
+	list := onStore("list", "List the tokens; no secret is ever shown", cobra.NoArgs, listTokens)
+	return group("token", "Create, list and revoke the REST API's tokens", createTokenCommand(), list, revoke)
 }
 
 func createTokenCommand() *cobra.Command {

@@ -2,12 +2,15 @@
 package reload
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
+	"os"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,39 +20,48 @@ import (
 	"pilotfish/app/store"
 )
 
+const (
+	behind    = "this server's files are behind the configuration in force"
+	behindFix = "bring them up to date, or send this server SIGHUP to put them in force as they are"
+)
+
 // Live is the configuration in force.
 type Live struct {
 	vault   vault.Vault
 	box     vault.Box
 	log     *slog.Logger
 	current atomic.Pointer[config.Config]
-	problem atomic.Pointer[string]
+	problem atomic.Value
 
 	mu sync.Mutex
 	// own is this server's configuration as it started, and local its files as last loaded well.
 	own, local *config.Config
 	// loaded is the files' stamp at that load, and seen their stamp at the last look.
 	loaded, seen string
-	stored       map[string]string
+	stored       vault.Contents
 	revision     int64
-	snapshot     *config.Snapshot
 }
 
-// Start loads the file again, now with its stored secrets, and puts it in force for every server.
+// Start loads the file again, now with its stored secrets, and puts it in force for every server,
+// unless that would undo a newer configuration.
 func Start(ctx context.Context, file *config.Config, s *store.Store, log *slog.Logger) (l *Live, err error) {
-	l = &Live{vault: vault.Vault{Store: s, KeyFile: file.Server.KeyFile}, log: log}
-	if l.stored, err = l.vault.All(ctx); err != nil {
-		return nil, err
-	}
 	stamp := file.Stamp()
-	if l.own, err = l.load(file.Path, nil); err != nil {
+	l = &Live{vault: vault.Vault{Store: s, KeyFile: file.Server.KeyFile}, log: log, loaded: stamp, seen: stamp}
+	if l.stored, err = l.vault.Read(ctx); err != nil {
 		return nil, err
 	}
-	// Every server has the App's key, so a revision needs no key of its own.
-	if l.box, err = vault.NewBox(l.own.GitHub.PrivateKey.Value()); err != nil {
+	if l.own, err = config.LoadWith(file.Path, config.Options{Stored: l.stored.Secret}); err != nil {
 		return nil, err
 	}
-	return l, l.publish(ctx, l.own, stamp)
+	if l.box, err = l.vault.Unlock(ctx, l.own.GitHub.PrivateKey.Value(), log); err != nil {
+		return nil, err
+	}
+	if err := l.resume(ctx); err != nil {
+		return nil, err
+	}
+	l.remember(ctx, l.own)
+	l.report(nil, false)
+	return l, nil
 }
 
 // Config is the configuration in force.
@@ -58,43 +70,98 @@ func (l *Live) Config() *config.Config { return l.current.Load() }
 // Box encrypts what the database keeps secret.
 func (l *Live) Box() vault.Box { return l.box }
 
-// Problem says why the last edit is not in force, or is "".
-func (l *Live) Problem() string {
-	if problem := l.problem.Load(); problem != nil {
-		return *problem
-	}
-	return ""
-}
+// Problem says why this server's files are not in force, or is "".
+func (l *Live) Problem() string { return l.problem.Load().(string) }
 
-func (l *Live) load(path string, from *config.Snapshot) (*config.Config, error) {
-	return config.LoadWith(path, config.Options{From: from, Stored: func(name string) (string, bool) {
-		value, ok := l.stored[name]
-		return value, ok
-	}})
-}
-
-func (l *Live) publish(ctx context.Context, cfg *config.Config, stamp string) error {
-	snapshot := cfg.Snapshot()
-	plain, err := json.Marshal(snapshot)
-	if err != nil {
-		return err
+// resume chooses between this server's files and the stored revision.
+func (l *Live) resume(ctx context.Context) error {
+	q, edited := l.vault.Store.Read(ctx), l.own.Edited()
+	revision, errRevision := q.RevisionAfter(0)
+	firstSeen, err := q.MarkAt(seenMark(l.own))
+	if err := cmp.Or(errRevision, err); err != nil {
+		return fmt.Errorf("reading the stored configuration: %w", err)
 	}
-	revision := &store.Revision{Digest: snapshot.Digest(), Sealed: l.box.Seal("revision", plain)}
-	if err := l.vault.Store.SaveRevision(ctx, revision); err != nil {
-		return err
+	snapshot, err := l.open(revision)
+	if snapshot == nil || err != nil {
+		// There is none yet, or its key is lost.
+		return l.publish(ctx, l.own, edited)
 	}
-	l.local, l.loaded, l.revision, l.snapshot = cfg, stamp, revision.ID, snapshot
-	l.adopt(cfg)
+	inForce, faults := l.load(snapshot, l.stored)
+	if faults == nil {
+		// Earlier versions stored another kind of digest.
+		revision.Digest = inForce.Digest()
+	}
+	last, _ := os.ReadFile(l.memo())
+	known, later := !firstSeen.IsZero(), !edited.Before(revision.CreatedAt)
+	switch {
+	case l.own.Digest() == revision.Digest:
+		inForce = l.own
+	case !known && later:
+		return l.publish(ctx, l.own, edited)
+	case !known && string(last) == revision.Digest:
+		// This server was up to date, and has been given a file that was prepared earlier.
+		return l.publish(ctx, l.own, revision.CreatedAt)
+	case later && len(last) > 0 && string(last) != l.own.Digest():
+		// A roll-back. The time alone would not do: a deployment writes an old file anew.
+		return l.publish(ctx, l.own, edited)
+	case faults != nil:
+		return fmt.Errorf("%s is behind the configuration in force, which does not load on this server; edit the file, or mend this: %w", l.own.Path, faults)
+	}
+	l.adopt(revision.ID, inForce)
 	return nil
 }
 
-func (l *Live) adopt(revision *config.Config) {
-	cfg, fixed := l.own.Adopt(revision)
-	if l.current.Swap(cfg) != nil {
-		l.log.Info("configuration reloaded", "revision", l.revision, "agents", len(cfg.Agents))
+func seenMark(cfg *config.Config) string { return "configuration:" + cfg.Digest() }
+
+// memo is the file that has the Digest of this server's files as it last loaded them.
+func (l *Live) memo() string { return filepath.Join(l.own.Server.DataDir, "config.digest") }
+
+// remember notes what this server's files say, so that a start can tell an edit from a file that fell behind.
+func (l *Live) remember(ctx context.Context, local *config.Config) {
+	l.local = local
+	_, err := l.vault.Store.Mark(ctx, seenMark(local), store.Now())
+	if err = cmp.Or(err, os.WriteFile(l.memo(), []byte(local.Digest()), 0o600)); err != nil {
+		l.log.Warn("cannot note which configuration this server has loaded", "error", err)
 	}
-	if len(fixed) > 0 && revision == l.local {
-		l.log.Warn("these sections take effect only at a restart", "sections", fixed)
+}
+
+// open gives nil for a nil Revision.
+func (l *Live) open(revision *store.Revision) (snapshot *config.Snapshot, err error) {
+	if revision == nil {
+		return nil, nil
+	}
+	plain, err := l.box.Open("revision", revision.Sealed)
+	if err == nil {
+		err = json.Unmarshal(plain, &snapshot)
+	}
+	return snapshot, err
+}
+
+func (l *Live) load(from *config.Snapshot, stored vault.Contents) (*config.Config, error) {
+	return config.LoadWith(l.own.Path, config.Options{From: from, Stored: stored.Secret})
+}
+
+func (l *Live) publish(ctx context.Context, cfg *config.Config, edited time.Time) error {
+	// A file from the future would make every edit until then look older.
+	if now := store.Now(); edited.After(now) {
+		edited = now
+	}
+	plain, err := json.Marshal(cfg.Snapshot())
+	revision := &store.Revision{Digest: cfg.Digest(), Sealed: l.box.Seal("revision", plain), CreatedAt: edited.UTC().Truncate(time.Microsecond)}
+	if err == nil {
+		err = l.vault.Store.SaveRevision(ctx, revision)
+	}
+	if err != nil {
+		return fmt.Errorf("storing the configuration %s: %w", cfg.Path, err)
+	}
+	l.adopt(revision.ID, cfg)
+	return nil
+}
+
+func (l *Live) adopt(id int64, revision *config.Config) {
+	l.revision = id
+	if cfg, _ := l.own.Adopt(revision); l.current.Swap(cfg) != nil {
+		l.log.Info("configuration reloaded", "revision", id, "agents", len(cfg.Agents))
 	}
 }
 
@@ -110,18 +177,30 @@ func (l *Live) Watch(ctx context.Context) {
 	}
 }
 
-// Reload reads the files now, changed or not.
+// Reload reads the files now and puts them in force, changed or not.
 func (l *Live) Reload(ctx context.Context) { l.look(ctx, true) }
 
 func (l *Live) look(ctx context.Context, force bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	problem := ""
-	if err := errors.Join(l.follow(ctx), l.reread(ctx, force)); err != nil && ctx.Err() == nil {
-		problem = err.Error()
+	if err := errors.Join(l.follow(ctx, false), l.reread(ctx, force)); ctx.Err() == nil {
+		l.report(err, force)
 	}
-	if before := l.problem.Swap(&problem); problem != "" && (force || before == nil || *before != problem) {
-		l.log.Error("the configuration was not reloaded; the last good one stays", "error", problem)
+}
+
+// report sets the Problem, and logs it when it is new.
+func (l *Live) report(err error, again bool) {
+	switch {
+	case err != nil:
+		if l.problem.Swap(err.Error()) != err.Error() || again {
+			l.log.Error("the configuration was not reloaded; the last good one stays", "error", err.Error())
+		}
+	case l.seen == l.loaded && l.local.Digest() != l.Config().Digest():
+		if problem := behind + "; " + behindFix; l.problem.Swap(problem) != problem {
+			l.log.Warn(behind, "file", l.own.Path, "revision", l.revision, "fix", behindFix)
+		}
+	default:
+		l.problem.Store("")
 	}
 }
 
@@ -132,7 +211,7 @@ func (l *Live) reread(ctx context.Context, force bool) error {
 	if !force && (stamp == l.loaded || stamp != before) {
 		return nil
 	}
-	cfg, err := l.load(l.own.Path, nil)
+	cfg, err := l.load(nil, l.stored)
 	if err != nil {
 		l.loaded = ""
 		return err
@@ -141,38 +220,51 @@ func (l *Live) reread(ctx context.Context, force bool) error {
 	if l.local.Stamp() != stamp {
 		return nil
 	}
-	return l.publish(ctx, cfg, cfg.Stamp())
+	stamp = cfg.Stamp()
+	if force || cfg.Digest() != l.local.Digest() {
+		err = l.publish(ctx, cfg, store.Now())
+	} else {
+		// Only a secret file or this server's own keys changed, and the rest may be behind.
+		err = l.follow(ctx, true)
+	}
+	if err != nil {
+		return err
+	}
+	if _, fixed := l.own.Adopt(cfg); len(fixed) > 0 {
+		l.log.Warn("these sections take effect only at a restart", "sections", fixed)
+	}
+	l.loaded, l.seen = stamp, stamp
+	l.remember(ctx, cfg)
+	return nil
 }
 
-// follow takes up another server's revision, and changes to the stored secrets.
-func (l *Live) follow(ctx context.Context) error {
-	stored, err := l.vault.All(ctx)
+// follow takes up another server's revision, and changes to the stored secrets. With again, it loads even without either.
+func (l *Live) follow(ctx context.Context, again bool) error {
+	stored, err := l.vault.Read(ctx)
 	if err != nil {
 		return err
+	} else if stored.KeyID != l.box.ID() {
+		return errors.New("the database's key was changed while this server was out of touch; restart it")
 	}
 	revision, err := l.vault.Store.Read(ctx).RevisionAfter(l.revision)
-	if err != nil || revision == nil && maps.Equal(stored, l.stored) {
-		return err
-	}
-	snapshot, id := l.snapshot, l.revision
-	if revision != nil {
-		plain, err := l.box.Open("revision", revision.Sealed)
-		if err != nil {
-			return errors.New("another server stored a configuration under another github.private_key; give every server the same key")
-		}
-		snapshot, id = new(config.Snapshot), revision.ID
-		if err := json.Unmarshal(plain, snapshot); err != nil {
-			return err
-		}
-	}
-	before := l.stored
-	l.stored = stored
-	cfg, err := l.load(l.own.Path, snapshot)
 	if err != nil {
-		l.stored = before
+		return fmt.Errorf("reading the stored configuration: %w", err)
+	} else if revision == nil && !again && maps.Equal(stored.Secrets, l.stored.Secrets) {
+		return nil
+	}
+	snapshot, id := l.Config().Snapshot(), l.revision
+	if revision != nil {
+		id = revision.ID
+		snapshot, err = l.open(revision)
+	}
+	var cfg *config.Config
+	if err == nil {
+		cfg, err = l.load(snapshot, stored)
+	}
+	if err != nil {
 		return fmt.Errorf("revision %d does not load on this server: %w", id, err)
 	}
-	l.revision, l.snapshot = id, snapshot
-	l.adopt(cfg)
+	l.stored = stored
+	l.adopt(id, cfg)
 	return nil
 }

@@ -1,52 +1,97 @@
-// Package vault keeps secrets in the database, encrypted with a key that is kept outside it.
+// Package vault has the one key of all that the database keeps encrypted, and the stored secrets.
+// The key is in a file. The database records only which key it is, so that a server with another refuses to start.
 package vault
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"regexp"
 	"strings"
 
+	"pilotfish/app/config"
 	"pilotfish/app/store"
 )
 
 // MaxValue bounds one secret, in bytes.
 const MaxValue = 64 << 10
 
+const keyFix = "copy the key from another server or a backup, or correct server.key_file; if it is lost, see `pilotfish key forget --help`"
+
 var secretName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,127}$`)
 
-// Vault is the stored secrets.
+// Vault is a database with its key file.
 type Vault struct {
 	Store   *store.Store
 	KeyFile string
 }
 
-func (v Vault) box() (Box, error) {
-	key, err := os.ReadFile(v.KeyFile)
+// Contents is a Vault at one moment.
+type Contents struct {
+	// KeyID names the database's key. It is "" until a server has recorded one.
+	KeyID string
+	// Rotating means that the database's key is still the one in the old key file.
+	Rotating bool
+	Secrets  map[string]string
+	// box is zero while there is no key, and nothing needs one.
+	box Box
+}
+
+// Secret looks up a stored secret.
+func (c Contents) Secret(name string) (string, bool) {
+	value, ok := c.Secrets[name]
+	return value, ok
+}
+
+// Read checks the key and decrypts the stored secrets. It changes nothing. KeyID is set also if the key is wrong.
+func (v Vault) Read(ctx context.Context) (Contents, error) { return v.read(v.Store.Read(ctx)) }
+
+func (v Vault) read(q store.Queries) (c Contents, err error) {
+	id, errID := q.KeyID()
+	secrets, err := q.Secrets()
+	if err := cmp.Or(errID, err); err != nil {
+		return c, fmt.Errorf("reading the stored secrets: %w", err)
+	}
+	key, err := readKey(v.KeyFile)
+	old, _ := readKey(v.KeyFile + config.OldKey)
+	c = Contents{KeyID: id, Secrets: map[string]string{}, box: key.or(old)}
+	switch {
+	case id == "" && len(secrets) == 0 && errors.Is(err, os.ErrNotExist):
+		return Contents{}, nil
+	case id != "" && id != key.id && id == old.id:
+		c.Rotating, c.box = true, old.or(key)
+	case err != nil:
+		return c, fmt.Errorf("cannot read the key of the stored data: %w; %s", err, keyFix)
+	case id != "" && id != key.id:
+		return c, fmt.Errorf("%s holds the key %s, but the database is encrypted with %s; %s", v.KeyFile, key.id, id, keyFix)
+	}
+	for _, secret := range secrets {
+		value, err := c.box.Open(secret.Name, secret.Sealed)
+		if err != nil {
+			return c, fmt.Errorf("%s is not the key of the stored secret %s; restore the right file, or delete the secret", v.KeyFile, secret.Name)
+		}
+		c.Secrets[secret.Name] = string(value)
+	}
+	return c, nil
+}
+
+// write commits work while nobody else makes, records or changes the key.
+func (v Vault) write(ctx context.Context, doing string, work func(*store.Tx) error) error {
+	err := v.Store.Write(ctx, func(tx *store.Tx) error {
+		if err := tx.Serialize("key"); err != nil {
+			return err
+		}
+		return work(tx)
+	})
 	if err != nil {
-		return Box{}, fmt.Errorf("cannot read the key of the stored secrets: %w; restore the file, or correct server.key_file", err)
+		return fmt.Errorf("%s: %w", doing, err)
 	}
-	if len(key) < 32 {
-		return Box{}, fmt.Errorf("%s is too short to be the key of the stored secrets; restore the file", v.KeyFile)
-	}
-	return NewBox(strings.TrimSpace(string(key)))
+	return nil
 }
 
-func (v Vault) makeKey() error {
-	file, err := os.OpenFile(v.KeyFile, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if errors.Is(err, os.ErrExist) {
-		return nil
-	} else if err != nil {
-		return fmt.Errorf("cannot make the key of the stored secrets: %w; set server.key_file to a path that can be written", err)
-	}
-	_, err = fmt.Fprintln(file, rand.Text()+rand.Text())
-	return errors.Join(err, file.Sync(), file.Close())
-}
-
-// Set stores a value. The first one makes the key.
+// Set stores a secret. It makes the key if nothing is encrypted with one yet.
 func (v Vault) Set(ctx context.Context, name, value string) error {
 	switch {
 	case !secretName.MatchString(name):
@@ -56,38 +101,14 @@ func (v Vault) Set(ctx context.Context, name, value string) error {
 	case len(value) > MaxValue:
 		return fmt.Errorf("the value is over the limit of %d KB", MaxValue>>10)
 	}
-	// Opening the others first keeps a wrong or new key from mixing with theirs.
-	others, err := v.All(ctx)
-	if err == nil && len(others) == 0 {
-		err = v.makeKey()
-	}
-	if err != nil {
-		return err
-	}
-	box, err := v.box()
-	if err != nil {
-		return err
-	}
-	return v.Store.SaveSecret(ctx, &store.Secret{Name: name, Sealed: box.Seal(name, []byte(value)), UpdatedAt: store.Now()})
-}
-
-// All decrypts every value, by name. With none stored it needs no key.
-func (v Vault) All(ctx context.Context) (map[string]string, error) {
-	secrets, err := v.Store.Read(ctx).Secrets()
-	if len(secrets) == 0 || err != nil {
-		return nil, err
-	}
-	box, err := v.box()
-	if err != nil {
-		return nil, err
-	}
-	values := map[string]string{}
-	for _, secret := range secrets {
-		value, err := box.Open(secret.Name, secret.Sealed)
-		if err != nil {
-			return nil, fmt.Errorf("%s is not the key of the stored secret %s; restore the right file, or delete the secret", v.KeyFile, secret.Name)
+	return v.write(ctx, "storing the secret "+name, func(tx *store.Tx) error {
+		c, err := v.read(tx.Queries)
+		if err == nil && c.box.id == "" {
+			c.box, err = makeKey(v.KeyFile)
 		}
-		values[secret.Name] = string(value)
-	}
-	return values, nil
+		if err != nil {
+			return err
+		}
+		return tx.SaveSecret(&store.Secret{Name: name, Sealed: c.box.Seal(name, []byte(value)), UpdatedAt: store.Now()})
+	})
 }

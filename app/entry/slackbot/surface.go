@@ -111,7 +111,7 @@ func (s *Surface) Take(ctx context.Context, delivery *store.Delivery, try jobs.T
 	sealed, _ := base64.StdEncoding.DecodeString(delivery.Payload)
 	plain, err := s.Box.Open(Source, sealed)
 	if s.Slack == nil || err != nil {
-		return "ignored: Slack is no longer configured, or the App's key has changed", nil
+		return "ignored: Slack is no longer configured, or the key that encrypted it is lost", nil
 	}
 	var in stored
 	if err := json.Unmarshal(plain, &in); err != nil {

@@ -124,7 +124,7 @@ func (in Intake) earlierAnswers(last *task.Run, by task.Person) map[string]strin
 	answers := map[string]string{}
 	maps.Copy(answers, last.Launch.Inputs)
 	if strings.EqualFold(last.Requester.Login, by.Login) {
-		// After a change of the App's key they cannot be read, and are asked for again.
+		// If their key is lost they cannot be read, and are asked for again.
 		secrets, _ := in.SecretInputs(last)
 		maps.Copy(answers, secrets)
 	}

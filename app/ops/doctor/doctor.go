@@ -135,20 +135,29 @@ func (e *exam) database() {
 	if db != nil {
 		defer db.Close()
 	}
-	e.resolved = e.check("stored secrets", "restore server.key_file, or store each with `pilotfish secret set`", func(ctx context.Context) (_ string, err error) {
-		if !readable {
+	var stored vault.Contents
+	var unopened error
+	e.check("key file", "give every server the same server.key_file", func(ctx context.Context) (string, error) {
+		if readable && db != nil {
+			stored, unopened = vault.Vault{Store: db, KeyFile: e.cfg.Server.KeyFile}.Read(ctx)
+		}
+		switch {
+		case !readable:
 			return "", skip("needs the database")
+		case stored.KeyID == "":
+			return "", skip("no server has recorded its key yet; the next start does, and makes the file if need be")
+		case stored.Rotating:
+			return "", fault{"a rotation is unfinished, so the old key is still in use", "stop the servers, and run `pilotfish key rotate`"}
 		}
-		var stored map[string]string
-		if db != nil {
-			if stored, err = (vault.Vault{Store: db, KeyFile: e.cfg.Server.KeyFile}).All(ctx); err != nil {
-				return "", err
-			}
+		return e.cfg.Server.KeyFile + " is the database's key, " + stored.KeyID, explained(unopened)
+	})
+	e.resolved = e.check("stored secrets", "restore server.key_file, or store each with `pilotfish secret set`", func(context.Context) (string, error) {
+		if !readable || unopened != nil && stored.KeyID != "" {
+			return "", skip("needs the database and its key")
+		} else if unopened != nil {
+			return "", unopened
 		}
-		return fmt.Sprint(len(stored), " stored"), e.load(e.cfg.Path, config.Options{Stored: func(name string) (string, bool) {
-			value, ok := stored[name]
-			return value, ok
-		}})
+		return fmt.Sprint(len(stored.Secrets), " stored"), e.load(e.cfg.Path, config.Options{Stored: stored.Secret})
 	})
 }
 

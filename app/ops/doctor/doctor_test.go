@@ -79,6 +79,13 @@ func (p *patient) store() *store.Store {
 	return db
 }
 
+func (p *patient) recordKey(name string) {
+	db := p.store()
+	defer db.Close()
+	_, err := vault.Vault{Store: db, KeyFile: filepath.Join(p.Dir, name)}.Unlock(p.T.Context(), "", slog.New(slog.DiscardHandler))
+	p.Must(err)
+}
+
 // examine gives every result as a line, and the names of the checks that failed.
 func (p *patient) examine() (report, failed string) {
 	var names []string
@@ -126,6 +133,8 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 			p.Must(vault.Vault{Store: db, KeyFile: filepath.Join(p.Dir, "moved.key")}.Set(p.T.Context(), "KEY", stage.ModelKey))
 			p.edit(stage.ModelKey, "{stored: KEY}")
 		}},
+		{"key file", "copy the key from another server", func(p *patient) { p.recordKey("another.key") }},
+		{"key file", "pilotfish key rotate", func(p *patient) { p.recordKey("pilotfish.key.old") }},
 		{"App credentials", "skip events", edit("app_id: 12345", "app_id: 7")},
 		{"sign-in", "new github.client_secret", edit("client_secret: ", "client_secret: old")},
 		{"installations", "/installations/new", func(p *patient) { p.Repo.Uninstall(e2e.Writer) }},

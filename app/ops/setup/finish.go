@@ -4,7 +4,6 @@ import (
 	"context"
 	_ "embed"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -87,7 +86,7 @@ func (s *Setup) Finish(ctx context.Context, typed Last) (err error) {
 	}
 	for name, value := range secrets {
 		if err := s.vault.Set(ctx, name, value); err != nil {
-			return fmt.Errorf("cannot store %s: %w", name, err)
+			return err
 		}
 	}
 	if err := c.write(); err != nil {

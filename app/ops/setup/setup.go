@@ -88,10 +88,10 @@ func Resume(ctx context.Context, db *store.Store, o Options) (*Setup, error) {
 	if err != nil {
 		return nil, err
 	}
-	stored, err := s.vault.All(ctx)
-	draft, begun := stored[draftName]
+	stored, err := s.vault.Read(ctx)
+	draft, begun := stored.Secret(draftName)
 	switch {
-	case revision != nil, len(stored) > 0 && !begun:
+	case revision != nil, len(stored.Secrets) > 0 && !begun:
 		return nil, fmt.Errorf("%s is missing, but %s belongs to a Pilotfish that was set up; restore the file, or move that folder away to start afresh", o.Path, o.DataDir())
 	case begun:
 		err = json.Unmarshal([]byte(draft), &s.draft)
