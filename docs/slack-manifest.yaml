@@ -1,10 +1,10 @@
 # Replace pilotfish.example.com with the address at which Slack reaches your server.
 display_information:
-  name: Pilotfish
+  name: "Pilotfish"
   description: Start, steer and review the work of your coding agents
 features:
   bot_user:
-    display_name: pilotfish
+    display_name: "pilotfish"
   app_home:
     home_tab_enabled: true
     messages_tab_enabled: true

@@ -3,7 +3,6 @@ package handlers
 import (
 	"net/http"
 	"net/url"
-	"time"
 
 	"github.com/gin-gonic/gin"
 
@@ -33,7 +32,7 @@ func (h *Handlers) fromSlack(parse slackParser) gin.HandlerFunc {
 		if !ok {
 			return
 		}
-		if err := slack.Verify(c.Request.Header, body, h.Config().Slack.SigningSecret.Value(), time.Now()); err != nil {
+		if err := slack.Verify(c.Request.Header, body, h.Config().Slack.SigningSecret.Value()); err != nil {
 			c.String(http.StatusUnauthorized, "%v\n", err)
 			return
 		}

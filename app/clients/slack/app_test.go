@@ -80,7 +80,7 @@ func (a app) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	default:
 		in, err = slack.ParseInteraction([]byte(form.Get("payload")))
 	}
-	if err := errors.Join(err, slack.Verify(r.Header, body, fakeslack.SigningSecret, time.Now())); err != nil {
+	if err := errors.Join(err, slack.Verify(r.Header, body, fakeslack.SigningSecret)); err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}

@@ -5,7 +5,7 @@ package slack
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"strings"
 	"sync/atomic"
 
@@ -46,26 +46,31 @@ func (c *Client) Identity(ctx context.Context) (Identity, error) {
 	if known := c.identity.Load(); known != nil {
 		return *known, nil
 	}
-	reply, err := c.api.AuthTestContext(ctx)
+	reply, err := c.authTest(ctx)
 	if err != nil {
-		return Identity{}, classify("auth.test", err)
-	}
-	if reply.BotID == "" {
-		return Identity{}, &Refused{Code: "not_allowed_token_type"}
+		return Identity{}, err
 	}
 	identity := Identity{TeamID: reply.TeamID, UserID: reply.UserID, BotID: reply.BotID}
 	c.identity.Store(&identity)
 	return identity, nil
 }
 
+func (c *Client) authTest(ctx context.Context) (*slack.AuthTestResponse, error) {
+	reply, err := c.api.AuthTestContext(ctx)
+	if err == nil && reply.BotID == "" {
+		err = &Refused{Code: "not_allowed_token_type"}
+	}
+	return reply, classify("check the Slack bot token", err)
+}
+
 // OpenDM returns the channel of the bot's direct messages with a user.
 func (c *Client) OpenDM(ctx context.Context, user string) (channel string, err error) {
 	opened, _, _, err := c.api.OpenConversationContext(ctx, &slack.OpenConversationParameters{Users: []string{user}})
-	if err != nil {
-		return "", classify("conversations.open", err)
+	if err == nil && opened == nil {
+		err = errors.New("the reply names no channel")
 	}
-	if opened == nil {
-		return "", fmt.Errorf("slack conversations.open: the reply names no channel for %s", user)
+	if err != nil {
+		return "", classify("open a direct message with the Slack user "+user, err)
 	}
 	return opened.ID, nil
 }

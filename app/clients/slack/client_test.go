@@ -145,30 +145,29 @@ func TestRefusalsNameTheFix(t *testing.T) {
 	}
 	stranger := slack.New(slack.Options{BotToken: "wrong", APIURL: fake.APIURL()})
 	for _, c := range []struct {
-		err           error
-		code, says    string
-		undeliverable bool
+		err        error
+		code, says string
 	}{
-		{post("C2", ""), "not_in_channel", "/invite", true},
-		{post("C3", ""), "is_archived", "slack.channel", true},
-		{post("C9", ""), "channel_not_found", "slack.channel", true},
-		{errorOf(client.OpenDM(t.Context(), "U2")), "user_disabled", "people", true},
-		{errorOf(client.OpenDM(t.Context(), "U9")), "user_not_found", "people", true},
-		{client.Whisper(t.Context(), "C4", "U1", "Hi"), "user_not_in_channel", "join", true},
-		{errorOf(stranger.OpenDM(t.Context(), "U1")), "invalid_auth", "slack.bot_token", false},
+		{post("C2", ""), "not_in_channel", "/invite"},
+		{post("C3", ""), "is_archived", "slack.channel"},
+		{post("C9", ""), "channel_not_found", "slack.channel"},
+		{errorOf(client.OpenDM(t.Context(), "U2")), "user_disabled", "people"},
+		{errorOf(client.OpenDM(t.Context(), "U9")), "user_not_found", "people"},
+		{client.Whisper(t.Context(), "C4", "U1", "Hi"), "user_not_in_channel", "join"},
+		{errorOf(stranger.OpenDM(t.Context(), "U1")), "invalid_auth", "slack.bot_token"},
 		// The library's own types would have dropped the unknown field.
-		{post("C1", `[{"type":"divider","color":"red"}]`), "invalid_blocks", "color", false},
-		{post("C1", `[{`), "invalid_blocks_format", "format", false},
-		{client.Update(t.Context(), "C1", theirs.TS, slack.Message{Text: "Hi"}), "cant_update_message", "new one", false},
-		{client.Update(t.Context(), "C1", "1.2", slack.Message{Text: "Hi"}), "message_not_found", "new one", false},
+		{post("C1", `[{"type":"divider","color":"red"}]`), "invalid_blocks", "color"},
+		{post("C1", `[{`), "invalid_blocks_format", "format"},
+		{client.Update(t.Context(), "C1", theirs.TS, slack.Message{Text: "Hi"}), "cant_update_message", "new one"},
+		{client.Update(t.Context(), "C1", "1.2", slack.Message{Text: "Hi"}), "message_not_found", "new one"},
 	} {
-		if code(c.err) != c.code || slack.Permanent(c.err) == (c.code == "invalid_auth") || !strings.Contains(c.err.Error(), c.says) || slack.Undeliverable(c.err) != c.undeliverable {
+		if code(c.err) != c.code || slack.Permanent(c.err) == (c.code == "invalid_auth") || !strings.Contains(c.err.Error(), c.says) {
 			t.Errorf("want %s, got %v", c.code, c.err)
 		}
 	}
 	ts, err := client.Post(t.Context(), "C1", slack.Message{Text: "Hi"})
 	check(t, err)
-	if err := client.Update(t.Context(), "C1", ts, slack.Message{Text: strings.Repeat("a", 4001)}); code(err) != "msg_too_long" {
+	if err := client.Update(t.Context(), "C1", ts, slack.Message{Text: strings.Repeat("a", 4001)}); code(err) != "msg_too_long" || !strings.Contains(err.Error(), ts+" in C1") {
 		t.Errorf("a long update gave %v", err)
 	}
 	fake.SetScopes("im:write")

@@ -23,7 +23,7 @@ type Post struct {
 func (c *Client) Channel(ctx context.Context, id string) (Channel, error) {
 	info, err := c.api.GetConversationInfoContext(ctx, &slack.GetConversationInfoInput{ChannelID: id})
 	if err != nil {
-		return Channel{}, classify("conversations.info", err)
+		return Channel{}, classify("look up the Slack channel "+id, err)
 	}
 	return Channel{
 		Direct: info.IsIM, Private: info.IsPrivate || info.IsIM,
@@ -55,5 +55,5 @@ func (c *Client) Thread(ctx context.Context, channel, ts string, limit int) ([]P
 // Permalink is the address at which people can open a message.
 func (c *Client) Permalink(ctx context.Context, channel, ts string) (string, error) {
 	link, err := c.api.GetPermalinkContext(ctx, &slack.PermalinkParameters{Channel: channel, Ts: ts})
-	return link, classify("chat.getPermalink", err)
+	return link, classify("get the link to the Slack message "+ts+" in "+channel, err)
 }

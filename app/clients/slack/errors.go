@@ -20,7 +20,7 @@ type RateLimited struct {
 }
 
 func (e *RateLimited) Error() string {
-	return "Slack's rate limit holds until " + e.Until.UTC().Format(time.RFC3339)
+	return "Slack's rate limit lasts until " + e.Until.UTC().Format(time.RFC3339)
 }
 
 // Refused means that the same call will fail again. Code is Slack's error code.
@@ -34,7 +34,7 @@ func (e *Refused) Error() string {
 	if e.Detail != "" {
 		cause += " (" + e.Detail + ")"
 	}
-	fix := cmp.Or(unreachable[e.Code], fixes[e.Code], "look the code up at https://docs.slack.dev/reference/methods")
+	fix := cmp.Or(fixes[e.Code], "look the code up at https://docs.slack.dev/reference/methods")
 	return "Slack refused: " + cause + "; " + fix
 }
 
@@ -47,8 +47,8 @@ const (
 	fixClick    = "click the button again"
 )
 
-// unreachable holds the fix for each code that says a user or channel cannot be reached.
-var unreachable = map[string]string{
+// fixes says what to do about each of Slack's error codes.
+var fixes = map[string]string{
 	"channel_not_found":                     "check the ID in slack.channel, and invite the app if the channel is private",
 	"not_in_channel":                        "invite the app to the channel with /invite",
 	"is_archived":                           "unarchive the channel, or set slack.channel to another",
@@ -61,9 +61,7 @@ var unreachable = map[string]string{
 	"user_not_visible":                      fixMember,
 	"user_disabled":                         fixMember,
 	"cannot_dm_bot":                         fixMember,
-}
 
-var fixes = map[string]string{
 	"not_authed":             fixToken,
 	"invalid_auth":           fixToken,
 	"token_revoked":          fixToken,
@@ -109,25 +107,16 @@ func BadToken(err error) bool {
 	return ok && fixes[refused.Code] == fixToken
 }
 
-// Undeliverable reports whether the user or channel cannot be reached, though another might be.
-func Undeliverable(err error) bool {
-	refused, ok := errors.AsType[*Refused](err)
-	return ok && unreachable[refused.Code] != ""
-}
-
-func classify(method string, err error) error {
-	if err == nil {
-		return nil
-	}
-	if limited, ok := errors.AsType[*RateLimited](err); ok {
-		return limited
-	}
+// classify types the error of a call, and says what the call was for.
+func classify(doing string, err error) error {
 	reply, answered := errors.AsType[slack.SlackErrorResponse](err)
 	switch {
+	case err == nil:
+		return nil
 	case slices.Contains(limitCodes, reply.Err):
-		return &RateLimited{Until: time.Now().Add(defaultWait)}
+		err = &RateLimited{Until: time.Now().Add(defaultWait)}
 	case answered && !slices.Contains(passingCodes, reply.Err):
-		return &Refused{Code: reply.Err, Detail: cmp.Or(reply.Needed, strings.Join(reply.ResponseMetadata.Messages, ", "))}
+		err = &Refused{Code: reply.Err, Detail: cmp.Or(reply.Needed, strings.Join(reply.ResponseMetadata.Messages, ", "))}
 	}
-	return fmt.Errorf("slack %s: %w", method, err)
+	return fmt.Errorf("%s: %w", doing, err)
 }

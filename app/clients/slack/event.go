@@ -6,22 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/slack-go/slack/slackevents"
 )
 
 type eventPayload struct {
-	Type           string `json:"type"`
-	Challenge      string `json:"challenge"`
-	TeamID         string `json:"team_id"`
-	EventID        string `json:"event_id"`
-	Shared         bool   `json:"is_ext_shared_channel"`
-	Authorizations []struct {
-		UserID string `json:"user_id"`
-		IsBot  bool   `json:"is_bot"`
-	} `json:"authorizations"`
-	// Event is read once its type is known: other events hold objects under the same names.
-	Event json.RawMessage `json:"event"`
+	slackevents.EventsAPICallbackEvent
+	slackevents.ChallengeResponse
 }
 
+// event stands in for slackevents' inner events, which lack the author's team and fail on a block that they do not know.
 type event struct {
 	Type        string    `json:"type"`
 	Subtype     string    `json:"subtype"`
@@ -48,7 +42,7 @@ func ParseEvent(body []byte) (in Interaction, challenge string, err error) {
 	switch p.Type {
 	case "":
 		return Interaction{}, "", errors.New("the body is not a Slack event: it has no type")
-	case "event_callback":
+	case slackevents.CallbackEvent:
 		in, err = p.interaction()
 		return in, "", err
 	}
@@ -57,7 +51,8 @@ func ParseEvent(body []byte) (in Interaction, challenge string, err error) {
 
 func (p eventPayload) interaction() (Interaction, error) {
 	var e event
-	err := json.Unmarshal(p.Event, &e)
+	// An error counts only once the type is known: other events have objects under the same names.
+	err := json.Unmarshal(*cmp.Or(p.InnerEvent, new(json.RawMessage)), &e)
 	home := e.Type == "app_home_opened" && e.Tab == "home"
 	said := e.Type == "app_mention" || e.Type == "message" && e.ChannelType == "im"
 	switch {
@@ -70,7 +65,7 @@ func (p eventPayload) interaction() (Interaction, error) {
 	}
 	in := Interaction{UserID: e.User, TeamID: cmp.Or(e.UserTeam, e.Team)}
 	// The outer team_id says nothing about a person in a shared channel.
-	if !p.Shared {
+	if !p.IsExtSharedChannel {
 		in.TeamID = cmp.Or(in.TeamID, p.TeamID)
 	}
 	if home {

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// gate sends requests, and holds back those of a method for as long as Slack has asked.
+// gate sends requests, and refuses those of a method for as long as Slack has asked.
 type gate struct {
 	http *http.Client
 
@@ -28,7 +28,7 @@ func (g *gate) Do(request *http.Request) (*http.Response, error) {
 }
 
 func (g *gate) send(method string, request *http.Request) (*http.Response, error) {
-	if until := g.hold(method, time.Time{}); time.Now().Before(until) {
+	if until := g.delay(method, time.Time{}); time.Now().Before(until) {
 		return nil, &RateLimited{Until: until}
 	}
 	response, err := g.http.Do(request)
@@ -40,11 +40,11 @@ func (g *gate) send(method string, request *http.Request) (*http.Response, error
 	if seconds, err := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 32); err == nil {
 		wait = time.Duration(seconds) * time.Second
 	}
-	return nil, &RateLimited{Until: g.hold(method, time.Now().Add(wait))}
+	return nil, &RateLimited{Until: g.delay(method, time.Now().Add(wait))}
 }
 
-// hold makes a method wait at least until a time, and returns when its wait ends.
-func (g *gate) hold(method string, until time.Time) time.Time {
+// delay makes a method wait at least until a time, and returns when its wait ends.
+func (g *gate) delay(method string, until time.Time) time.Time {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if until.After(g.until[method]) {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+
+	"github.com/slack-go/slack"
 )
 
 // Kind is what a person did.
@@ -80,62 +82,32 @@ func (r Reply) JSON() []byte {
 	return body
 }
 
+// interactionPayload is slack.InteractionCallback without the message's blocks, which may be another app's
+// and of a kind that the library refuses.
 type interactionPayload struct {
-	Type        string `json:"type"`
-	TriggerID   string `json:"trigger_id"`
-	ResponseURL string `json:"response_url"`
-	CallbackID  string `json:"callback_id"`
-	ActionTS    string `json:"action_ts"`
-	User        struct {
-		ID     string `json:"id"`
-		TeamID string `json:"team_id"`
-	} `json:"user"`
-	Channel struct {
-		ID string `json:"id"`
-	} `json:"channel"`
-	Message struct {
-		TS       string `json:"ts"`
-		ThreadTS string `json:"thread_ts"`
-		Text     string `json:"text"`
-	} `json:"message"`
-	Container struct {
-		ChannelID string `json:"channel_id"`
-		MessageTS string `json:"message_ts"`
-		ThreadTS  string `json:"thread_ts"`
-	} `json:"container"`
-	Actions []element `json:"actions"`
-	View    struct {
-		ID              string `json:"id"`
-		Type            string `json:"type"`
-		CallbackID      string `json:"callback_id"`
-		PrivateMetadata string `json:"private_metadata"`
-		State           struct {
-			Values map[string]map[string]element `json:"values"`
-		} `json:"state"`
-	} `json:"view"`
+	Type        slack.InteractionType `json:"type"`
+	TriggerID   string                `json:"trigger_id"`
+	ResponseURL string                `json:"response_url"`
+	CallbackID  string                `json:"callback_id"`
+	ActionTS    string                `json:"action_ts"`
+	User        slack.User            `json:"user"`
+	Channel     slack.Channel         `json:"channel"`
+	Message     event                 `json:"message"`
+	Container   slack.Container       `json:"container"`
+	Actions     []slack.BlockAction   `json:"actions"`
+	View        slack.View            `json:"view"`
 }
 
-// element is a button or an input, as a person used it.
-type element struct {
-	Type           string `json:"type"`
-	ActionID       string `json:"action_id"`
-	ActionTS       string `json:"action_ts"`
-	Value          string `json:"value"`
-	SelectedOption struct {
-		Value string `json:"value"`
-	} `json:"selected_option"`
-}
-
-func (e element) answer() string { return cmp.Or(e.Value, e.SelectedOption.Value) }
+func answerOf(used slack.BlockAction) string { return cmp.Or(used.Value, used.SelectedOption.Value) }
 
 func (p interactionPayload) inputs() map[string]string {
-	if len(p.View.State.Values) == 0 {
+	if p.View.State == nil || len(p.View.State.Values) == 0 {
 		return nil
 	}
 	inputs := map[string]string{}
 	for block, elements := range p.View.State.Values {
 		for _, input := range elements {
-			inputs[block] = input.answer()
+			inputs[block] = answerOf(input)
 		}
 	}
 	return inputs
@@ -149,27 +121,27 @@ func ParseInteraction(payload []byte) (Interaction, error) {
 	}
 	in := Interaction{
 		TeamID: p.User.TeamID, UserID: p.User.ID, TriggerID: p.TriggerID, ResponseURL: p.ResponseURL,
-		ChannelID: cmp.Or(p.Container.ChannelID, p.Channel.ID), MessageTS: cmp.Or(p.Container.MessageTS, p.Message.TS),
-		ThreadTS: cmp.Or(p.Container.ThreadTS, p.Message.ThreadTS),
+		ChannelID: cmp.Or(p.Container.ChannelID, p.Channel.ID), MessageTS: cmp.Or(p.Container.MessageTs, p.Message.TS),
+		ThreadTS: cmp.Or(p.Container.ThreadTs, p.Message.ThreadTS),
 		ViewID:   p.View.ID, Metadata: p.View.PrivateMetadata, Inputs: p.inputs(),
 	}
-	var used element
-	if p.Type == "block_actions" && len(p.Actions) > 0 {
+	var used slack.BlockAction
+	if p.Type == slack.InteractionTypeBlockActions && len(p.Actions) > 0 {
 		used = p.Actions[0]
 	}
-	in.Action, in.Value = used.ActionID, used.answer()
+	in.Action, in.Value = used.ActionID, answerOf(used)
 	switch {
 	case p.Type == "":
 		return Interaction{}, errors.New("the payload is not a Slack interaction: it has no type")
 	case used.Type == "button":
-		return in.as(Click, used.ActionTS)
+		return in.as(Click, used.ActionTs)
 	case used.Type == "static_select" && p.View.Type == "modal":
-		return in.as(Select, used.ActionTS)
-	case p.Type == "view_submission":
+		return in.as(Select, used.ActionTs)
+	case p.Type == slack.InteractionTypeViewSubmission:
 		in.Action, in.Value = p.View.CallbackID, p.View.PrivateMetadata
 		// A modal that is sent again, because our answer was late, is the same act.
 		return in.as(Submit, p.View.ID)
-	case p.Type == "message_action":
+	case p.Type == slack.InteractionTypeMessageAction:
 		in.Action, in.Text = p.CallbackID, plainText(p.Message.Text, "")
 		return in.as(Shortcut, p.ActionTS)
 	}
@@ -181,10 +153,16 @@ func ParseCommand(form url.Values) (Interaction, error) {
 	if form.Has("ssl_check") {
 		return Interaction{Kind: Other}, nil
 	}
+	return fromCommand(slack.SlashCommand{
+		TeamID: form.Get("team_id"), UserID: form.Get("user_id"), ChannelID: form.Get("channel_id"), Command: form.Get("command"),
+		Text: form.Get("text"), TriggerID: form.Get("trigger_id"), ResponseURL: form.Get("response_url"),
+	})
+}
+
+func fromCommand(c slack.SlashCommand) (Interaction, error) {
 	in := Interaction{
-		TeamID: form.Get("team_id"), UserID: form.Get("user_id"), ChannelID: form.Get("channel_id"),
-		TriggerID: form.Get("trigger_id"), ResponseURL: form.Get("response_url"),
-		Action: form.Get("command"), Text: plainText(form.Get("text"), ""),
+		TeamID: c.TeamID, UserID: c.UserID, ChannelID: c.ChannelID, TriggerID: c.TriggerID, ResponseURL: c.ResponseURL,
+		Action: c.Command, Text: plainText(c.Text, ""),
 	}
 	if in.Action == "" {
 		return Interaction{}, errors.New("the form is not a Slack command: it names none")

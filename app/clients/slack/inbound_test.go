@@ -3,6 +3,7 @@ package slack_test
 import (
 	"encoding/json"
 	"net/http"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -85,20 +86,20 @@ func TestParseInteraction(t *testing.T) {
 func TestOnlyAFreshUnchangedRequestVerifies(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		body := rapid.SliceOf(rapid.Byte()).Draw(t, "body")
-		signed := time.Unix(1_800_000_000, 0)
-		header := fakeslack.Sign(body, signed)
-		age := time.Duration(rapid.IntRange(-600, 600).Draw(t, "age")) * time.Second
-		if err := slack.Verify(header, body, fakeslack.SigningSecret, signed.Add(age)); (err == nil) != (age.Abs() <= 5*time.Minute) {
+		signed, secret := time.Now(), fakeslack.SigningSecret
+		// The verifier goes by the real clock, so the ages keep clear of the limit.
+		age := rapid.SampledFrom([]time.Duration{-600, -310, -290, 0, 290, 310, 600}).Draw(t, "age") * time.Second
+		if err := slack.Verify(fakeslack.Sign(body, signed.Add(-age)), body, secret); (err == nil) != (age.Abs() <= 5*time.Minute) {
 			t.Fatalf("got %v", err)
 		}
-		redated := header.Clone()
-		redated.Set("X-Slack-Request-Timestamp", "1800000001")
+		header, redated := fakeslack.Sign(body, signed), fakeslack.Sign(body, signed)
+		redated.Set("X-Slack-Request-Timestamp", strconv.FormatInt(signed.Unix()+1, 10))
 		for i, err := range []error{
-			slack.Verify(header, append(body, 'x'), fakeslack.SigningSecret, signed),
-			slack.Verify(redated, body, fakeslack.SigningSecret, signed),
-			slack.Verify(http.Header{}, body, fakeslack.SigningSecret, signed),
-			slack.Verify(header, body, "another", signed),
-			slack.Verify(header, body, "", signed),
+			slack.Verify(header, append(body, 'x'), secret),
+			slack.Verify(redated, body, secret),
+			slack.Verify(http.Header{}, body, secret),
+			slack.Verify(header, body, "another"),
+			slack.Verify(header, body, ""),
 		} {
 			if err == nil {
 				t.Fatalf("case %d verifies", i)

@@ -27,7 +27,7 @@ func TestManifestInTheDocs(t *testing.T) {
 		t.Error("docs/slack-manifest.yaml is out of date; run go test ./app/clients/slack -run Manifest -update")
 	}
 	socket := string(slack.Manifest("Acme: Pilot", "https://pilotfish.example.com", true))
-	if strings.Contains(socket, "url") || !strings.Contains(socket, "socket_mode_enabled: true") || !strings.Contains(socket, "display_name: acme-pilot") {
+	if strings.Contains(socket, "url") || !strings.Contains(socket, "socket_mode_enabled: true") || !strings.Contains(socket, `display_name: "acme-pilot"`) {
 		t.Error(socket)
 	}
 }

@@ -45,7 +45,7 @@ func (c *Client) Post(ctx context.Context, channel string, message Message) (ts 
 		}
 	}
 	_, ts, err = c.api.PostMessageContext(ctx, channel, options...)
-	return ts, classify("chat.postMessage", err)
+	return ts, classify("post to the Slack channel "+channel, err)
 }
 
 // Update replaces a message's text and blocks.
@@ -55,7 +55,7 @@ func (c *Client) Update(ctx context.Context, channel, ts string, message Message
 		return err
 	}
 	_, _, _, err = c.api.UpdateMessageContext(ctx, channel, ts, options...)
-	return classify("chat.update", err)
+	return classify("update the Slack message "+ts+" in "+channel, err)
 }
 
 // Whisper shows mrkdwn text to one user in a channel.
@@ -70,7 +70,7 @@ func (c *Client) WhisperIn(ctx context.Context, channel, threadTS, user, text st
 		options = append(options, slack.MsgOptionTS(threadTS))
 	}
 	_, err := c.api.PostEphemeralContext(ctx, channel, user, options...)
-	return classify("chat.postEphemeral", err)
+	return classify("show a message to the Slack user "+user+" in "+channel, err)
 }
 
 // Find returns the timestamp of the bot's own message with a key, or "". It looks in the thread, or
@@ -102,13 +102,13 @@ func (c *Client) page(ctx context.Context, channel, threadTS, oldest, cursor str
 		messages, _, next, err := c.api.GetConversationRepliesContext(ctx, &slack.GetConversationRepliesParameters{
 			ChannelID: channel, Timestamp: threadTS, Oldest: oldest, Cursor: cursor, Limit: pageSize, IncludeAllMetadata: true,
 		})
-		return messages, next, classify("conversations.replies", err)
+		return messages, next, classify("read the Slack thread "+threadTS+" in "+channel, err)
 	}
 	history, err := c.api.GetConversationHistoryContext(ctx, &slack.GetConversationHistoryParameters{
 		ChannelID: channel, Oldest: oldest, Cursor: cursor, Limit: pageSize, IncludeAllMetadata: true,
 	})
 	if err != nil {
-		return nil, "", classify("conversations.history", err)
+		return nil, "", classify("read the Slack channel "+channel, err)
 	}
 	return history.Messages, history.ResponseMetaData.NextCursor, nil
 }

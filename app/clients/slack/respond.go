@@ -15,10 +15,7 @@ import (
 	"github.com/slack-go/slack"
 )
 
-const (
-	responseMethod = "response_url"
-	maxAnswerBytes = 4096
-)
+const maxAnswerBytes = 4096
 
 // Respond shows mrkdwn text, or blocks, to the person who acted, also where the app is not a member.
 // A response URL works five times within 30 minutes.
@@ -38,7 +35,7 @@ func (c *Client) Respond(ctx context.Context, responseURL, text string, blocks j
 		return &Refused{Code: "invalid_response_url", Detail: "not an address of Slack's"}
 	}
 	request.Header.Set("Content-Type", "application/json")
-	response, err := c.gate.send(responseMethod, request)
+	response, err := c.gate.send("response_url", request)
 	if err == nil {
 		defer response.Body.Close()
 		err = responseError(response)
@@ -47,7 +44,7 @@ func (c *Client) Respond(ctx context.Context, responseURL, text string, blocks j
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		err = failed.Err
 	}
-	return classify(responseMethod, err)
+	return classify("answer through Slack's response URL", err)
 }
 
 func (c *Client) isSlack(target *url.URL) bool {

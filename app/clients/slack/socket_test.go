@@ -47,3 +47,12 @@ func TestOnlyWhatWasTakenIsAcknowledged(t *testing.T) {
 	acts.Wait()
 	same(t, fake.Sockets(), 1)
 }
+
+func TestAShortcutArrivesWhateverBlocksItsMessageHas(t *testing.T) {
+	overBoth(t, func(t *testing.T, a app) {
+		message := a.fake.AddMessage(fakeslack.Message{
+			Channel: "C1", BotID: "B2", Text: "The build failed", Blocks: []byte(`[{"type":"context","elements":[{"type":"newly_invented"}]}]`),
+		})
+		same(t, a.after(a.fake.Shortcut("U1", message, slack.MakeTask)).Text, "The build failed")
+	})
+}

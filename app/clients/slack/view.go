@@ -14,7 +14,7 @@ func (c *Client) OpenView(ctx context.Context, triggerID string, view json.RawMe
 		return err
 	}
 	_, err = c.api.OpenViewContext(ctx, triggerID, modal)
-	return classify("views.open", err)
+	return classify("open the Slack form "+modal.CallbackID, err)
 }
 
 // UpdateView replaces an open modal. Inputs that keep their block_id and action_id keep their answers.
@@ -24,7 +24,7 @@ func (c *Client) UpdateView(ctx context.Context, viewID string, view json.RawMes
 		return err
 	}
 	_, err = c.api.UpdateViewContext(ctx, modal, "", "", viewID)
-	return classify("views.update", err)
+	return classify("update the Slack form "+modal.CallbackID, err)
 }
 
 // PublishHome replaces what a user sees in the app's Home tab.
@@ -35,7 +35,7 @@ func (c *Client) PublishHome(ctx context.Context, user string, blocks json.RawMe
 	}
 	home := slack.HomeTabViewRequest{Type: slack.VTHomeTab, Blocks: slack.Blocks{BlockSet: append([]slack.Block{}, set...)}}
 	_, err = c.api.PublishViewContext(ctx, slack.PublishViewContextRequest{UserID: user, View: home})
-	return classify("views.publish", err)
+	return classify("publish the Home tab of the Slack user "+user, err)
 }
 
 func rawModal(view json.RawMessage) (_ slack.ModalViewRequest, err error) {

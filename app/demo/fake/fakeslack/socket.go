@@ -71,7 +71,8 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the ticket is used or unknown, or the app has too many connections", http.StatusForbidden)
 		return
 	}
-	conn, err := new(websocket.Upgrader).Upgrade(w, r, nil)
+	// Slack's own clients name its API as their origin.
+	conn, err := (&websocket.Upgrader{CheckOrigin: func(*http.Request) bool { return true }}).Upgrade(w, r, nil)
 	if err != nil {
 		return
 	}
@@ -84,6 +85,7 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 		s.sockets = append(s.sockets, link)
 		s.notify()
 	})
+	go link.ping()
 	link.readAcks()
 	s.locked(func() {
 		s.sockets = slices.DeleteFunc(s.sockets, func(other *socket) bool { return other == link })
@@ -95,6 +97,13 @@ func (k *socket) write(e envelope) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	return errors.Join(k.conn.SetWriteDeadline(time.Now().Add(patience)), k.conn.WriteJSON(e))
+}
+
+// ping shows the app that the connection is alive, as Slack does.
+func (k *socket) ping() {
+	for k.conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(patience)) == nil {
+		time.Sleep(10 * time.Second)
+	}
 }
 
 func (k *socket) readAcks() {
