@@ -2,29 +2,29 @@ package handlers
 
 import (
 	"bytes"
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/hex"
 	"net/http"
 	"net/url"
-	"strings"
+	"regexp"
 	"sync"
 
 	"github.com/gin-gonic/gin"
+	gh "github.com/google/go-github/v66/github"
 
 	"pilotfish/app/entry/githubbot"
 )
 
 const githubLimit = 25 << 20
 
+// githubSignature also keeps go-github from accepting SHA-1.
+var githubSignature = regexp.MustCompile(`^sha256=[[:xdigit:]]{64}$`)
+
 // buffers spares the collector one body a webhook. An Event keeps nothing of the bytes it was parsed from.
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // signedByGitHub returns the body of a webhook, or answers a request that is none.
 func signedByGitHub(c *gin.Context, secret string, buffer *bytes.Buffer) ([]byte, bool) {
-	digest, labeled := strings.CutPrefix(c.GetHeader("X-Hub-Signature-256"), "sha256=")
-	signature, err := hex.DecodeString(digest)
-	if !labeled || err != nil || len(signature) != sha256.Size {
+	signature := c.GetHeader(gh.SHA256SignatureHeader)
+	if !githubSignature.MatchString(signature) {
 		// Otherwise the answer would wait for the body, however slowly that comes.
 		c.Header("Connection", "close")
 		c.String(http.StatusUnauthorized, "X-Hub-Signature-256 is missing or malformed; set the webhook secret in the App's settings\n")
@@ -34,9 +34,7 @@ func signedByGitHub(c *gin.Context, secret string, buffer *bytes.Buffer) ([]byte
 	if !ok {
 		return nil, false
 	}
-	mac := hmac.New(sha256.New, []byte(secret))
-	mac.Write(payload)
-	if !hmac.Equal(mac.Sum(nil), signature) {
+	if gh.ValidateSignature(signature, payload, []byte(secret)) != nil {
 		c.String(http.StatusUnauthorized, "wrong signature; github.webhook_secret must equal the secret in the App's settings\n")
 		return nil, false
 	}

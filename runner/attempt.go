@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"pilotfish/agents/trace"
 	"pilotfish/runner/mirror"
 	"pilotfish/runner/protocol"
@@ -191,23 +193,20 @@ func (a *attempt) mirrors() mirror.Set {
 }
 
 // retry repeats a call to the server until it succeeds, the attempt is stale, or ctx ends.
-func (a *attempt) retry(ctx context.Context, name string, call func() error) error {
+func (a *attempt) retry(ctx context.Context, name string, call func() error) (err error) {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	for wait := 50 * time.Millisecond; ; wait = min(2*wait, 5*time.Second) {
-		err := call()
-		if errors.Is(err, protocol.ErrStale) {
+	waits := &backoff.ExponentialBackOff{InitialInterval: 50 * time.Millisecond, Multiplier: 2, MaxInterval: 5 * time.Second}
+	warn := func(err error, _ time.Duration) { a.warn(name+" failed, and will be tried again", err) }
+	// Retry's own error would be the end of ctx, which says less than the call's.
+	_, _ = backoff.Retry(ctx, func() (any, error) {
+		if err = call(); errors.Is(err, protocol.ErrStale) {
 			a.lose(err)
 		}
-		if err == nil || ctx.Err() != nil {
-			return err
-		}
-		a.warn(name+" failed, and will be tried again", err)
-		if !pause(ctx, wait) {
-			return err
-		}
-	}
+		return nil, err
+	}, backoff.WithBackOff(waits), backoff.WithMaxElapsedTime(0), backoff.WithNotify(warn))
+	return err
 }
 
 func (a *attempt) removeFolder() {

@@ -49,11 +49,11 @@ func (s Set) fetchOnce(ctx context.Context, repository protocol.Repository, toke
 	}
 	lock, err := filelock.Wait(ctx, dir+fetchLock)
 	if err != nil {
-		return Fetched{}, fmt.Errorf("wait for the mirror of %s: %w", repository.Name, err)
+		return Fetched{}, fmt.Errorf("wait for its mirror: %w", err)
 	}
 	defer lock.Release()
 	if err := errors.Join(os.Chtimes(dir+fetchLock, time.Time{}, time.Now()), prepare(ctx, dir)); err != nil {
-		return Fetched{}, fmt.Errorf("prepare the mirror of %s: %w", repository.Name, err)
+		return Fetched{}, fmt.Errorf("prepare its mirror: %w", err)
 	}
 	fetched := Fetched{Objects: filepath.Join(dir, "objects"), SHA: map[string]string{}}
 	if len(refs) == 0 {
@@ -62,7 +62,7 @@ func (s Set) fetchOnce(ctx context.Context, repository protocol.Repository, toke
 
 	repo := git.Repo{Dir: dir}
 	if err := fetch(ctx, repo.WithToken(repository.CloneURL, token), lock, repository.CloneURL, refs); err != nil {
-		return Fetched{}, fmt.Errorf("fetch %s: %w", repository.Name, err)
+		return Fetched{}, err
 	}
 	args := []string{"rev-parse"}
 	for _, ref := range refs {

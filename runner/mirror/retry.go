@@ -3,36 +3,43 @@ package mirror
 import (
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 
 	"pilotfish/runner/git"
 	"pilotfish/runner/protocol"
 )
 
 // The waits between tries double, and add up to about a minute.
-const firstWait, lastWait = 125 * time.Millisecond, 32 * time.Second
+const firstWait, tries = 125 * time.Millisecond, 10
 
 // passing matches git's words for a server's fault, a broken connection and a token that has ended.
 var passing = regexp.MustCompile(`returned error: (5|429)|RPC failed|Empty reply|Recv failure|Failed to connect|Could not resolve|timed out|` +
 	`could not read Username|Authentication failed`)
 
 // Fetch brings full refs, such as refs/heads/main, or commits by their SHA, into the repository's mirror.
-func (s Set) Fetch(ctx context.Context, repository protocol.Repository, token string, refs ...string) (Fetched, error) {
-	for wait := firstWait; ; wait *= 2 {
-		fetched, err := s.fetchOnce(ctx, repository, token, refs...)
-		failed, ok := errors.AsType[*git.Error](err)
-		if !ok || s.Renew == nil || wait > lastWait || !passing.MatchString(failed.Stderr) {
-			return fetched, err
+func (s Set) Fetch(ctx context.Context, repository protocol.Repository, token string, refs ...string) (fetched Fetched, err error) {
+	waits := &backoff.ExponentialBackOff{InitialInterval: firstWait, Multiplier: 2, MaxInterval: time.Minute}
+	// Retry's own error would be the end of ctx, which says less than git's.
+	_, _ = backoff.Retry(ctx, func() (_ any, again error) {
+		if err != nil {
+			var cause error
+			if token, cause = s.Renew(ctx); cause != nil {
+				err = errors.Join(err, cause)
+				return nil, nil
+			}
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return Fetched{}, err
+		fetched, err = s.fetchOnce(ctx, repository, token, refs...)
+		if failed, ok := errors.AsType[*git.Error](err); ok && s.Renew != nil && passing.MatchString(failed.Stderr) {
+			again = err
 		}
-		var cause error
-		if token, cause = s.Renew(ctx); cause != nil {
-			return Fetched{}, errors.Join(err, cause)
-		}
+		return nil, again
+	}, backoff.WithBackOff(waits), backoff.WithMaxTries(tries), backoff.WithMaxElapsedTime(0))
+	if err != nil {
+		return Fetched{}, fmt.Errorf("fetch %s: %w", repository.Name, err)
 	}
+	return fetched, nil
 }

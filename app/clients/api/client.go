@@ -15,6 +15,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 )
 
 // patience is how long a broken stream is tried again.
@@ -90,19 +92,15 @@ func call[T any](ctx context.Context, c *Client, method, path, key string, body 
 	return result, nil
 }
 
-// passing reports whether the same request may yet succeed.
-func passing(err error) bool {
-	failure, told := errors.AsType[*Error](err)
-	return err != nil && (!told || failure.Code == Unavailable || failure.Code == Busy)
-}
-
-func pause(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(time.Second):
-		return nil
-	}
+// repeat makes a request every second, until it has an outcome that another would not change.
+func repeat[T any](ctx context.Context, request func() (T, error), limit backoff.RetryOption) (T, error) {
+	return backoff.Retry(ctx, func() (T, error) {
+		result, err := request()
+		if failure, told := errors.AsType[*Error](err); told && failure.Code != Unavailable && failure.Code != Busy {
+			err = backoff.Permanent(err)
+		}
+		return result, err
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(time.Second)), limit)
 }
 
 // Launch tries three times under one idempotency key, so a lost answer starts no second Run. The key may be empty.
@@ -113,11 +111,7 @@ func (c *Client) Launch(ctx context.Context, key string, launch Launch) (receipt
 		return receipt, err
 	}
 	key = cmp.Or(key, rand.Text())
-	for try := 1; ; try++ {
-		if receipt, err = call[Receipt](ctx, c, http.MethodPost, "/runs", key, body); !passing(err) || try == 3 || pause(ctx) != nil {
-			return receipt, err
-		}
-	}
+	return repeat(ctx, func() (Receipt, error) { return call[Receipt](ctx, c, http.MethodPost, "/runs", key, body) }, backoff.WithMaxTries(3))
 }
 
 // Task reads one Task.
@@ -153,7 +147,7 @@ func List[T any](ctx context.Context, c *Client, path string, filter map[string]
 func (c *Client) Trace(ctx context.Context, runID int64, follow bool, visit func(Frame)) (Run, error) {
 	query := url.Values{"follow": {strconv.FormatBool(follow)}}
 	var heard time.Time
-	for {
+	return repeat(ctx, func() (Run, error) {
 		run, err := c.stream(ctx, fmt.Sprintf("/runs/%d/trace?%s", runID, query.Encode()), func(frame Frame) {
 			if frame.Type == FrameEvent {
 				query.Set("cursor", frame.Cursor)
@@ -162,10 +156,11 @@ func (c *Client) Trace(ctx context.Context, runID int64, follow bool, visit func
 			heard = time.Now()
 		})
 		// A server that was never heard is more likely a wrong address than a restart.
-		if !passing(err) || time.Since(heard) > patience || pause(ctx) != nil {
-			return run, err
+		if time.Since(heard) > patience {
+			err = backoff.Permanent(err)
 		}
-	}
+		return run, err
+	}, backoff.WithMaxElapsedTime(0))
 }
 
 func (c *Client) stream(ctx context.Context, path string, visit func(Frame)) (Run, error) {
@@ -183,7 +178,7 @@ func (c *Client) stream(ctx context.Context, path string, visit func(Frame)) (Ru
 		var frame Frame
 		switch err := lines.Decode(&frame); {
 		case err != nil:
-			return Run{}, fmt.Errorf("the Trace broke off: %w", err)
+			return Run{}, fmt.Errorf("the Trace from %s broke off: %w", c.base, err)
 		case frame.Error != nil:
 			return Run{}, frame.Error
 		case frame.Run != nil:

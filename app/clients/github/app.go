@@ -18,6 +18,7 @@ import (
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
 	gh "github.com/google/go-github/v66/github"
+	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 const defaultAPI = "https://api.github.com"
@@ -39,7 +40,6 @@ type App struct {
 	graphqlURL string
 	now        func() time.Time
 	ledger     Ledger
-	plain      http.RoundTripper
 	signed     http.RoundTripper // adds the App's JWT
 	own        *gate             // for requests that belong to no installation
 
@@ -82,9 +82,8 @@ func New(o Options) (*App, error) {
 		graphqlURL:    strings.TrimSuffix(api.String(), "v3/") + "graphql",
 		now:           o.Clock,
 		ledger:        o.Ledger,
-		plain:         http.DefaultTransport,
 		signed:        signed,
-		own:           &gate{now: o.Clock},
+		own:           newGate(o.Clock),
 		installations: map[int64]*installation{},
 	}, nil
 }
@@ -143,7 +142,7 @@ func (a *App) user(ctx context.Context, login string) (*gh.User, error) {
 			return call(ctx, a.installation(found.ID), metadataScope, get)
 		}
 	}
-	return send(ctx, a.own, a.client(a.plain), get)
+	return send(ctx, a.own, a.client(http.DefaultTransport), get)
 }
 
 // Repo names a repository. Its tokens are narrowed to repoID, so a stale name
@@ -188,7 +187,8 @@ func (a *App) installation(id int64) *installation {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.installations[id] == nil {
-		a.installations[id] = &installation{app: a, id: id, gate: &gate{now: a.now}, tokens: map[string]token{}}
+		tokens, _ := lru.New[string, token](cachedTokens) // it fails only for a size below 1
+		a.installations[id] = &installation{app: a, id: id, gate: newGate(a.now), tokens: tokens}
 	}
 	return a.installations[id]
 }

@@ -65,7 +65,7 @@ func (a *App) fetch(ctx context.Context, link *url.URL, allowed func(*url.URL) b
 	if err != nil {
 		return failed(err)
 	}
-	reply, err := (&http.Client{Transport: a.plain, Timeout: downloadTimeout, CheckRedirect: check}).Do(req)
+	reply, err := (&http.Client{Timeout: downloadTimeout, CheckRedirect: check}).Do(req)
 	if err != nil {
 		return failed(err)
 	}

@@ -36,7 +36,7 @@ func Permanent(err error) bool {
 	return errors.Is(err, ErrNotFound) || errors.As(err, &refused) && refused.Status != http.StatusUnauthorized
 }
 
-// classify turns a failed reply into a typed error. Server faults stay as they are.
+// classify turns a failed reply into a typed error. Server faults get no type.
 func classify(g *gate, reply *http.Response, err error) error {
 	status, message := reply.StatusCode, ""
 	var (
@@ -60,9 +60,11 @@ func classify(g *gate, reply *http.Response, err error) error {
 		// That is a rejected credential, and says nothing of the thing asked for.
 		return &Refused{Status: http.StatusUnauthorized, Message: "no App has the ID in github.app_id"}
 	case status == http.StatusNotFound, status == http.StatusGone:
-		return fmt.Errorf("%s: %w", reply.Request.URL.Path, ErrNotFound)
-	case status < 300, status >= 500, status == http.StatusRequestTimeout:
+		return ErrNotFound
+	case status < 300:
 		return err
+	case status >= 500, status == http.StatusRequestTimeout:
+		return fmt.Errorf("GitHub failed (%d): %s", status, cmp.Or(message, http.StatusText(status)))
 	}
 	if strings.Contains(message, "not accessible by integration") {
 		// The header lists alternatives, and any one of them is enough.

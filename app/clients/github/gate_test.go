@@ -18,7 +18,7 @@ func TestBudgetAgainstACount(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		now := time.Unix(0, 0)
-		g := &gate{now: func() time.Time { return now }}
+		g := newGate(func() time.Time { return now })
 		var sent []time.Time
 		hasRoom := func(p Priority, at time.Time) bool {
 			var minute, hour int
@@ -57,7 +57,7 @@ func TestBudgetAgainstACount(t *testing.T) {
 
 func TestPausesDoubleUntilASuccess(t *testing.T) {
 	now := time.Unix(0, 0)
-	g := &gate{now: func() time.Time { return now }}
+	g := newGate(func() time.Time { return now })
 	expect := func(minutes time.Duration) {
 		t.Helper()
 		_ = g.pause(http.Header{})

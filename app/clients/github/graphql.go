@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 
 	gh "github.com/google/go-github/v66/github"
@@ -57,5 +58,8 @@ func graphql[T any](ctx context.Context, a *App, query string, variables any) re
 func (r *Repo) mutatePull(ctx context.Context, mutation string, p Pull) error {
 	query := "mutation($id: ID!) { " + mutation + "(input: {pullRequestId: $id}) { pullRequest { isDraft } } }"
 	_, err := write(ctx, r, graphql[struct{}](ctx, r.in.app, query, map[string]string{"id": p.NodeID}))
-	return err
+	if err != nil {
+		return fmt.Errorf("%s for %s/%s#%d: %w", mutation, r.owner, r.name, p.Number, err)
+	}
+	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"sync"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 )
 
 // Priority says how much of the content budget a write may use. The zero value,
@@ -45,7 +47,6 @@ func (p Priority) share(limit int) int {
 const (
 	writesPerMinute = 80
 	writesPerHour   = 500
-	maxDoublings    = 4
 	// transit allows for GitHub counting a write when it arrives, which is later than it is counted here.
 	transit = 2 * time.Second
 )
@@ -77,8 +78,12 @@ type gate struct {
 
 	mu          sync.Mutex
 	pausedUntil time.Time
-	doublings   int         // of the pause, while GitHub keeps refusing without naming a time
-	writes      []time.Time // the latest writesPerHour, oldest first
+	pauses      backoff.BackOff // while GitHub keeps refusing without naming a time
+	writes      []time.Time     // the latest writesPerHour, oldest first
+}
+
+func newGate(now func() time.Time) *gate {
+	return &gate{now: now, pauses: &backoff.ExponentialBackOff{InitialInterval: time.Minute, Multiplier: 2, MaxInterval: 16 * time.Minute}}
 }
 
 func (g *gate) open() error {
@@ -136,8 +141,7 @@ func (g *gate) pause(h http.Header) error {
 	case now.Before(g.pausedUntil):
 		// Requests that were in flight together are one refusal, not several.
 	default:
-		until = now.Add(time.Minute << g.doublings)
-		g.doublings = min(g.doublings+1, maxDoublings)
+		until = now.Add(g.pauses.NextBackOff())
 	}
 	// The floor keeps a skewed clock from causing a tight loop of retries.
 	g.pausedUntil = later(g.pausedUntil, later(until, now.Add(time.Second)))
@@ -147,7 +151,7 @@ func (g *gate) pause(h http.Header) error {
 func (g *gate) succeeded() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.doublings = 0
+	g.pauses.Reset()
 }
 
 func later(a, b time.Time) time.Time {

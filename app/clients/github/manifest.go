@@ -47,7 +47,7 @@ func ConvertManifest(ctx context.Context, apiURL, code string) (NewApp, error) {
 	if !manifestCode.MatchString(code) {
 		return NewApp{}, spent
 	}
-	made, err := send(ctx, &gate{now: time.Now}, (&App{api: api}).client(http.DefaultTransport), func(c *gh.Client) (*gh.AppConfig, *gh.Response, error) {
+	made, err := send(ctx, newGate(time.Now), (&App{api: api}).client(http.DefaultTransport), func(c *gh.Client) (*gh.AppConfig, *gh.Response, error) {
 		return c.Apps.CompleteAppManifest(ctx, code)
 	})
 	switch {

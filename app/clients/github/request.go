@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -56,7 +55,7 @@ func direct[T any](ctx context.Context, method, path string, body any, options .
 	}
 }
 
-// send makes one request, unless GitHub has asked for a pause, and types its error.
+// send makes one request, unless GitHub has asked for a pause, and types its error and names the request in it.
 func send[T any](ctx context.Context, g *gate, c *gh.Client, do request[T]) (T, error) {
 	var none T
 	if err := ctx.Err(); err != nil {
@@ -73,7 +72,7 @@ func send[T any](ctx context.Context, g *gate, c *gh.Client, do request[T]) (T, 
 	if reply == nil || reply.Response == nil {
 		return none, err
 	}
-	return none, classify(g, reply.Response, err)
+	return none, fmt.Errorf("%s %s: %w", reply.Request.Method, reply.Request.URL.Path, classify(g, reply.Response, err))
 }
 
 // call makes a request as an installation. A token that GitHub rejects is replaced once.
@@ -83,12 +82,11 @@ func call[T any](ctx context.Context, in *installation, s scope, do request[T]) 
 		if secret, err = in.token(ctx, s); err != nil {
 			return value, err
 		}
-		value, err = send(ctx, in.gate, in.app.client(in.app.plain).WithAuthToken(secret), do)
-		var refused *Refused
-		if !errors.As(err, &refused) || refused.Status != http.StatusUnauthorized {
+		value, err = send(ctx, in.gate, in.app.client(http.DefaultTransport).WithAuthToken(secret), do)
+		if !refusedAs(err, http.StatusUnauthorized, "") {
 			break
 		}
-		in.forgetTokens()
+		in.tokens.Purge() // what ended one token has probably ended the others
 	}
 	return value, err
 }

@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -123,7 +124,7 @@ func (r *Repo) ResolvedThreads(ctx context.Context, pull int) (map[int64]bool, e
 	for {
 		found, err := read(ctx, r, graphql[data](ctx, r.in.app, threadsQuery, variables))
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("list the review threads of %s/%s#%d: %w", r.owner, r.name, pull, err)
 		}
 		page := found.Repository.PullRequest.ReviewThreads
 		for _, thread := range page.Nodes {
@@ -150,12 +151,6 @@ func (r *Repo) ReplyInThread(ctx context.Context, pull int, commentID int64, bod
 	path := r.path("pulls/%d/comments/%d/replies", pull, cmp.Or(to.GetInReplyTo(), commentID))
 	made, err := write(ctx, r, direct[*gh.PullRequestComment](ctx, http.MethodPost, path, &gh.PullRequestComment{Body: &body}))
 	return toReviewComment(made).Comment, err
-}
-
-// EditReviewComment replaces the body of a comment on the diff.
-func (r *Repo) EditReviewComment(ctx context.Context, id int64, body string) error {
-	_, err := write(ctx, r, direct[*gh.PullRequestComment](ctx, http.MethodPatch, r.path("pulls/comments/%d", id), &gh.PullRequestComment{Body: &body}))
-	return err
 }
 
 // ReactToReviewComment adds the eyes reaction. Repeating it is harmless.

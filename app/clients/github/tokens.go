@@ -4,24 +4,24 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	gh "github.com/google/go-github/v66/github"
+	lru "github.com/hashicorp/golang-lru/v2"
 )
 
-// installation holds what GitHub counts per installation: tokens and limits.
+// installation has what GitHub counts per installation: tokens and limits.
 type installation struct {
-	app  *App
-	id   int64
-	gate *gate
-
-	mu     sync.Mutex
-	tokens map[string]token // by scope
+	app    *App
+	id     int64
+	gate   *gate
+	tokens *lru.Cache[string, token] // by scope
 }
+
+// cachedTokens is for each installation, which needs one for each repository in use.
+const cachedTokens = 1024
 
 type token struct {
 	secret  string
@@ -35,38 +35,23 @@ var metadataScope = scope{Permissions: &gh.InstallationPermissions{Metadata: gh.
 
 // token returns a cached token that lasts at least a minute, or a new one.
 func (in *installation) token(ctx context.Context, s scope) (string, error) {
-	key, now := gh.Stringify(s), in.app.now()
-	in.mu.Lock()
-	cached := in.tokens[key]
-	in.mu.Unlock()
-	if cached.expires.Sub(now) >= time.Minute {
+	key := gh.Stringify(s)
+	if cached, _ := in.tokens.Get(key); cached.expires.Sub(in.app.now()) >= time.Minute {
 		return cached.secret, nil
 	}
 	fresh, err := in.mint(ctx, s)
-	if err != nil {
-		return "", err
+	if err == nil {
+		in.tokens.Add(key, fresh)
 	}
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	maps.DeleteFunc(in.tokens, func(_ string, t token) bool { return t.expires.Before(now) })
-	in.tokens[key] = fresh
-	return fresh.secret, nil
-}
-
-// forgetTokens drops them all: what ended one token has probably ended the others.
-func (in *installation) forgetTokens() {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	clear(in.tokens)
+	return fresh.secret, err
 }
 
 func (in *installation) mint(ctx context.Context, s scope) (token, error) {
 	made, err := send(ctx, in.gate, in.app.asApp(), func(c *gh.Client) (*gh.InstallationToken, *gh.Response, error) {
 		return c.Apps.CreateInstallationToken(ctx, in.id, &s)
 	})
-	var refused *Refused
-	if refusedWith(err, "permissions requested") && errors.As(err, &refused) && s.Permissions.GetContents() != "" {
-		refused.Message = strings.TrimSuffix(refused.Message, ".") + grantAdvice("contents: "+s.Permissions.GetContents())
+	if refused, _ := errors.AsType[*Refused](err); refusedWith(err, "permissions requested") && s.Permissions.GetContents() != "" {
+		err = &Refused{Status: refused.Status, Message: strings.TrimSuffix(refused.Message, ".") + grantAdvice("contents: "+s.Permissions.GetContents())}
 	}
 	if err != nil {
 		return token{}, fmt.Errorf("get a token for installation %d: %w", in.id, err)
