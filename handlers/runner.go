@@ -63,6 +63,9 @@ func (h *Handlers) runnerRoutes(router *gin.Engine) {
 	leased.POST("/trace", fromRunner(h, maxEvents, func(ctx context.Context, from caller, events []trace.Event) (nothing, error) {
 		return nothing{}, h.Runners.Trace(ctx, from.lease, events)
 	}))
+	leased.POST("/spend", fromRunner(h, maxReport, func(ctx context.Context, from caller, total trace.Usage) (string, error) {
+		return h.Runners.Spend(ctx, from.lease, total)
+	}))
 	leased.POST("/tool", fromRunner(h, maxEvents, func(ctx context.Context, from caller, call protocol.ToolCall) (protocol.ToolResult, error) {
 		return h.Runners.Tool(ctx, from.lease, call)
 	}))

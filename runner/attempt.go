@@ -151,8 +151,6 @@ func (a *attempt) keepLease(held context.Context, stop context.CancelCauseFunc) 
 			expiry.Reset(time.Until(sent.Add(a.LeaseFor)))
 			if pulse.Cancel {
 				stop(errCanceled)
-			} else if pulse.Halt != "" {
-				stop(worded(pulse.Halt))
 			}
 		case errors.Is(err, protocol.ErrStale):
 			// A Finish that has been stored makes the lease stale too, so its own reply decides.

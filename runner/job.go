@@ -58,7 +58,7 @@ func (j *job) open(ctx context.Context) (err error) {
 		return fmt.Errorf("the gateway cannot listen: %w", err)
 	}
 	options := gateway.Options{
-		Network: j.Network, URL: j.outlet.URL, MaxTokens: j.MaxTokens, Fail: j.stop,
+		Network: j.Network, URL: j.outlet.URL, Admit: j.admit, Fail: j.stop,
 		Record: func(event trace.Event) { j.record(ctx, []trace.Event{event}) },
 	}
 	if !j.SkipAgent {
@@ -79,7 +79,7 @@ func (j *job) open(ctx context.Context) (err error) {
 func (j *job) close() {
 	if j.gate != nil {
 		j.gate.Close()
-		countTokens(&j.result.Usage, j.gate)
+		takeCounts(&j.result.Usage, j.gate)
 	}
 	if j.outlet != nil {
 		_ = j.outlet.Close()
@@ -98,9 +98,28 @@ func (j *job) timed(reason error) (done func()) {
 	}
 }
 
+// admit returns the limit that forbids another model call, if any. It waits for a server that is away,
+// since only the server knows what the Agent's other Runs have spent. The lease bounds that wait.
+func (j *job) admit(ctx context.Context, used trace.Usage) error {
+	if j.MaxTokens > 0 && used.Tokens() >= j.MaxTokens {
+		return worded(fmt.Sprintf("The agent was stopped after %d tokens, at the Run's limit of %d. "+
+			"Raise the Agent's limits.run_tokens, or ask for a smaller piece of work.", used.Tokens(), j.MaxTokens))
+	}
+	var stop string
+	err := j.retry(ctx, "Spend", func() (err error) {
+		ctx, cancel := context.WithTimeout(ctx, heartbeatWithin)
+		defer cancel()
+		stop, err = j.runner.server.Spend(ctx, j.Lease, used)
+		return err
+	})
+	if stop != "" {
+		return worded(stop)
+	}
+	return err
+}
+
 // capped reports whether the agent has nothing left to spend on another start.
-func (j *job) capped() bool {
+func (j *job) capped(ctx context.Context) bool {
 	used := j.gate.Usage()
-	return j.MaxTokens > 0 && used.InputTokens+used.OutputTokens >= j.MaxTokens ||
-		j.MaxCostUSD > 0 && j.result.Usage.CostUSD >= j.MaxCostUSD
+	return j.MaxCostUSD > 0 && used.CostUSD >= j.MaxCostUSD || j.admit(ctx, used) != nil && ctx.Err() == nil
 }

@@ -8,10 +8,11 @@ import (
 	"pilotfish/runner/gateway"
 )
 
-// countTokens replaces the CLI's figures, which miss the model calls that the agent's commands make.
-func countTokens(usage *trace.Usage, gate *gateway.Gateway) {
+// takeCounts replaces the CLI's figures, which miss the model calls that the agent's commands make.
+func takeCounts(usage *trace.Usage, gate *gateway.Gateway) {
 	counted := gate.Usage()
-	usage.InputTokens, usage.CachedTokens, usage.OutputTokens = counted.InputTokens, counted.CachedTokens, counted.OutputTokens
+	counted.Turns, counted.Duration = usage.Turns, usage.Duration
+	*usage = counted
 }
 
 // roundParser fits one start of the CLI into the attempt: usage is the total so far, and no call has an earlier start's ID.
@@ -33,8 +34,11 @@ func (p roundParser) Outcome(exitCode int) agents.Outcome {
 
 func (p roundParser) fit(events []trace.Event) []trace.Event {
 	for _, event := range events {
-		if event.Usage != nil {
-			p.total(event.Usage)
+		if used := event.Usage; used != nil {
+			if used.CostUSD > 0 {
+				p.gate.Reprice(p.earlier.Tokens()+used.Tokens(), p.earlier.CostUSD+used.CostUSD)
+			}
+			p.total(used)
 		}
 		if event.Tool != nil && p.start > 1 {
 			event.Tool.ID = fmt.Sprintf("%d-%s", p.start, event.Tool.ID)
@@ -44,8 +48,7 @@ func (p roundParser) fit(events []trace.Event) []trace.Event {
 }
 
 func (p roundParser) total(usage *trace.Usage) {
-	countTokens(usage, p.gate)
+	takeCounts(usage, p.gate)
 	usage.Turns += p.earlier.Turns
 	usage.Duration += p.earlier.Duration
-	usage.CostUSD += p.earlier.CostUSD
 }

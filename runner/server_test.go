@@ -162,6 +162,11 @@ func (s *server) Trace(_ context.Context, _ protocol.Lease, events []trace.Event
 	return err
 }
 
+func (s *server) Spend(context.Context, protocol.Lease, trace.Usage) (stop string, err error) {
+	s.set(func() { err = s.fault("Spend") })
+	return "", err
+}
+
 // Tool notes the call before any fault. "ask" ends the work, and "refuse" fails.
 func (s *server) Tool(_ context.Context, _ protocol.Lease, call protocol.ToolCall) (result protocol.ToolResult, err error) {
 	s.set(func() { s.calls, err = append(s.calls, call), s.fault("Tool") })

@@ -65,7 +65,7 @@ func (j *job) converse(ctx context.Context) error {
 		if len(next.Failed) == 0 || retries <= 0 {
 			return nil
 		}
-		if j.capped() {
+		if j.capped(ctx) {
 			j.record(ctx, agents.Warning("The failed checks do not go back to the agent, which has reached its limit of tokens or cost."))
 			return nil
 		}

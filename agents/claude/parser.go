@@ -191,7 +191,7 @@ func (p *parser) reportedFailure() string {
 		return ""
 	case result.Subtype == "error_max_budget_usd":
 		return fmt.Sprintf("The agent was stopped after $%.2f, past the Run's limit of $%.2f. "+
-			"Raise the Agent's limits.run_cost or limits.daily_cost, or ask for a smaller piece of work.", p.launch.SpentUSD+result.CostUSD, p.launch.MaxCostUSD)
+			"Raise the Agent's limits.run_cost, or ask for a smaller piece of work.", p.launch.SpentUSD+result.CostUSD, p.launch.MaxCostUSD)
 	case result.Subtype != "success":
 		cause := cmp.Or(strings.Join(result.Errors, "; "), result.Subtype)
 		if strings.HasPrefix(result.Subtype, "error_max_") {

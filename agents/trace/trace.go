@@ -85,3 +85,6 @@ type Usage struct {
 	OutputTokens int64   `json:"output_tokens,omitempty"`
 	CostUSD      float64 `json:"cost_usd,omitempty"`
 }
+
+// Tokens counts input and output together.
+func (u Usage) Tokens() int64 { return u.InputTokens + u.OutputTokens }

@@ -24,21 +24,23 @@ func (q Queries) Spends(since string) ([]*Spend, error) {
 	return all[Spend](q.db.Where("day >= ?", since).Order("day, agent"))
 }
 
-// Charge raises a Run's usage to the attempt's totals so far, and books the difference on today.
-// The caller saves the Run.
+// Charge brings a Run's usage up to the attempt's totals so far, and books the difference on today.
+// The cost may fall, when the CLI's figure replaces an estimate. The caller saves the Run.
 func (tx *Tx) Charge(r *task.Run, total trace.Usage) error {
-	tokens := total.InputTokens + total.OutputTokens - r.Usage.InputTokens - r.Usage.OutputTokens
-	cost := max(0, total.CostUSD-r.Usage.CostUSD)
+	total.CostUSD, total.Turns = max(total.CostUSD, 0), max(total.Turns, r.Usage.Turns)
+	tokens, cost := total.Tokens()-r.Usage.Tokens(), total.CostUSD-r.Usage.CostUSD
 	if tokens < 0 {
-		tokens, total.InputTokens, total.CachedTokens, total.OutputTokens = 0, r.Usage.InputTokens, r.Usage.CachedTokens, r.Usage.OutputTokens
+		// Newer totals have overtaken these.
+		return nil
 	}
-	total.CostUSD, total.Turns = max(total.CostUSD, r.Usage.CostUSD), max(total.Turns, r.Usage.Turns)
 	r.Usage = total
 	if tokens == 0 && cost == 0 {
 		return nil
 	}
-	tx.Count(func(c *metrics.Counters) { c.Spent(tokens, cost) })
+	tx.Count(func(c *metrics.Counters) { c.Spent(tokens, max(cost, 0)) })
+	// An estimate from before midnight must not take the new day below zero.
 	return tx.db.Exec(`INSERT INTO spends (agent, day, tokens, cost_usd) VALUES (?, ?, ?, ?) ON CONFLICT (day, agent)
-		DO UPDATE SET tokens = spends.tokens + excluded.tokens, cost_usd = spends.cost_usd + excluded.cost_usd`,
-		r.Agent, Day(Now()), tokens, cost).Error
+		DO UPDATE SET tokens = spends.tokens + excluded.tokens,
+		cost_usd = CASE WHEN spends.cost_usd + ? > 0 THEN spends.cost_usd + ? ELSE 0 END`,
+		r.Agent, Day(Now()), tokens, max(cost, 0), cost, cost).Error
 }

@@ -50,8 +50,8 @@ type Options struct {
 	// Seed gives the routes the same addresses as in other Runs with that Seed. It is a secret,
 	// and only for a listener that no other Run can reach. Without it, the addresses are new.
 	Seed string
-	// MaxTokens bounds input and output tokens together. 0 is no bound.
-	MaxTokens int64
+	// Admit is asked before each model call, with the usage so far. Its error refuses the call, and goes to Fail.
+	Admit func(context.Context, trace.Usage) error
 	// Fail is told when the Run cannot go on, perhaps more than once. The error is for a person, and is not redacted.
 	Fail func(error)
 	// Record takes warnings and usage, from many goroutines, and not redacted. It is not called after Close.
@@ -67,6 +67,7 @@ type Gateway struct {
 	// Authority, in PEM, is what the agent must trust to reach the registries by their true names.
 	Authority []byte
 
+	meter
 	options Options
 	// secret keeps other users of the host out, where there is no sandbox.
 	secret     string
@@ -96,6 +97,7 @@ func Start(listener net.Listener, options Options) (*Gateway, error) {
 	g := &Gateway{
 		Placeholder: "pilotfish-placeholder-" + rand.Text(), secret: derive(options.Seed, "secret"),
 		options: options, out: newEgress(options), warned: map[string]bool{}, began: time.Now(),
+		meter: meter{priced: apis[options.Runtime.Name].priced},
 	}
 	var err error
 	if options.Runtime != (protocol.Runtime{}) {

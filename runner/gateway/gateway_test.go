@@ -57,6 +57,9 @@ func start(t *testing.T, options gateway.Options) fixture {
 	if options.Runtime.Name == "" {
 		options.Runtime = codex(unreached(t))
 	}
+	if options.Admit == nil {
+		options.Admit = func(context.Context, trace.Usage) error { return nil }
+	}
 	options.URL, options.Fail, options.Record = f.url, func(err error) { f.failures <- err }, func(e trace.Event) { f.events <- e }
 	options.Lookup = func(_ context.Context, _, host string) ([]netip.Addr, error) {
 		if strings.HasPrefix(host, "unlisted") {

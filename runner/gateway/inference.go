@@ -25,6 +25,8 @@ type api struct {
 	types []string
 	// stores is set where a response is stored unless the request says otherwise.
 	stores bool
+	// priced is set where listPrices apply.
+	priced bool
 }
 
 var apis = map[string]api{
@@ -35,6 +37,7 @@ var apis = map[string]api{
 			fallbacks diagnostics compaction`),
 		types: strings.Fields(`text image document base64 content thinking redacted_thinking tool_use tool_result tool_reference
 			tool_addition tool_removal search_result compaction fallback custom auto any none tool`),
+		priced: true,
 	},
 	"codex": {
 		paths:      []string{"/responses"},

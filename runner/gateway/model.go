@@ -36,7 +36,6 @@ type modelRoute struct {
 	upstream      *url.URL
 	variable, key string
 	room          *semaphore.Weighted
-	meter         meter
 	limited       atomic.Pointer[Limited]
 }
 
@@ -100,10 +99,10 @@ func (m *modelRoute) admit(w http.ResponseWriter, r *http.Request) ([]byte, bool
 		m.denyCall(w, http.StatusBadRequest, "refused a model call: "+err.Error())
 		return nil, false
 	}
-	if used, limit := m.Usage(), m.options.MaxTokens; limit > 0 && used.InputTokens+used.OutputTokens > limit {
-		err := fmt.Errorf("the agent was stopped after %d tokens, past the Run's limit of %d. "+
-			"Raise the Agent's limits.run_tokens or limits.daily_tokens, or ask for a smaller piece of work", used.InputTokens+used.OutputTokens, limit)
-		m.options.Fail(err)
+	if err := m.options.Admit(r.Context(), m.Usage()); err != nil {
+		if r.Context().Err() == nil {
+			m.options.Fail(err)
+		}
 		refuseCall(w, http.StatusBadRequest, err.Error())
 		return nil, false
 	}

@@ -2,6 +2,7 @@ package gateway_test
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"net/http"
 	"strings"
@@ -102,13 +103,19 @@ func TestTokensAreCountedAndCapped(t *testing.T) {
 		{"application/json", "{" + openAI + "}"},
 		{"text/event-stream", `data: {"response":{"usage":null}}` + "\n\n" + `data: {"response":{` + openAI + "}}\n\n"},
 	} {
-		f := start(t, gateway.Options{MaxTokens: 200, Runtime: claude(serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		admit := func(_ context.Context, used trace.Usage) error {
+			if used.Tokens() > 200 {
+				return fmt.Errorf("stopped after %d tokens, past the limit of 200", used.Tokens())
+			}
+			return nil
+		}
+		f := start(t, gateway.Options{Admit: admit, Runtime: claude(serve(t, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Type", test.kind)
 			fmt.Fprint(w, test.reply)
 		}))})
 		for n := int64(1); n <= 2; n++ {
 			f.infer(200, "usage", messages, "{}")
-			if got, want := *(<-f.events).Usage, (trace.Usage{InputTokens: 100 * n, CachedTokens: 60 * n, OutputTokens: 20 * n}); got != want {
+			if got := *(<-f.events).Usage; got.InputTokens != 100*n || got.CachedTokens != 60*n || got.OutputTokens != 20*n {
 				t.Errorf("%s: got %+v", test.reply, got)
 			}
 		}

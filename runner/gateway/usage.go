@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -22,10 +23,14 @@ type tokens struct {
 	Output     int64 `json:"output_tokens"`
 	CacheRead  int64 `json:"cache_read_input_tokens"`
 	CacheWrite int64 `json:"cache_creation_input_tokens"`
+	Written    struct {
+		ForAnHour int64 `json:"ephemeral_1h_input_tokens"`
+	} `json:"cache_creation"`
 	// OpenAI counts Cached within Input. Anthropic counts its two apart.
 	Details struct {
 		Cached int64 `json:"cached_tokens"`
 	} `json:"input_tokens_details"`
+	model string
 }
 
 func (t tokens) input() int64  { return t.Input + t.CacheRead + t.CacheWrite }
@@ -37,6 +42,7 @@ func (t tokens) raisedBy(data []byte) tokens {
 		return t
 	}
 	type holder struct {
+		Model string `json:"model"`
 		Usage tokens `json:"usage"`
 	}
 	var event struct {
@@ -49,35 +55,57 @@ func (t tokens) raisedBy(data []byte) tokens {
 	for _, u := range []tokens{event.Usage, event.Message.Usage, event.Response.Usage} {
 		t.Input, t.Output = max(t.Input, u.Input), max(t.Output, u.Output)
 		t.CacheRead, t.CacheWrite = max(t.CacheRead, u.CacheRead), max(t.CacheWrite, u.CacheWrite)
-		t.Details.Cached = max(t.Details.Cached, u.Details.Cached)
+		t.Details.Cached, t.Written.ForAnHour = max(t.Details.Cached, u.Details.Cached), max(t.Written.ForAnHour, u.Written.ForAnHour)
 	}
+	t.model = cmp.Or(t.model, event.Model, event.Message.Model)
 	return t
 }
 
 // meter adds up a Run's replies.
 type meter struct {
+	// priced is set for an API whose prices are known.
+	priced bool
+
 	mu    sync.Mutex
 	total trace.Usage
+	// estimate is the cost at list prices alone.
+	estimate float64
 }
 
 func (m *meter) count(reply *tokens, data []byte) {
 	now := reply.raisedBy(data)
+	if now == *reply {
+		return
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.total.InputTokens += now.input() - reply.input()
 	m.total.CachedTokens += now.cached() - reply.cached()
 	m.total.OutputTokens += now.Output - reply.Output
+	if m.priced {
+		more := now.cost() - reply.cost()
+		m.estimate += more
+		m.total.CostUSD += more
+	}
 	*reply = now
 }
 
-// Usage has the tokens that the provider has reported so far.
-func (g *Gateway) Usage() trace.Usage {
-	if g.model == nil {
-		return trace.Usage{}
+// Usage has the tokens that the provider has reported so far, and their cost if that is known.
+func (m *meter) Usage() trace.Usage {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.total
+}
+
+// Reprice takes the CLI's own cost, in place of the estimate, for as many of the tokens so far as the CLI knows of.
+// The rest went to calls that the agent's commands made.
+func (m *meter) Reprice(known int64, costUSD float64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.total.CostUSD = costUSD
+	if all := m.total.Tokens(); all > known {
+		m.total.CostUSD += m.estimate * float64(all-known) / float64(all)
 	}
-	g.model.meter.mu.Lock()
-	defer g.model.meter.mu.Unlock()
-	return g.model.meter.total
 }
 
 // relay passes a reply on, and reads it to its end whatever the client does. Each part is counted before the client has it.
@@ -101,13 +129,13 @@ func (m *modelRoute) relay(w http.ResponseWriter, reply *http.Response) {
 	if reply.StatusCode >= http.StatusBadRequest || strings.Contains(reply.Header.Get("Content-Type"), "json") {
 		var body []byte
 		body, err = io.ReadAll(io.LimitReader(reply.Body, maxBody))
-		m.meter.count(&used, body)
+		m.count(&used, body)
 		m.watchLimits(reply, body)
 		send(body)
 	} else {
 		err = agents.ReadLines(reply.Body, func(line []byte) {
 			data := bytes.TrimPrefix(line, []byte("data:"))
-			m.meter.count(&used, data)
+			m.count(&used, data)
 			m.watchLimits(reply, data)
 			send(append(line, '\n'))
 		})

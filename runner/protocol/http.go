@@ -8,7 +8,7 @@ const (
 	// VersionHeader is in every request and reply. A reply without it came from something in between.
 	VersionHeader = "Pilotfish-Protocol"
 	// Version goes up with every change that an older runner or server would misread, or ignore at a risk.
-	Version = "1"
+	Version = "2"
 	// MaxFinish leaves room for a bundle of 100 MB in base64.
 	MaxFinish = 160 << 20
 )

@@ -25,6 +25,9 @@ type Server interface {
 	GitToken(ctx context.Context, lease Lease) (string, error)
 	// Trace stores events, in order. Numbers that are already stored are skipped.
 	Trace(ctx context.Context, lease Lease, events []trace.Event) error
+	// Spend books the attempt's usage so far, before each model call. Once the Agent's Runs together have reached
+	// a daily cap, it returns the words with which the attempt is to fail.
+	Spend(ctx context.Context, lease Lease, total trace.Usage) (stop string, err error)
 	// Tool carries out a call to one of the Assignment's Tools. A call whose ID was seen has no second effect.
 	Tool(ctx context.Context, lease Lease, call ToolCall) (ToolResult, error)
 	// Finish ends the attempt, after the last Trace call.
@@ -58,8 +61,6 @@ type Lease struct {
 // Pulse answers a heartbeat.
 type Pulse struct {
 	Cancel bool `json:"cancel,omitempty"`
-	// Halt has the agent stopped, and the attempt fail with these words. Its work is kept.
-	Halt string `json:"halt,omitempty"`
 }
 
 // Assignment is all that a runner needs for one attempt.

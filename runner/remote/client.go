@@ -153,6 +153,10 @@ func (c *client) Trace(ctx context.Context, lease protocol.Lease, events []trace
 	return c.tell(ctx, on(lease, "trace"), events)
 }
 
+func (c *client) Spend(ctx context.Context, lease protocol.Lease, total trace.Usage) (string, error) {
+	return call[string](ctx, c, on(lease, "spend"), total)
+}
+
 func (c *client) Tool(ctx context.Context, lease protocol.Lease, use protocol.ToolCall) (protocol.ToolResult, error) {
 	return call[protocol.ToolResult](ctx, c, on(lease, "tool"), use)
 }

@@ -1,7 +1,9 @@
 package dispatch
 
 import (
-	"cmp"
+	"context"
+	"errors"
+	"fmt"
 
 	"pilotfish/agents/trace"
 	"pilotfish/app/config"
@@ -21,26 +23,36 @@ func spentToday(q store.Queries) (map[string]store.Spend, error) {
 	return spent, err
 }
 
-// budget caps an attempt by the Agent's caps per Run and by what is left of its day.
-func budget(q store.Queries, a *protocol.Assignment, agent *config.Agent) error {
-	today, err := spentToday(q)
-	spent := today[agent.Name]
-	a.MaxTokens, a.MaxCostUSD = max(1, agent.Limits.DailyTokens-spent.Tokens), max(0.01, agent.Limits.DailyCost-spent.CostUSD)
-	a.MaxTokens = min(a.MaxTokens, cmp.Or(agent.Limits.RunTokens, a.MaxTokens))
-	a.MaxCostUSD = min(a.MaxCostUSD, cmp.Or(agent.Limits.RunCost, a.MaxCostUSD))
-	return err
+// dailyCapReached names the setting that an Agent has used up, or gives "".
+func dailyCapReached(agent *config.Agent, today store.Spend) string {
+	switch {
+	case today.Tokens >= agent.Limits.DailyTokens:
+		return "limits.daily_tokens"
+	case today.CostUSD >= agent.Limits.DailyCost:
+		return "limits.daily_cost"
+	}
+	return ""
 }
 
-// charge books a Run's usage. Runs that work side by side were each given all that was left of the day,
-// so those still at work are halted when it is gone.
-func (d *Dispatcher) charge(tx *store.Tx, run *task.Run, total trace.Usage) error {
-	if err := tx.Charge(run, total); err != nil {
+// Spend books a Run's usage before it looks at the day's. So when a cap is reached, no Run has more than one call unbooked.
+func (d *Dispatcher) Spend(ctx context.Context, lease protocol.Lease, total trace.Usage) (stop string, err error) {
+	err = d.withLease(ctx, lease, func(tx *store.Tx, _ *task.Task, run *task.Run) error {
+		// Often the Trace has brought these figures already, and nothing is written.
+		if total.Tokens() > run.Usage.Tokens() {
+			if err := errors.Join(tx.Charge(run, total), tx.SaveRunQuietly(run)); err != nil {
+				return err
+			}
+		}
+		today, err := spentToday(tx.Queries)
+		if agent, known := d.Config().Agent(run.Agent); known {
+			if limit := dailyCapReached(agent, today[agent.Name]); limit != "" {
+				stop = templates.Plain(templates.Say("stopped_daily", limit))
+			}
+		}
 		return err
+	})
+	if err != nil {
+		return "", fmt.Errorf("booking the usage of Run %d: %w", lease.RunID, err)
 	}
-	agent, known := d.Config().Agent(run.Agent)
-	today, err := spentToday(tx.Queries)
-	if known && today[agent.Name].Tokens > agent.Limits.DailyTokens {
-		run.Halt = templates.Say("halt_daily")
-	}
-	return err
+	return stop, nil
 }

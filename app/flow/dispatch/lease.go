@@ -58,7 +58,7 @@ func (d *Dispatcher) Heartbeat(ctx context.Context, lease protocol.Lease) (proto
 			return err
 		})
 	}
-	return protocol.Pulse{Cancel: run.Stop != "", Halt: run.Halt}, err
+	return protocol.Pulse{Cancel: run.Stop != ""}, err
 }
 
 // GitToken mints a token that can only read the Run's repositories.
@@ -96,7 +96,7 @@ func (d *Dispatcher) Trace(ctx context.Context, lease protocol.Lease, events []t
 		}
 		for _, e := range slices.Backward(fresh) {
 			if e.Usage != nil {
-				if err := d.charge(tx, run, *e.Usage); err != nil {
+				if err := tx.Charge(run, *e.Usage); err != nil {
 					return err
 				}
 				break

@@ -27,6 +27,7 @@ func (d *Dispatcher) prepare(ctx context.Context, t *task.Task, run *task.Run) (
 	}
 	a := &protocol.Assignment{
 		Lease: protocol.Lease{RunID: run.ID, Attempt: run.Attempt}, LeaseFor: d.LeaseFor, Timeout: agent.Timeout, StallTimeout: agent.StallTimeout,
+		MaxTokens: agent.Limits.RunTokens, MaxCostUSD: agent.Limits.RunCost,
 		Args: slices.Concat(agent.Args, run.Launch.Args), ReadOnly: agent.Access == config.AccessRead || run.Mode != "" && run.Mode != task.Execute,
 	}
 	view := templates.Prompt{Task: t, Run: run, Assignment: a}
@@ -34,7 +35,7 @@ func (d *Dispatcher) prepare(ctx context.Context, t *task.Task, run *task.Run) (
 	if err := d.configure(&view, s); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(budget(q, a, agent), d.checkOut(ctx, a, agent, t, run, s.revealed)); err != nil {
+	if err := d.checkOut(ctx, a, agent, t, run, s.revealed); err != nil {
 		return nil, err
 	}
 	// Access was checked at the request, which for most Runs was a moment ago.
