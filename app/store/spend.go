@@ -27,12 +27,13 @@ func (q Queries) Spends(since string) ([]*Spend, error) {
 // Charge brings a Run's usage up to the attempt's totals so far, and books the difference on today.
 // The cost may fall, when the CLI's figure replaces an estimate. The caller saves the Run.
 func (tx *Tx) Charge(r *task.Run, total trace.Usage) error {
+	if newer := r.Usage; total.Tokens() < newer.Tokens() {
+		// Totals that were overtaken on their way lower nothing.
+		newer.CostUSD = max(newer.CostUSD, total.CostUSD)
+		total = newer
+	}
 	total.CostUSD, total.Turns = max(total.CostUSD, 0), max(total.Turns, r.Usage.Turns)
 	tokens, cost := total.Tokens()-r.Usage.Tokens(), total.CostUSD-r.Usage.CostUSD
-	if tokens < 0 {
-		// Newer totals have overtaken these.
-		return nil
-	}
 	r.Usage = total
 	if tokens == 0 && cost == 0 {
 		return nil
