@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -21,13 +20,10 @@ func listChecks(c *call) *response {
 	}
 	name, app := c.Query.Get("check_name"), c.Query.Get("app_id")
 	found := slices.DeleteFunc(c.repo.checksOn(sha, c.Query.Get("filter") != "all"), func(run *Check) bool {
-		return (name != "" && name != run.Name) || (app != "" && app != strconv.FormatInt(c.s.checkApp(run).GetID(), 10))
+		return (name != "" && name != run.Name) || (app != "" && app != fmt.Sprint(c.s.checkApp(run)["id"]))
 	})
 	slices.Reverse(found)
-	return answer(http.StatusOK, struct {
-		Total int          `json:"total_count"`
-		Runs  []*wireCheck `json:"check_runs"`
-	}{len(found), renderAll(onPage(c, found), c.repo.wireCheck)})
+	return answer(http.StatusOK, object{"total_count": len(found), "check_runs": renderAll(onPage(c, found), c.repo.wireCheck)})
 }
 
 func noCommit(sha string) *response {

@@ -21,13 +21,7 @@ func getHookConfig(c *call) *response {
 	return answer(http.StatusOK, gh.HookConfig{URL: &c.s.webhookURL, ContentType: new("json"), InsecureSSL: new("0"), Secret: new("********")})
 }
 
-type wireDelivery struct {
-	gh.HookDelivery
-	InstallationID null `json:"installation_id"`
-	RepositoryID   null `json:"repository_id"`
-}
-
-func renderDelivery(d Delivery) wireDelivery {
+func renderDelivery(d Delivery) object {
 	status := fmt.Sprint("Invalid HTTP Response: ", d.Status)
 	switch d.Status / 100 {
 	case 0:
@@ -35,10 +29,10 @@ func renderDelivery(d Delivery) wireDelivery {
 	case 2:
 		status = "OK"
 	}
-	return wireDelivery{HookDelivery: gh.HookDelivery{
-		ID: &d.ID, GUID: &d.GUID, DeliveredAt: stamp(d.At), Redelivery: &d.Redelivery, Duration: new(0.0),
-		Status: &status, StatusCode: &d.Status, Event: &d.Event, Action: &d.Action,
-	}}
+	return object{
+		"id": d.ID, "guid": d.GUID, "delivered_at": stamp(d.At), "redelivery": d.Redelivery, "duration": 0,
+		"status": status, "status_code": d.Status, "event": d.Event, "action": d.Action, "installation_id": nil, "repository_id": nil,
+	}
 }
 
 func listDeliveries(c *call) *response {

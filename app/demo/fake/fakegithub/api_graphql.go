@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -22,25 +23,9 @@ type graphqlVariables struct {
 	Number                 int
 }
 
-type graphqlReply struct {
-	Data   map[string]draftResult `json:"data"` // by mutation
-	Errors []graphqlError         `json:"errors,omitempty"`
-}
-
-type draftResult struct {
-	PullRequest struct {
-		IsDraft bool `json:"isDraft"`
-	} `json:"pullRequest"`
-}
-
-type graphqlError struct {
-	Type    string `json:"type,omitempty"`
-	Message string `json:"message"`
-}
-
 // graphqlFailure has status 200, as on GitHub.
 func graphqlFailure(kind, message string) *response {
-	return answer(http.StatusOK, graphqlReply{Errors: []graphqlError{{Type: kind, Message: message}}})
+	return answer(http.StatusOK, object{"data": nil, "errors": []object{{"type": kind, "message": message}}})
 }
 
 func serveGraphQL(c *call) *response {
@@ -73,9 +58,7 @@ func mutateDraft(c *call, name, id string) *response {
 		return graphqlFailure("UNPROCESSABLE", draftsUnsupported)
 	}
 	r.setDraft(t, BotLogin, draft)
-	var result draftResult
-	result.PullRequest.IsDraft = draft
-	return answer(http.StatusOK, graphqlReply{Data: map[string]draftResult{name: result}})
+	return answer(http.StatusOK, object{"data": object{name: object{"pullRequest": object{"isDraft": draft}}}})
 }
 
 func (s *Server) findPullNode(id string) (*Repo, *thread) {
@@ -87,4 +70,33 @@ func (s *Server) findPullNode(id string) (*Repo, *thread) {
 		}
 	}
 	return nil, nil
+}
+
+// threadsQuery is matched with its white space taken out.
+var threadsQuery = regexp.MustCompile(`^` + strings.Replace(regexp.QuoteMeta(
+	`query($owner:String!,$name:String!,$number:Int!,$after:String){repository(owner:$owner,name:$name){pullRequest(number:$number){`+
+		`reviewThreads(first:SIZE,after:$after){pageInfo{hasNextPageendCursor}nodes{isResolvedcomments(first:1){nodes{fullDatabaseId}}}}}}}`,
+), "SIZE", `(100|[1-9]\d?)`, 1) + `$`)
+
+func listThreads(c *call, in graphqlVariables, size int) *response {
+	r := c.s.findRepo(in.Owner + "/" + in.Name)
+	if r == nil || (r.private && !c.token.covers(r)) {
+		return graphqlFailure("NOT_FOUND", fmt.Sprintf("Could not resolve to a Repository with the name '%s/%s'.", in.Owner, in.Name))
+	}
+	if r.private && !c.token.can(r, "pull_requests=read") {
+		return graphqlFailure("FORBIDDEN", notAccessible)
+	}
+	t := r.find(in.Number)
+	if t == nil || t.pull == nil {
+		return graphqlFailure("NOT_FOUND", fmt.Sprintf("Could not resolve to a PullRequest with the number of %d.", in.Number))
+	}
+	after, _ := strconv.ParseInt(in.After, 36, 64)
+	firsts := slices.DeleteFunc(slices.Clone(t.pull.inline), func(c *ReviewComment) bool { return c.InReplyTo != 0 || c.ID <= after })
+	pageInfo := object{"hasNextPage": len(firsts) > size, "endCursor": nil}
+	nodes := renderAll(firsts[:min(size, len(firsts))], func(first *ReviewComment) object {
+		pageInfo["endCursor"] = strconv.FormatInt(first.ID, 36)
+		return object{"isResolved": first.Resolved, "comments": object{"nodes": []object{{"fullDatabaseId": fmt.Sprint(first.ID)}}}}
+	})
+	threads := object{"pageInfo": pageInfo, "nodes": nodes}
+	return answer(http.StatusOK, object{"data": object{"repository": object{"pullRequest": object{"reviewThreads": threads}}}})
 }

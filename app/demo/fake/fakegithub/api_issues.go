@@ -8,20 +8,14 @@ import (
 	gh "github.com/google/go-github/v66/github"
 )
 
-func getIssue(c *call) *response {
-	w := c.repo.wireIssue(c.thread)
-	w.BodyHTML = c.bodyHTML(c.thread.Body)
-	return answer(http.StatusOK, w)
-}
+func getIssue(c *call) *response { return c.rendered(c.repo.wireIssue(c.thread), c.thread.Body) }
 
 func getComment(c *call) *response {
-	w := c.repo.wireComment(c.thread, c.comment)
-	w.BodyHTML = c.bodyHTML(c.comment.Body)
-	return answer(http.StatusOK, w)
+	return c.rendered(c.repo.wireComment(c.thread, c.comment), c.comment.Body)
 }
 
 func listComments(c *call) *response {
-	return page(c, c.thread.comments, func(comment *Comment) *wireComment { return c.repo.wireComment(c.thread, comment) })
+	return page(c, c.thread.comments, func(comment *Comment) object { return c.repo.wireComment(c.thread, comment) })
 }
 
 func (c *call) commentBody() (string, *response) {

@@ -67,7 +67,7 @@ func listSubIssues(c *call) *response {
 	if c.repo.noSubIssues {
 		return notFound()
 	}
-	return page(c, c.subIssues(), func(i placedIssue) *wireIssue { return i.repo.wireIssue(i.thread) })
+	return page(c, c.subIssues(), func(i placedIssue) object { return i.repo.wireIssue(i.thread) })
 }
 
 func addSubIssue(c *call) *response {

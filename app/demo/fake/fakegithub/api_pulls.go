@@ -41,11 +41,6 @@ func createPull(c *call) *response {
 		return bad
 	}
 	n := NewPull{Title: in.GetTitle(), Body: in.GetBody(), Head: in.GetHead(), Base: in.GetBase(), Draft: in.GetDraft()}
-	if owner, head, qualified := strings.Cut(n.Head, ":"); qualified {
-		if n.Head, n.From = head, c.s.findRepo(owner+"/"+c.repo.shortName()); n.From == nil {
-			return invalid(detail{Resource: "PullRequest", Code: "invalid", Field: "head"})
-		}
-	}
 	t, bad := c.repo.openPull(BotLogin, n)
 	if bad != nil {
 		return bad
@@ -66,24 +61,15 @@ func updatePull(c *call) *response {
 	if bad := cmp.Or(c.decode(&in), checkText("PullRequest", in.Title, in.Body)); bad != nil {
 		return bad
 	}
-	reopening := in.State == "open" && !t.Open
 	switch {
-	case in.Base != t.pull.baseRef:
-		return refuse(http.StatusNotImplemented, "The stand-in cannot change a base branch")
+	case in.Base != t.pull.baseRef || in.State == "open" && !t.Open:
+		return refuse(http.StatusNotImplemented, "The stand-in's API can neither change a base branch nor reopen a pull request")
 	case in.State != "open" && in.State != "closed":
 		return invalid(detail{Resource: "PullRequest", Code: "invalid", Field: "state"})
-	case reopening && (t.pull.mergeSHA != "" || r.checkBranches(t.pull) != nil):
-		return badPull("state cannot be changed.")
 	}
 	r.edit(t, BotLogin, in.Title, in.Body)
 	if in.State == "closed" {
 		r.close(t, BotLogin, "")
-	}
-	if reopening {
-		r.reopen(t, BotLogin, "")
-		if err := r.followHeads(BotLogin); err != nil {
-			return broken(err)
-		}
 	}
 	return getPull(c)
 }
@@ -104,7 +90,7 @@ func requestReviewers(c *call) *response {
 	}
 	for _, login := range in.Reviewers {
 		if include(&c.thread.pull.reviewers, c.s.user(login).Login, true) {
-			c.repo.announce(c.thread, BotLogin, event{Action: "review_requested", RequestedReviewer: c.s.wireUser(login)})
+			c.repo.announce(c.thread, BotLogin, object{"action": "review_requested", "requested_reviewer": c.s.wireUser(login)})
 		}
 	}
 	return answer(http.StatusCreated, c.repo.wireListedPull(c.thread))

@@ -1,12 +1,10 @@
 package fakegithub
 
 import (
-	"maps"
+	"cmp"
 	"net/http"
 	"slices"
 	"strings"
-
-	gh "github.com/google/go-github/v66/github"
 )
 
 // broken answers for a fault of the stand-in itself.
@@ -51,12 +49,6 @@ func getRepo(c *call) *response {
 	return answer(http.StatusOK, w)
 }
 
-type wirePermission struct {
-	Permission Permission `json:"permission"`
-	RoleName   string     `json:"role_name"`
-	User       *gh.User   `json:"user"`
-}
-
 func getPermission(c *call) *response {
 	u, known := c.namedUser()
 	if !known || u.Type == "Organization" {
@@ -66,27 +58,12 @@ func getPermission(c *call) *response {
 	if role == None && !c.repo.private && u.Type != "Bot" {
 		role = Read
 	}
-	reply := wirePermission{Permission: role, RoleName: string(role), User: c.s.wireUser(u.Login)}
-	switch role {
-	case Maintain:
-		reply.Permission = Write
-	case Triage:
-		reply.Permission = Read
-	case None:
-		reply.RoleName = ""
-	case Read, Write, Admin:
+	user := c.s.wireUser(u.Login)
+	if user.RoleName = new(""); role != None {
+		user.RoleName = new(string(role))
 	}
-	reply.User.RoleName = &reply.RoleName
-	return answer(http.StatusOK, reply)
-}
-
-func listCollaborators(c *call) *response {
-	logins := slices.DeleteFunc(slices.Sorted(maps.Keys(c.s.users)), func(login string) bool { return c.repo.role(login) == None })
-	return page(c, logins, func(login string) *gh.User {
-		user, role := c.s.wireUser(login), c.repo.role(login)
-		user.RoleName, user.Permissions = new(string(role)), map[string]bool{"pull": true, "push": role != Read && role != Triage, "admin": role == Admin}
-		return user
-	})
+	level := cmp.Or(map[Permission]Permission{Maintain: Write, Triage: Read}[role], role)
+	return answer(http.StatusOK, object{"permission": level, "role_name": user.RoleName, "user": user})
 }
 
 func getBranch(c *call) *response {
@@ -104,10 +81,7 @@ func getBranch(c *call) *response {
 
 func listRepos(c *call) *response {
 	found := slices.DeleteFunc(c.s.reposOf(c.token.in), func(r *Repo) bool { return !c.token.covers(r) })
-	return answer(http.StatusOK, struct {
-		Total int         `json:"total_count"`
-		Repos []*wireRepo `json:"repositories"`
-	}{len(found), renderAll(onPage(c, found), (*Repo).wireRepo)})
+	return answer(http.StatusOK, object{"total_count": len(found), "repositories": renderAll(onPage(c, found), (*Repo).wireRepo)})
 }
 
 func checkAssignee(c *call) *response {

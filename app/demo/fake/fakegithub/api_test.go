@@ -43,9 +43,6 @@ func TestTokensAreNarrowedAndEnd(t *testing.T) {
 	w.expect(403, narrow, "GET", "/repos/acme/app/branches/main", "")
 	w.expect(404, narrow, "GET", "/repos/acme/lib", "")
 
-	revoked := w.token("")
-	w.expect(204, revoked, "DELETE", "/installation/token", "")
-	w.expect(401, revoked, "GET", comments, "")
 	w.Advance(time.Hour)
 	w.expect(401, narrow, "GET", comments, "")
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 	markup "github.com/yuin/goldmark/renderer/html"
@@ -25,7 +26,7 @@ type attachment struct {
 // only the signed link in that text's HTML can be fetched, and for five minutes.
 func (r *Repo) Attach(content []byte) string {
 	defer r.s.change()()
-	return r.attach("assets/"+newGUID(), content)
+	return r.attach("assets/"+uuid.NewString(), content)
 }
 
 // AttachFile uploads a file that is not an image. GitHub signs no link to those,
@@ -62,18 +63,19 @@ var (
 	imageLink = regexp.MustCompile(`(src|href)="([^"]+/user-attachments/assets/[^"]+)"`)
 )
 
-// bodyHTML is nil unless the request asks for it.
-func (c *call) bodyHTML(body string) *string {
+// rendered answers with an issue or a comment, and with its body as HTML if the request asks for that.
+func (c *call) rendered(w object, body string) *response {
 	if accept := c.Header.Get("Accept"); !strings.Contains(accept, ".full") && !strings.Contains(accept, ".html") {
-		return nil
+		return answer(http.StatusOK, w)
 	}
 	var out strings.Builder
 	_ = markdown.Convert([]byte(body), &out) // only the writer could fail
-	return new(imageLink.ReplaceAllStringFunc(out.String(), func(attribute string) string {
+	w["body_html"] = imageLink.ReplaceAllStringFunc(out.String(), func(attribute string) string {
 		parts := imageLink.FindStringSubmatch(attribute)
 		if a, known := c.s.attachments[parts[2]]; !known || (a.repo.private && a.repo != c.repo) {
 			return attribute
 		}
 		return parts[1] + `="` + html.EscapeString(c.s.signAttachment(parts[2])) + `"`
-	}))
+	})
+	return answer(http.StatusOK, w)
 }

@@ -166,12 +166,6 @@ type tokenRequest struct {
 	Permissions permissions `json:"permissions"`
 }
 
-type wireToken struct {
-	Token       string      `json:"token"`
-	ExpiresAt   time.Time   `json:"expires_at"`
-	Permissions permissions `json:"permissions"`
-}
-
 func createToken(c *call) *response {
 	in := c.s.findInstallation(c.number("installation_id"))
 	if in == nil {
@@ -205,7 +199,7 @@ func createToken(c *call) *response {
 	}
 	secret := c.s.newSecret(t)
 	c.s.tokens[secret] = t
-	return answer(http.StatusCreated, wireToken{Token: secret, ExpiresAt: t.expires.UTC(), Permissions: t.permissions})
+	return answer(http.StatusCreated, object{"token": secret, "expires_at": t.expires.UTC(), "permissions": t.permissions})
 }
 
 // newSecret has the form ghs_APPID_JWT: long, and with dots, dashes and underscores.
@@ -214,9 +208,4 @@ func (s *Server) newSecret(t *token) string {
 	header := json.RawMessage(`{"alg":"ES256","typ":"JWT"}`)
 	claims := jwt.RegisteredClaims{Issuer: "github", Subject: strconv.FormatInt(t.in.id, 10), ID: rand.Text(), ExpiresAt: jwt.NewNumericDate(t.expires)}
 	return fmt.Sprintf("ghs_%d_%s.%s.%s-%s_%s", s.AppID, part(header), part(encode(claims)), rand.Text(), rand.Text(), rand.Text())
-}
-
-func revokeToken(c *call) *response {
-	c.token.expires = time.Time{}
-	return answer(http.StatusNoContent, nil)
 }

@@ -102,14 +102,14 @@ func (r *Repo) addCheck(c *Check) {
 		}
 	}
 	r.checks = append(r.checks, c)
-	r.emit("check_run", c.sender(), event{Action: "created", CheckRun: r.wireCheck(c)})
+	r.emit("check_run", c.sender(), object{"action": "created", "check_run": r.wireCheck(c)})
 }
 
 func (r *Repo) finishCheck(c *Check) {
 	c.finished = r.s.Now()
-	r.emit("check_run", c.sender(), event{Action: completed, CheckRun: r.wireCheck(c)})
-	if suite := r.wireSuite(c); suite.GetStatus() == completed {
-		r.emit("check_suite", c.sender(), event{Action: completed, CheckSuite: suite})
+	r.emit("check_run", c.sender(), object{"action": completed, "check_run": r.wireCheck(c)})
+	if suite := r.wireSuite(c); suite["status"] == completed {
+		r.emit("check_suite", c.sender(), object{"action": completed, "check_suite": suite})
 	}
 }
 

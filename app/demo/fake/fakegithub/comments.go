@@ -40,10 +40,9 @@ func (r *Repo) mustFindComment(id int64) (*thread, *Comment) {
 	return t, c
 }
 
-func (r *Repo) announceComment(t *thread, c *Comment, by string, e event) {
+func (r *Repo) announceComment(t *thread, c *Comment, by string, e object) {
 	t.UpdatedAt = r.s.Now()
-	e.Issue, e.Comment = r.wireIssue(t), r.wireComment(t, c)
-	r.emit("issue_comment", by, e)
+	r.emit("issue_comment", by, e.with(object{"issue": r.wireIssue(t), "comment": r.wireComment(t, c)}))
 }
 
 // Comments lists the comments of an issue or a pull request, oldest first.
@@ -64,7 +63,7 @@ func (r *Repo) addComment(t *thread, by, body string) *Comment {
 	id, now := r.s.nextID(), r.s.Now()
 	c := &Comment{ID: id, Author: r.s.user(by).Login, Body: body, URL: t.commentURL(id), CreatedAt: now, UpdatedAt: now}
 	t.comments = append(t.comments, c)
-	r.announceComment(t, c, by, event{Action: "created"})
+	r.announceComment(t, c, by, object{"action": "created"})
 	return c
 }
 
@@ -76,9 +75,9 @@ func (r *Repo) EditComment(by string, id int64, body string) {
 }
 
 func (r *Repo) editComment(t *thread, c *Comment, by, body string) {
-	if changed := changeOf(c.Body, body); changed != nil {
+	if old := c.Body; old != body {
 		c.History, c.Body, c.UpdatedAt = append(c.History, c.Body), body, r.s.Now()
-		r.announceComment(t, c, by, event{Action: "edited", Changes: &changes{Body: changed}})
+		r.announceComment(t, c, by, object{"action": "edited", "changes": object{"body": was(old)}})
 	}
 }
 
@@ -87,5 +86,5 @@ func (r *Repo) DeleteComment(by string, id int64) {
 	defer r.s.change()()
 	t, c := r.mustFindComment(id)
 	t.comments = slices.DeleteFunc(t.comments, func(other *Comment) bool { return other == c })
-	r.announceComment(t, c, by, event{Action: "deleted"})
+	r.announceComment(t, c, by, object{"action": "deleted"})
 }

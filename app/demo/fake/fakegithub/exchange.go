@@ -99,13 +99,22 @@ func (r *response) Header() http.Header         { return r.header }
 func (r *response) WriteHeader(status int)      { r.status = status }
 func (r *response) Write(p []byte) (int, error) { return r.body.Write(p) }
 
-func answer(status int, body any) *response {
-	r := &response{status: status, header: http.Header{}}
-	if body != nil {
-		r.header.Set("Content-Type", "application/json; charset=utf-8")
-		r.body.Write(encode(body))
-	}
+func content(status int, mediaType, body string) *response {
+	r := &response{status: status, header: http.Header{"Content-Type": {mediaType}}}
+	r.body.WriteString(body)
 	return r
+}
+
+func plain(status int, text string) *response {
+	return content(status, "text/plain; charset=utf-8", text+"\n")
+}
+
+// answer sends JSON, or nothing for a nil body.
+func answer(status int, body any) *response {
+	if body == nil {
+		return &response{status: status, header: http.Header{}}
+	}
+	return content(status, "application/json; charset=utf-8", string(encode(body)))
 }
 
 func encode(v any) []byte {
@@ -156,11 +165,9 @@ func (f *Fault) response() *response {
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
-	hook, open := s.admit()
-	if !open {
-		panic(http.ErrAbortHandler)
-	}
-	defer s.running.Done()
+	unlock := s.view()
+	hook := s.fault
+	unlock()
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
 		panic(http.ErrAbortHandler)
@@ -190,14 +197,6 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	maps.Copy(w.Header(), reply.header)
 	w.WriteHeader(reply.status)
 	_, _ = w.Write(reply.body.Bytes())
-}
-
-func (s *Server) admit() (hook func(Request) *Fault, open bool) {
-	defer s.view()()
-	if !s.closed {
-		s.running.Add(1)
-	}
-	return s.fault, !s.closed
 }
 
 func (s *Server) dispatch(r *http.Request, body []byte) (Request, func() *response) {

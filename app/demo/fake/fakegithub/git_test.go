@@ -133,7 +133,7 @@ func TestPullFollowsPushesAndMerges(t *testing.T) {
 	equal(t, w.repo.Issue(1).StateReason, fakegithub.Completed)
 	equal(t, w.repo.Issue(2).Open, true)
 	equal(t, w.events(), "issues.opened pull_request.opened pull_request.synchronize pull_request.ready_for_review pull_request.closed issues.closed")
-	w.expect(422, w.token(""), "PATCH", "/repos/acme/app/pulls/3", `{"state":"open"}`)
+	w.expect(501, w.token(""), "PATCH", "/repos/acme/app/pulls/3", `{"state":"open"}`)
 }
 
 func TestKeywordsCloseNothingOutsideTheDefaultBranch(t *testing.T) {

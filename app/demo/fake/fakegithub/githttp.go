@@ -101,13 +101,6 @@ func (s *Server) authorizeGit(r *http.Request, name string, pushing bool) (*Repo
 	}, nil
 }
 
-func plain(status int, text string) *response {
-	r := answer(status, nil)
-	r.header.Set("Content-Type", "text/plain; charset=utf-8")
-	r.body.WriteString(text + "\n")
-	return r
-}
-
 // replaceReason puts GitHub's reason into a push report, which a hook cannot do.
 // The report is a run of length-prefixed packets, wrapped in packets of side band 1.
 func replaceReason(packets, reason []byte) []byte {

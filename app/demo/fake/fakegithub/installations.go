@@ -19,23 +19,22 @@ func briefRepo(r *Repo) *gh.Repository {
 	return &gh.Repository{ID: &r.ID, NodeID: new(nodeID("R", r.ID)), Name: new(r.shortName()), FullName: &r.Name, Private: &r.private}
 }
 
-func (s *Server) announceInstallation(name string, in *installation, by string, e event) {
-	e.Installation = s.wireInstallation(in)
-	s.send(name, by, e)
+func (s *Server) announceInstallation(name string, in *installation, by string, e object) {
+	s.send(name, by, e.with(object{"installation": s.wireInstallation(in)}))
 }
 
 // Suspend blocks the repository's whole installation: its tokens are refused and its events are not sent.
 func (r *Repo) Suspend(by string) {
 	defer r.s.change()()
 	r.in.suspendedBy, r.in.suspendedAt = by, r.s.Now()
-	r.s.announceInstallation("installation", r.in, by, event{Action: "suspend"})
+	r.s.announceInstallation("installation", r.in, by, object{"action": "suspend"})
 }
 
 // Unsuspend undoes Suspend. The events in between are lost.
 func (r *Repo) Unsuspend(by string) {
 	defer r.s.change()()
 	r.in.suspendedBy, r.in.suspendedAt = "", time.Time{}
-	r.s.announceInstallation("installation", r.in, by, event{Action: "unsuspend"})
+	r.s.announceInstallation("installation", r.in, by, object{"action": "unsuspend"})
 }
 
 // Uninstall deletes the repository's whole installation, with its tokens.
@@ -43,7 +42,7 @@ func (r *Repo) Uninstall(by string) {
 	defer r.s.change()()
 	s, in := r.s, r.in
 	repos := s.reposOf(in)
-	s.announceInstallation("installation", in, by, event{Action: "deleted", Repositories: renderAll(repos, briefRepo)})
+	s.announceInstallation("installation", in, by, object{"action": "deleted", "repositories": renderAll(repos, briefRepo)})
 	for _, repo := range repos {
 		repo.in = nil
 	}
@@ -54,8 +53,8 @@ func (r *Repo) Uninstall(by string) {
 // RemoveFromInstallation takes this one repository away from the App.
 func (r *Repo) RemoveFromInstallation(by string) {
 	defer r.s.change()()
-	r.s.announceInstallation("installation_repositories", r.in, by, event{
-		Action: "removed", Selection: "selected", Added: []*gh.Repository{}, Removed: []*gh.Repository{briefRepo(r)},
+	r.s.announceInstallation("installation_repositories", r.in, by, object{
+		"action": "removed", "repository_selection": "selected", "repositories_added": []*gh.Repository{}, "repositories_removed": []*gh.Repository{briefRepo(r)},
 	})
 	r.in = nil
 }

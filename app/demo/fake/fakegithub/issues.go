@@ -80,15 +80,13 @@ func (r *Repo) newThread(by, title, body, kind string) *thread {
 }
 
 // announce sends an issues or a pull_request event, whichever fits the thread.
-func (r *Repo) announce(t *thread, by string, e event) {
+func (r *Repo) announce(t *thread, by string, e object) {
 	t.UpdatedAt = r.s.Now()
 	if t.pull == nil {
-		e.Issue = r.wireIssue(t)
-		r.emit("issues", by, e)
+		r.emit("issues", by, e.with(object{"issue": r.wireIssue(t)}))
 		return
 	}
-	e.Number, e.Pull = t.Number, r.wirePull(t)
-	r.emit("pull_request", by, e)
+	r.emit("pull_request", by, e.with(object{"number": t.Number, "pull_request": r.wirePull(t)}))
 }
 
 // Issue returns an issue as it is now.
@@ -120,12 +118,12 @@ func (r *Repo) openIssue(by string, n NewIssue) *thread {
 	t := r.newThread(by, n.Title, n.Body, "issues")
 	t.Labels, t.Assignees = slices.Clone(n.Labels), slices.Clone(n.Assignees)
 	r.threads = append(r.threads, t)
-	r.announce(t, by, event{Action: "opened"})
+	r.announce(t, by, object{"action": "opened"})
 	for _, label := range n.Labels {
-		r.announce(t, by, event{Action: "labeled", Label: r.wireLabel(label)})
+		r.announce(t, by, object{"action": "labeled", "label": r.wireLabel(label)})
 	}
 	for _, login := range n.Assignees {
-		r.announce(t, by, event{Action: "assigned", Assignee: r.s.wireUser(login)})
+		r.announce(t, by, object{"action": "assigned", "assignee": r.s.wireUser(login)})
 	}
 	return t
 }
@@ -138,10 +136,15 @@ func (r *Repo) EditIssue(by string, number int, body string) {
 }
 
 func (r *Repo) edit(t *thread, by, title, body string) {
-	changed := changes{Title: changeOf(t.Title, title), Body: changeOf(t.Body, body)}
-	if changed != (changes{}) {
-		t.Title, t.Body = title, body
-		r.announce(t, by, event{Action: "edited", Changes: &changed})
+	changes := object{}
+	if t.Title != title {
+		changes["title"], t.Title = was(t.Title), title
+	}
+	if t.Body != body {
+		changes["body"], t.Body = was(t.Body), body
+	}
+	if len(changes) > 0 {
+		r.announce(t, by, object{"action": "edited", "changes": changes})
 	}
 }
 
@@ -156,7 +159,7 @@ func (r *Repo) Unassign(by string, number int, login string) {
 func (r *Repo) assign(by string, number int, login, action string) {
 	defer r.s.change()()
 	if t := r.mustFind(number); include(&t.Assignees, login, action == "assigned") {
-		r.announce(t, by, event{Action: action, Assignee: r.s.wireUser(login)})
+		r.announce(t, by, object{"action": action, "assignee": r.s.wireUser(login)})
 	}
 }
 
@@ -169,7 +172,7 @@ func (r *Repo) Unlabel(by string, number int, name string) { r.label(by, number,
 func (r *Repo) label(by string, number int, name, action string) {
 	defer r.s.change()()
 	if t := r.mustFind(number); include(&t.Labels, name, action == "labeled") {
-		r.announce(t, by, event{Action: action, Label: r.wireLabel(name)})
+		r.announce(t, by, object{"action": action, "label": r.wireLabel(name)})
 	}
 }
 
@@ -196,7 +199,7 @@ func (r *Repo) CloseIssue(by string, number int, reason string) {
 func (r *Repo) close(t *thread, by, reason string) {
 	if t.Open {
 		t.Open, t.StateReason, t.closedAt = false, reason, r.s.Now()
-		r.announce(t, by, event{Action: "closed"})
+		r.announce(t, by, object{"action": "closed"})
 	}
 }
 
@@ -209,7 +212,7 @@ func (r *Repo) ReopenIssue(by string, number int) {
 func (r *Repo) reopen(t *thread, by, reason string) {
 	if !t.Open {
 		t.Open, t.StateReason, t.closedAt = true, reason, time.Time{}
-		r.announce(t, by, event{Action: "reopened"})
+		r.announce(t, by, object{"action": "reopened"})
 	}
 }
 
@@ -217,6 +220,6 @@ func (r *Repo) reopen(t *thread, by, reason string) {
 func (r *Repo) DeleteIssue(by string, number int) {
 	defer r.s.change()()
 	t := r.mustFind(number)
-	r.announce(t, by, event{Action: "deleted"})
+	r.announce(t, by, object{"action": "deleted"})
 	t.deleted, t.comments = true, nil
 }

@@ -28,64 +28,52 @@ func (r *Repo) HasLFS(content []byte) bool {
 	return stored
 }
 
-type lfsBatch struct {
-	Operation string      `json:"operation,omitempty"`
-	Objects   []lfsObject `json:"objects"`
+type lfsPointer struct {
+	OID  string `json:"oid"`
+	Size int    `json:"size"`
 }
 
-type lfsObject struct {
-	OID           string              `json:"oid"`
-	Size          int                 `json:"size"`
-	Authenticated bool                `json:"authenticated,omitempty"` // the link needs no credentials
-	Actions       map[string]wireLink `json:"actions,omitempty"`
-	Error         *lfsError           `json:"error,omitempty"`
-}
-
-type lfsError struct {
-	Code    int    `json:"code,omitempty"`
-	Message string `json:"message"`
-}
-
-func lfsAnswer(status int, body any) *response {
-	r := answer(status, body)
-	r.header.Set("Content-Type", lfsType)
-	return r
+func lfsAnswer(status int, body object) *response {
+	return content(status, lfsType, string(encode(body)))
 }
 
 func (s *Server) serveBatch(v visit) *response {
 	if !strings.HasPrefix(v.Header.Get("Accept"), lfsType) {
-		return lfsAnswer(http.StatusNotAcceptable, lfsError{Message: "Not Acceptable"})
+		return lfsAnswer(http.StatusNotAcceptable, object{"message": "Not Acceptable"})
 	}
-	var in lfsBatch
+	var in struct {
+		Operation string       `json:"operation"`
+		Objects   []lfsPointer `json:"objects"`
+	}
 	if json.Unmarshal(v.body, &in) != nil || (in.Operation != "download" && in.Operation != "upload") || len(in.Objects) > 100 {
-		return lfsAnswer(http.StatusUnprocessableEntity, lfsError{Message: "A batch is a download or an upload of at most 100 objects"})
+		return lfsAnswer(http.StatusUnprocessableEntity, object{"message": "A batch is a download or an upload of at most 100 objects"})
 	}
 	uploading := in.Operation == "upload"
 	r, _, refusal := s.authorizeGit(v.Request, v.parts[0], uploading)
 	if refusal != nil {
-		reply := lfsAnswer(refusal.status, lfsError{Message: strings.TrimSpace(refusal.body.String())})
+		reply := lfsAnswer(refusal.status, object{"message": strings.TrimSpace(refusal.body.String())})
 		reply.header["Lfs-Authenticate"] = refusal.header.Values("WWW-Authenticate")
 		return reply
 	}
-	return lfsAnswer(http.StatusOK, lfsBatch{Objects: renderAll(in.Objects, func(o lfsObject) lfsObject { return r.offerLFS(o.OID, o.Size, uploading) })})
+	return lfsAnswer(http.StatusOK, object{"objects": renderAll(in.Objects, func(p lfsPointer) object { return r.offerLFS(p.OID, p.Size, uploading) })})
 }
 
-func (r *Repo) offerLFS(oid string, size int, uploading bool) lfsObject {
-	o := lfsObject{OID: oid, Size: size, Authenticated: true}
+func (r *Repo) offerLFS(oid string, size int, uploading bool) object {
+	o := object{"oid": oid, "size": size, "authenticated": true} // its link needs no credentials
 	content, stored := r.lfs[oid]
 	switch {
 	case uploading && !stored:
-		o.Actions = map[string]wireLink{"upload": {r.s.signFor(http.MethodPut, "lfs/"+oid, time.Hour, func(body []byte) *response {
+		o["actions"] = object{"upload": linkTo(r.s.signFor(http.MethodPut, "lfs/"+oid, time.Hour, func(body []byte) *response {
 			if lfsID(body) != oid || len(body) != size {
 				return plain(http.StatusBadRequest, "The content does not match its oid and size")
 			}
 			r.lfs[oid] = body
 			return answer(http.StatusOK, nil)
-		})}}
+		}))}
 	case !stored:
-		o.Error = &lfsError{Code: http.StatusNotFound, Message: "Object does not exist on the server"}
+		o["error"] = object{"code": http.StatusNotFound, "message": "Object does not exist on the server"}
 	case !uploading:
-		o.Actions = map[string]wireLink{"download": {r.s.sign("lfs/"+oid, time.Hour, content)}}
+		o["actions"] = object{"download": linkTo(r.s.sign("lfs/"+oid, time.Hour, content))}
 	}
 	return o
 }

@@ -170,12 +170,7 @@ func convertManifest(c *call) *response {
 		return notFound()
 	}
 	delete(s.conversions, code)
-	return answer(http.StatusCreated, struct {
-		*wireApp
-		ClientSecret  string `json:"client_secret"`
-		WebhookSecret string `json:"webhook_secret"`
-		PEM           string `json:"pem"`
-	}{s.wireApp(), s.ClientSecret, s.WebhookSecret, string(s.PrivateKey)})
+	return answer(http.StatusCreated, s.wireApp().with(object{"client_secret": s.ClientSecret, "webhook_secret": s.WebhookSecret, "pem": string(s.PrivateKey)}))
 }
 
 func (s *Server) serveInstallPage(v visit) *response {
@@ -191,7 +186,7 @@ func (s *Server) serveInstall(v visit) *response {
 			r.in, r.InstallationID = in, in.id
 		}
 	}
-	s.announceInstallation("installation", in, cmp.Or(s.visitor, "octocat"), event{Action: "created", Repositories: renderAll(s.reposOf(in), briefRepo)})
+	s.announceInstallation("installation", in, cmp.Or(s.visitor, "octocat"), object{"action": "created", "repositories": renderAll(s.reposOf(in), briefRepo)})
 	if s.app.setupURL == "" {
 		return plain(http.StatusOK, "Installed.")
 	}

@@ -7,24 +7,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	gh "github.com/google/go-github/v66/github"
 )
-
-type repoChange struct {
-	Name change `json:"name"`
-}
-
-type ownerChange struct {
-	From map[string]*gh.User `json:"from"` // by "user" or "organization"
-}
 
 // Rename gives the repository another name, without the owner. The old one redirects until it is used again.
 func (r *Repo) Rename(by, name string) {
 	defer r.s.change()()
 	old := r.shortName()
 	r.move(r.owner, name)
-	r.emit("repository", by, event{Action: "renamed", Changes: &changes{Repository: &repoChange{change{old}}}})
+	r.emit("repository", by, object{"action": "renamed", "changes": object{"repository": object{"name": was(old)}}})
 }
 
 // Transfer moves the repository to another owner and into that owner's installation, which alone is told.
@@ -35,8 +25,8 @@ func (r *Repo) Transfer(by, owner string) {
 	r.move(owner, r.shortName())
 	r.in = r.s.install(0, owner)
 	r.InstallationID = r.in.id
-	from := map[string]*gh.User{strings.ToLower(old.GetType()): old}
-	r.emit("repository", by, event{Action: "transferred", Changes: &changes{Owner: &ownerChange{from}}})
+	from := object{strings.ToLower(old.GetType()): old}
+	r.emit("repository", by, object{"action": "transferred", "changes": object{"owner": was(from)}})
 }
 
 func (r *Repo) move(owner, name string) {
@@ -77,8 +67,8 @@ func (r *Repo) TransferIssue(by string, number int, to *Repo) Issue {
 		c.URL = t.commentURL(c.ID)
 	}
 	to.threads = append(to.threads, t)
-	r.announce(old, by, event{Action: "transferred", Changes: &changes{NewIssue: to.wireIssue(t), NewRepository: to.wireRepo()}})
-	to.announce(t, by, event{Action: "opened", Changes: &changes{OldIssue: r.wireIssue(old), OldRepository: r.wireRepo()}})
+	r.announce(old, by, object{"action": "transferred", "changes": object{"new_issue": to.wireIssue(t), "new_repository": to.wireRepo()}})
+	to.announce(t, by, object{"action": "opened", "changes": object{"old_issue": r.wireIssue(old), "old_repository": r.wireRepo()}})
 	old.deleted, old.comments, old.movedTo = true, nil, fmt.Sprintf("/repositories/%d/issues/%d", to.ID, t.Number)
 	return t.snapshot()
 }

@@ -76,19 +76,9 @@ func (s *Server) serveAuthorize(v visit) *response {
 	return sendBack(to, url.Values{"code": {code}}, query.Get("state"))
 }
 
-// grantAnswer has status 200 also for a refusal, and is a form unless JSON is asked for.
-func grantAnswer(v visit, fields map[string]any) *response {
-	if v.Header.Get("Accept") == "application/json" {
-		return answer(http.StatusOK, fields)
-	}
-	form := url.Values{}
-	for name, value := range fields {
-		form.Set(name, fmt.Sprint(value))
-	}
-	r := answer(http.StatusOK, nil)
-	r.header.Set("Content-Type", "application/x-www-form-urlencoded; charset=utf-8")
-	r.body.WriteString(form.Encode())
-	return r
+// grantAnswer has status 200 also for a refusal.
+func grantAnswer(fields url.Values) *response {
+	return content(http.StatusOK, "application/x-www-form-urlencoded; charset=utf-8", fields.Encode())
 }
 
 func (g grant) verifiedBy(verifier string) bool {
@@ -99,7 +89,7 @@ func (g grant) verifiedBy(verifier string) bool {
 func (s *Server) serveAccessToken(v visit) *response {
 	form := v.form()
 	refused := func(code, description string) *response {
-		return grantAnswer(v, map[string]any{"error": code, "error_description": description})
+		return grantAnswer(url.Values{"error": {code}, "error_description": {description}})
 	}
 	if form.Get("client_id") != s.ClientID {
 		return notFound()
@@ -126,9 +116,9 @@ func (s *Server) serveAccessToken(v visit) *response {
 	access, refresh := "ghu_"+rand.Text()+rand.Text()[:10], "ghr_"+rand.Text()+rand.Text()+rand.Text()[:24]
 	s.tokens[access] = &token{user: g.login, expires: s.Now().Add(userTokenLife)}
 	s.refreshes[refresh] = grant{login: g.login, expires: s.Now().Add(refreshLife), access: access}
-	return grantAnswer(v, map[string]any{
-		"access_token": access, "expires_in": int(userTokenLife.Seconds()), "token_type": "bearer", "scope": "",
-		"refresh_token": refresh, "refresh_token_expires_in": int(refreshLife.Seconds()),
+	return grantAnswer(url.Values{
+		"access_token": {access}, "expires_in": {fmt.Sprint(int(userTokenLife.Seconds()))}, "token_type": {"bearer"}, "scope": {""},
+		"refresh_token": {refresh}, "refresh_token_expires_in": {fmt.Sprint(int(refreshLife.Seconds()))},
 	})
 }
 

@@ -135,7 +135,7 @@ func (r *Repo) openPull(by string, n NewPull) (*thread, *response) {
 		return nil, broken(err)
 	}
 	r.threads = append(r.threads, t)
-	r.announce(t, by, event{Action: "opened"})
+	r.announce(t, by, object{"action": "opened"})
 	return t, nil
 }
 
@@ -185,7 +185,7 @@ func (r *Repo) followHeads(by string) error {
 			if err := errors.Join(r.measure(p), r.setPullRef(t)); err != nil {
 				return err
 			}
-			r.announce(t, by, event{Action: "synchronize", Before: before, After: after})
+			r.announce(t, by, object{"action": "synchronize", "before": before, "after": after})
 		}
 	}
 	return nil
@@ -212,7 +212,7 @@ func (r *Repo) setDraft(t *thread, by string, draft bool) {
 	if draft {
 		action, t.pull.autoMergeBy = "converted_to_draft", ""
 	}
-	r.announce(t, by, event{Action: action})
+	r.announce(t, by, object{"action": action})
 }
 
 // EnableAutoMerge marks a pull request as set to merge by itself. Only Merge merges it.
@@ -220,5 +220,5 @@ func (r *Repo) EnableAutoMerge(by string, number int) {
 	defer r.s.change()()
 	t := r.mustFindPull(number)
 	t.pull.autoMergeBy = by
-	r.announce(t, by, event{Action: "auto_merge_enabled"})
+	r.announce(t, by, object{"action": "auto_merge_enabled"})
 }

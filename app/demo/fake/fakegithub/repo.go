@@ -190,5 +190,5 @@ func (r *Repo) RefusePushes(rule string) {
 func (r *Repo) Archive(by string) {
 	defer r.s.change()()
 	r.archived = true
-	r.emit("repository", by, event{Action: "archived"})
+	r.emit("repository", by, object{"action": "archived"})
 }

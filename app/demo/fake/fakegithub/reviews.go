@@ -75,10 +75,9 @@ func (r *Repo) Review(by string, pull int, state, body string, comments ...Inlin
 
 // badReview has plain strings for errors, unlike other refusals.
 func badReview(reason string) *response {
-	return answer(http.StatusUnprocessableEntity, struct {
-		problem
-		Errors []string `json:"errors"`
-	}{problem{Message: "Unprocessable Entity", Docs: "https://docs.github.com/rest/pulls/reviews", Status: "422"}, []string{reason}})
+	return answer(http.StatusUnprocessableEntity, object{
+		"message": "Unprocessable Entity", "errors": []string{reason}, "documentation_url": "https://docs.github.com/rest/pulls/reviews", "status": "422",
+	})
 }
 
 func checkReview(t *thread, want Review, comments int) *response {
@@ -156,15 +155,15 @@ func (r *Repo) submit(t *thread, review Review, comments []*ReviewComment) *Revi
 		c.ID, c.ReviewID, c.Author, c.CreatedAt, c.UpdatedAt = r.s.nextID(), review.ID, review.Author, now, now
 		c.URL = fmt.Sprintf("%s#discussion_r%d", t.URL, c.ID)
 		p.inline = append(p.inline, c)
-		r.emit("pull_request_review_comment", c.Author, event{Action: "created", Comment: r.wireReviewComment(t, c), Pull: r.wireListedPull(t)})
+		r.emit("pull_request_review_comment", c.Author, object{"action": "created", "comment": r.wireReviewComment(t, c), "pull_request": r.wireListedPull(t)})
 	}
 	return &review
 }
 
 func (r *Repo) announceReview(t *thread, review *Review, by, action string) {
 	w := r.wireReview(t, review)
-	w.State, w.Body = review.State, orNull(review.Body) // webhooks differ from the API in both
-	r.emit("pull_request_review", by, event{Action: action, Review: w, Pull: r.wireListedPull(t)})
+	w["state"], w["body"] = review.State, orNull(review.Body) // webhooks differ from the API in both
+	r.emit("pull_request_review", by, object{"action": action, "review": w, "pull_request": r.wireListedPull(t)})
 }
 
 // DismissReview takes a review's verdict away.

@@ -12,9 +12,8 @@ import (
 	"crypto/rsa"
 	"crypto/x509"
 	"encoding/pem"
-	"fmt"
-	"net"
 	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -40,12 +39,11 @@ type Server struct {
 	key     *rsa.PublicKey
 	started time.Time
 	offset  atomic.Int64 // how far Advance has moved the clock
-	http    *http.Server
+	http    *httptest.Server
 	stop    context.CancelFunc
 	running sync.WaitGroup
 
 	mu               sync.Mutex
-	closed           bool
 	changed          chan struct{}
 	lastID           int64
 	users            map[string]User // by lower-case login
@@ -90,14 +88,8 @@ func New(dir string) (*Server, error) {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
-	if err != nil {
-		stop()
-		return nil, fmt.Errorf("start the stand-in for GitHub: %w", err)
-	}
-	web := "http://" + listener.Addr().String()
 	s := &Server{
-		APIURL: web + restPrefix, WebURL: web, AppID: 12345, WebhookSecret: rand.Text(),
+		AppID: 12345, WebhookSecret: rand.Text(),
 		PrivateKey: pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}),
 		dir:        dir, key: &key.PublicKey, started: time.Now(), stop: stop, changed: make(chan struct{}),
 		lastID: 5_000_000_000, // GitHub's ids have outgrown 32 bits
@@ -107,19 +99,17 @@ func New(dir string) (*Server, error) {
 		codes: map[string]grant{}, refreshes: map[string]grant{}, drafts: map[string]draftApp{}, conversions: map[string]time.Time{},
 	}
 	s.user(BotLogin)
-	s.http = &http.Server{Handler: http.HandlerFunc(s.serve), ReadHeaderTimeout: time.Minute}
-	s.running.Go(func() { _ = s.http.Serve(listener) })
+	s.http = httptest.NewServer(http.HandlerFunc(s.serve))
+	s.WebURL, s.APIURL = s.http.URL, s.http.URL+restPrefix
 	s.running.Go(func() { s.deliverAll(ctx) })
 	return s, nil
 }
 
 // Close stops the server and waits for its requests, so that its folder can be removed.
 func (s *Server) Close() {
-	s.mu.Lock()
-	s.closed = true
-	s.mu.Unlock()
 	s.stop()
-	_ = s.http.Close()
+	s.http.CloseClientConnections()
+	s.http.Close()
 	s.running.Wait()
 }
 

@@ -22,12 +22,9 @@ func (s *Server) signFor(method, name string, life time.Duration, serve func([]b
 }
 
 // sign makes a link that serves content until it expires.
-func (s *Server) sign(name string, life time.Duration, content []byte) string {
+func (s *Server) sign(name string, life time.Duration, data []byte) string {
 	return s.signFor(http.MethodGet, name, life, func([]byte) *response {
-		r := answer(http.StatusOK, nil)
-		r.header.Set("Content-Type", "application/octet-stream")
-		r.body.Write(content)
-		return r
+		return content(http.StatusOK, "application/octet-stream", string(data))
 	})
 }
 

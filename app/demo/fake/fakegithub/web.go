@@ -91,9 +91,6 @@ func sendBack(to string, fields url.Values, state string) *response {
 
 // buttonPage has one form, with no fields, that posts to action.
 func buttonPage(title, button, action string) *response {
-	r := answer(http.StatusOK, nil)
-	r.header.Set("Content-Type", "text/html; charset=utf-8")
-	fmt.Fprintf(&r.body, `<!doctype html><html lang="en"><title>Stand-in for GitHub</title><h1>%s</h1><form method="post" action="%s"><button>%s</button></form></html>`,
-		html.EscapeString(title), html.EscapeString(action), html.EscapeString(button))
-	return r
+	const page = `<!doctype html><html lang="en"><title>Stand-in for GitHub</title><h1>%s</h1><form method="post" action="%s"><button>%s</button></form></html>`
+	return content(http.StatusOK, "text/html; charset=utf-8", fmt.Sprintf(page, html.EscapeString(title), html.EscapeString(action), html.EscapeString(button)))
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/hmac"
-	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
 	"net/http"
@@ -12,7 +11,7 @@ import (
 	"strconv"
 	"time"
 
-	gh "github.com/google/go-github/v66/github"
+	"github.com/google/uuid"
 )
 
 const deliveryTimeout = 10 * time.Second
@@ -31,57 +30,8 @@ type Delivery struct {
 	url string
 }
 
-// event is the payload of any webhook.
-type event struct {
-	Action            string           `json:"action"`
-	Number            int              `json:"number,omitempty"`
-	Changes           *changes         `json:"changes,omitempty"`
-	Before            string           `json:"before,omitempty"`
-	After             string           `json:"after,omitempty"`
-	Issue             *wireIssue       `json:"issue,omitempty"`
-	Comment           any              `json:"comment,omitempty"`      // in the conversation or on the diff
-	Pull              any              `json:"pull_request,omitempty"` // in full or as listed
-	Review            *wireReview      `json:"review,omitempty"`
-	CheckRun          *wireCheck       `json:"check_run,omitempty"`
-	CheckSuite        *wireSuite       `json:"check_suite,omitempty"`
-	Label             *wireLabel       `json:"label,omitempty"`
-	Assignee          *gh.User         `json:"assignee,omitempty"`
-	RequestedReviewer *gh.User         `json:"requested_reviewer,omitempty"`
-	Repository        *wireRepo        `json:"repository,omitempty"`
-	Repositories      []*gh.Repository `json:"repositories,omitzero"`
-	Added             []*gh.Repository `json:"repositories_added,omitzero"`
-	Removed           []*gh.Repository `json:"repositories_removed,omitzero"`
-	Selection         string           `json:"repository_selection,omitempty"`
-	Sender            *gh.User         `json:"sender"`
-	Installation      any              `json:"installation"` // in full only in its own events
-}
-
-type wireInstallationRef struct {
-	ID     int64  `json:"id"`
-	NodeID string `json:"node_id"`
-}
-
-type changes struct {
-	Title         *change      `json:"title,omitempty"`
-	Body          *change      `json:"body,omitempty"`
-	Repository    *repoChange  `json:"repository,omitempty"`
-	Owner         *ownerChange `json:"owner,omitempty"`
-	NewIssue      *wireIssue   `json:"new_issue,omitempty"`
-	NewRepository *wireRepo    `json:"new_repository,omitempty"`
-	OldIssue      *wireIssue   `json:"old_issue,omitempty"`
-	OldRepository *wireRepo    `json:"old_repository,omitempty"`
-}
-
-type change struct {
-	From string `json:"from"`
-}
-
-func changeOf(from, to string) *change {
-	if from == to {
-		return nil
-	}
-	return &change{From: from}
-}
+// was is how an event's changes give an earlier value.
+func was(value any) object { return object{"from": value} }
 
 // SetWebhookURL says where later events go. Without a URL they are recorded as failed.
 func (s *Server) SetWebhookURL(url string) {
@@ -117,23 +67,16 @@ func (s *Server) Flush(ctx context.Context) error {
 	})
 }
 
-func (r *Repo) emit(name, by string, e event) {
+func (r *Repo) emit(name, by string, e object) {
 	if r.in == nil || r.in.suspendedBy != "" || !slices.Contains(r.s.app.events, name) {
 		return
 	}
-	e.Repository, e.Installation = r.wireRepo(), wireInstallationRef{ID: r.in.id, NodeID: nodeID("II", r.in.id)}
-	r.s.send(name, by, e)
+	r.s.send(name, by, e.with(object{"repository": r.wireRepo(), "installation": object{"id": r.in.id, "node_id": nodeID("II", r.in.id)}}))
 }
 
-func (s *Server) send(name, by string, e event) {
-	e.Sender = s.wireUser(by)
-	s.enqueue(Delivery{GUID: newGUID(), Event: name, Action: e.Action, Payload: encode(e)})
-}
-
-func newGUID() string {
-	var id [16]byte
-	_, _ = rand.Read(id[:])
-	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
+func (s *Server) send(name, by string, e object) {
+	e["sender"] = s.wireUser(by)
+	s.enqueue(Delivery{GUID: uuid.NewString(), Event: name, Action: fmt.Sprint(e["action"]), Payload: encode(e)})
 }
 
 func (s *Server) enqueue(d Delivery) {

@@ -1,6 +1,7 @@
 package fakegithub
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"strings"
@@ -8,24 +9,15 @@ import (
 	gh "github.com/google/go-github/v66/github"
 )
 
-type wireLabel struct {
-	ID          int64  `json:"id"`
-	NodeID      string `json:"node_id"`
-	URL         string `json:"url"`
-	Name        string `json:"name"`
-	Description string `json:"description"`
-	Color       string `json:"color"`
-	Default     bool   `json:"default"`
-	ArchivedAt  null   `json:"archived_at"`
-	ArchivedBy  null   `json:"archived_by"`
-}
-
-func (r *Repo) wireLabel(name string) *wireLabel {
+func (r *Repo) wireLabel(name string) object {
 	if r.labelIDs[name] == 0 {
 		r.labelIDs[name] = r.s.nextID()
 	}
 	id := r.labelIDs[name]
-	return &wireLabel{ID: id, NodeID: nodeID("LA", id), URL: r.apiURL() + "/labels/" + url.PathEscape(name), Name: name, Color: "ededed"}
+	return object{
+		"id": id, "node_id": nodeID("LA", id), "url": r.apiURL() + "/labels/" + url.PathEscape(name), "name": name,
+		"description": "", "color": "ededed", "default": false, "archived_at": nil, "archived_by": nil,
+	}
 }
 
 func (t *thread) state() string {
@@ -52,65 +44,26 @@ func (r *Repo) association(login string) string {
 }
 
 // wireThread is what issues and pull requests have in common.
-type wireThread struct {
-	ID                int64         `json:"id"`
-	NodeID            string        `json:"node_id"`
-	Number            int           `json:"number"`
-	URL               string        `json:"url"`
-	HTMLURL           string        `json:"html_url"`
-	CommentsURL       string        `json:"comments_url"`
-	Title             string        `json:"title"`
-	Body              *string       `json:"body"`
-	User              *gh.User      `json:"user"`
-	AuthorAssociation string        `json:"author_association"`
-	State             string        `json:"state"`
-	Locked            bool          `json:"locked"`
-	ActiveLockReason  null          `json:"active_lock_reason"`
-	Labels            []*wireLabel  `json:"labels"`
-	Assignee          *gh.User      `json:"assignee"`
-	Assignees         []*gh.User    `json:"assignees"`
-	Milestone         null          `json:"milestone"`
-	CreatedAt         *gh.Timestamp `json:"created_at"`
-	UpdatedAt         *gh.Timestamp `json:"updated_at"`
-	ClosedAt          *gh.Timestamp `json:"closed_at"`
-}
-
-func (r *Repo) wireThread(t *thread) wireThread {
-	w := wireThread{
-		ID: t.ID, NodeID: nodeID("I", t.ID), Number: t.Number, URL: r.issueURL(t), HTMLURL: t.URL, CommentsURL: r.issueURL(t) + "/comments",
-		Title: t.Title, Body: orNull(t.Body), User: r.s.wireUser(t.Author), AuthorAssociation: r.association(t.Author), State: t.state(),
-		Labels: renderAll(t.Labels, r.wireLabel), Assignees: renderAll(t.Assignees, r.s.wireUser),
-		CreatedAt: stamp(t.CreatedAt), UpdatedAt: stamp(t.UpdatedAt), ClosedAt: stamp(t.closedAt),
+func (r *Repo) wireThread(t *thread) object {
+	return object{
+		"id": t.ID, "node_id": nodeID("I", t.ID), "number": t.Number, "url": r.issueURL(t), "html_url": t.URL, "comments_url": r.issueURL(t) + "/comments",
+		"title": t.Title, "body": orNull(t.Body), "user": r.s.wireUser(t.Author), "author_association": r.association(t.Author),
+		"state": t.state(), "locked": false, "active_lock_reason": nil, "milestone": nil, "labels": renderAll(t.Labels, r.wireLabel),
+		"assignee": r.s.wireUser(cmp.Or(t.Assignees...)), "assignees": renderAll(t.Assignees, r.s.wireUser),
+		"created_at": stamp(t.CreatedAt), "updated_at": stamp(t.UpdatedAt), "closed_at": stamp(t.closedAt),
 	}
-	if len(w.Assignees) > 0 {
-		w.Assignee = w.Assignees[0]
-	}
-	return w
 }
 
-type wireIssue struct {
-	wireThread
-	BodyHTML      *string              `json:"body_html,omitempty"`
-	RepositoryURL string               `json:"repository_url"`
-	LabelsURL     string               `json:"labels_url"`
-	EventsURL     string               `json:"events_url"`
-	StateReason   *string              `json:"state_reason"`
-	Comments      int                  `json:"comments"`
-	Reactions     gh.Reactions         `json:"reactions"`
-	Draft         *bool                `json:"draft,omitempty"`
-	PullRequest   *gh.PullRequestLinks `json:"pull_request,omitempty"`
-}
-
-func (r *Repo) wireIssue(t *thread) *wireIssue {
+func (r *Repo) wireIssue(t *thread) object {
 	api := r.issueURL(t)
-	w := &wireIssue{
-		wireThread: r.wireThread(t), RepositoryURL: r.apiURL(), LabelsURL: api + "/labels{/name}", EventsURL: api + "/events",
-		StateReason: orNull(t.StateReason), Comments: len(t.comments), Reactions: rollUp(api, t.Reactions),
-	}
+	w := r.wireThread(t).with(object{
+		"repository_url": r.apiURL(), "labels_url": api + "/labels{/name}", "events_url": api + "/events",
+		"state_reason": orNull(t.StateReason), "comments": len(t.comments), "reactions": rollUp(api, t.Reactions),
+	})
 	if t.pull != nil {
 		web := below(t.URL)
-		w.NodeID, w.Draft = t.pull.nodeID(), &t.pull.draft
-		w.PullRequest = &gh.PullRequestLinks{URL: new(r.pullURL(t)), HTMLURL: web(""), DiffURL: web(".diff"), PatchURL: web(".patch"), MergedAt: t.mergedAt()}
+		w["node_id"], w["draft"] = t.pull.nodeID(), t.pull.draft
+		w["pull_request"] = gh.PullRequestLinks{URL: new(r.pullURL(t)), HTMLURL: web(""), DiffURL: web(".diff"), PatchURL: web(".patch"), MergedAt: t.mergedAt()}
 	}
 	return w
 }
@@ -122,45 +75,36 @@ func (t *thread) mergedAt() *gh.Timestamp {
 	return stamp(t.closedAt)
 }
 
-func rollUp(subjectURL string, reactions []Reaction) gh.Reactions {
+func rollUp(subjectURL string, reactions []Reaction) object {
 	count := map[string]int{}
 	for _, r := range reactions {
 		count[r.Content]++
 	}
-	return gh.Reactions{
-		URL: new(subjectURL + "/reactions"), TotalCount: new(len(reactions)), PlusOne: new(count["+1"]), MinusOne: new(count["-1"]),
-		Laugh: new(count["laugh"]), Confused: new(count["confused"]), Heart: new(count["heart"]),
-		Hooray: new(count["hooray"]), Rocket: new(count["rocket"]), Eyes: new(count["eyes"]),
+	w := object{"url": subjectURL + "/reactions", "total_count": len(reactions)}
+	for _, name := range reactionNames {
+		w[name] = count[name]
+	}
+	return w
+}
+
+func (s *Server) wireReaction(r Reaction) object {
+	return object{"id": r.ID, "node_id": nodeID("REA", r.ID), "user": s.wireUser(r.By), "content": r.Content, "created_at": stamp(r.CreatedAt)}
+}
+
+// wireAnyComment is what comments in the conversation and on the diff have in common.
+func (r *Repo) wireAnyComment(c *Comment, kind, api string) object {
+	return object{
+		"id": c.ID, "node_id": nodeID(kind, c.ID), "url": api, "html_url": c.URL, "body": c.Body,
+		"user": r.s.wireUser(c.Author), "author_association": r.association(c.Author),
+		"reactions": rollUp(api, c.Reactions), "created_at": stamp(c.CreatedAt), "updated_at": stamp(c.UpdatedAt),
 	}
 }
 
-type wireReaction struct {
-	gh.Reaction
-	CreatedAt *gh.Timestamp `json:"created_at"`
-}
-
-func (s *Server) wireReaction(r Reaction) wireReaction {
-	return wireReaction{
-		Reaction:  gh.Reaction{ID: &r.ID, NodeID: new(nodeID("REA", r.ID)), User: s.wireUser(r.By), Content: &r.Content},
-		CreatedAt: stamp(r.CreatedAt),
-	}
-}
-
-type wireComment struct {
-	gh.IssueComment
-	BodyHTML *string  `json:"body_html,omitempty"`
-	App      *wireApp `json:"performed_via_github_app"`
-}
-
-func (r *Repo) wireComment(t *thread, c *Comment) *wireComment {
-	api := fmt.Sprintf("%s/issues/comments/%d", r.apiURL(), c.ID)
-	w := &wireComment{IssueComment: gh.IssueComment{
-		ID: &c.ID, NodeID: new(nodeID("IC", c.ID)), URL: &api, HTMLURL: &c.URL, IssueURL: new(r.issueURL(t)),
-		Body: &c.Body, User: r.s.wireUser(c.Author), AuthorAssociation: new(r.association(c.Author)),
-		Reactions: new(rollUp(api, c.Reactions)), CreatedAt: stamp(c.CreatedAt), UpdatedAt: stamp(c.UpdatedAt),
-	}}
+func (r *Repo) wireComment(t *thread, c *Comment) object {
+	w := r.wireAnyComment(c, "IC", fmt.Sprintf("%s/issues/comments/%d", r.apiURL(), c.ID))
+	w["issue_url"], w["performed_via_github_app"] = r.issueURL(t), nil
 	if c.Author == BotLogin {
-		w.App = r.s.wireApp()
+		w["performed_via_github_app"] = r.s.wireApp()
 	}
 	return w
 }

@@ -1,82 +1,72 @@
 package fakegithub
 
-import gh "github.com/google/go-github/v66/github"
+import (
+	"fmt"
+	"strings"
+)
 
-// wireListedPull is a pull request in a listing, which lacks "merged" and the counts.
-type wireListedPull struct {
-	wireThread
-	IssueURL           string                   `json:"issue_url"`
-	DiffURL            string                   `json:"diff_url"`
-	PatchURL           string                   `json:"patch_url"`
-	CommitsURL         string                   `json:"commits_url"`
-	StatusesURL        string                   `json:"statuses_url"`
-	ReviewCommentsURL  string                   `json:"review_comments_url"`
-	ReviewCommentURL   string                   `json:"review_comment_url"`
-	Links              gh.PRLinks               `json:"_links"`
-	Head               wireSide                 `json:"head"`
-	Base               wireSide                 `json:"base"`
-	Draft              bool                     `json:"draft"`
-	RequestedReviewers []*gh.User               `json:"requested_reviewers"`
-	RequestedTeams     [0]gh.Team               `json:"requested_teams"`
-	AutoMerge          *gh.PullRequestAutoMerge `json:"auto_merge"`
-	MergedAt           *gh.Timestamp            `json:"merged_at"`
-	MergeCommitSHA     *string                  `json:"merge_commit_sha"`
-}
-
-type wirePull struct {
-	wireListedPull
-	Merged              bool     `json:"merged"`
-	MergedBy            *gh.User `json:"merged_by"`
-	Mergeable           null     `json:"mergeable"`
-	Rebaseable          null     `json:"rebaseable"`
-	MergeableState      string   `json:"mergeable_state"`
-	MaintainerCanModify bool     `json:"maintainer_can_modify"`
-	Comments            int      `json:"comments"`
-	ReviewComments      int      `json:"review_comments"`
-	Commits             int      `json:"commits"`
-	Additions           int      `json:"additions"`
-	Deletions           int      `json:"deletions"`
-	ChangedFiles        int      `json:"changed_files"`
-}
+func linkTo(url string) object { return object{"href": url} }
 
 // wireSide is a pull request's head or base.
-type wireSide struct {
-	Label string    `json:"label"`
-	Ref   string    `json:"ref"`
-	SHA   string    `json:"sha"`
-	User  *gh.User  `json:"user"`
-	Repo  *wireRepo `json:"repo"`
+func (r *Repo) wireSide(ref, sha string) object {
+	return object{"label": r.owner + ":" + ref, "ref": ref, "sha": sha, "user": r.s.wireUser(r.owner), "repo": r.wireRepo()}
 }
 
-func (r *Repo) wireSide(ref, sha string) wireSide {
-	return wireSide{Label: r.owner + ":" + ref, Ref: ref, SHA: sha, User: r.s.wireUser(r.owner), Repo: r.wireRepo()}
-}
-
-func (r *Repo) wireListedPull(t *thread) wireListedPull {
+// wireListedPull is a pull request in a listing, which lacks "merged" and the counts.
+func (r *Repo) wireListedPull(t *thread) object {
 	p, api := t.pull, r.pullURL(t)
-	w := wireListedPull{
-		wireThread: r.wireThread(t), IssueURL: r.issueURL(t), DiffURL: t.URL + ".diff", PatchURL: t.URL + ".patch",
-		CommitsURL: api + "/commits", StatusesURL: r.apiURL() + "/statuses/" + p.headSHA,
-		ReviewCommentsURL: api + "/comments", ReviewCommentURL: r.apiURL() + "/pulls/comments{/number}",
-		Head: p.from.wireSide(p.headRef, p.headSHA), Base: r.wireSide(p.baseRef, p.baseSHA), Draft: p.draft,
-		RequestedReviewers: renderAll(p.reviewers, r.s.wireUser), MergedAt: t.mergedAt(), MergeCommitSHA: orNull(p.mergeSHA),
-	}
-	w.ID, w.NodeID, w.URL = p.id, p.nodeID(), api
-	link := func(url string) *gh.PRLink { return &gh.PRLink{HRef: &url} }
-	w.Links = gh.PRLinks{
-		Self: link(api), HTML: link(t.URL), Issue: link(w.IssueURL), Comments: link(w.CommentsURL), Commits: link(w.CommitsURL),
-		ReviewComments: link(w.ReviewCommentsURL), ReviewComment: link(w.ReviewCommentURL), Statuses: link(w.StatusesURL),
+	links := object{"self": linkTo(api), "html": linkTo(t.URL)}
+	w := r.wireThread(t).with(object{
+		"id": p.id, "node_id": p.nodeID(), "url": api, "diff_url": t.URL + ".diff", "patch_url": t.URL + ".patch", "_links": links,
+		"head": p.from.wireSide(p.headRef, p.headSHA), "base": r.wireSide(p.baseRef, p.baseSHA), "draft": p.draft,
+		"requested_reviewers": renderAll(p.reviewers, r.s.wireUser), "requested_teams": []object{},
+		"auto_merge": nil, "merged_at": t.mergedAt(), "merge_commit_sha": orNull(p.mergeSHA),
+	})
+	for name, url := range map[string]string{
+		"issue": r.issueURL(t), "comments": r.issueURL(t) + "/comments", "commits": api + "/commits", "statuses": r.apiURL() + "/statuses/" + p.headSHA,
+		"review_comments": api + "/comments", "review_comment": r.apiURL() + "/pulls/comments{/number}",
+	} {
+		w[name+"_url"], links[name] = url, linkTo(url)
 	}
 	if p.autoMergeBy != "" {
-		w.AutoMerge = &gh.PullRequestAutoMerge{EnabledBy: r.s.wireUser(p.autoMergeBy), MergeMethod: new("merge"), CommitTitle: &t.Title, CommitMessage: new("")}
+		w["auto_merge"] = object{"enabled_by": r.s.wireUser(p.autoMergeBy), "merge_method": "merge", "commit_title": t.Title, "commit_message": ""}
 	}
 	return w
 }
 
-func (r *Repo) wirePull(t *thread) *wirePull {
+func (r *Repo) wirePull(t *thread) object {
 	p := t.pull
-	return &wirePull{
-		wireListedPull: r.wireListedPull(t), Merged: p.mergeSHA != "", MergedBy: r.s.wireUser(p.mergedBy), MergeableState: "unknown",
-		Comments: len(t.comments), ReviewComments: len(p.inline), Commits: p.commits, Additions: p.add, Deletions: p.drop, ChangedFiles: p.files,
+	return r.wireListedPull(t).with(object{
+		"merged": p.mergeSHA != "", "merged_by": r.s.wireUser(p.mergedBy),
+		"mergeable": nil, "rebaseable": nil, "mergeable_state": "unknown", "maintainer_can_modify": false,
+		"comments": len(t.comments), "review_comments": len(p.inline), "commits": p.commits, "additions": p.add, "deletions": p.drop, "changed_files": p.files,
+	})
+}
+
+func (r *Repo) wireReview(t *thread, v *Review) object {
+	w := object{
+		"id": v.ID, "node_id": nodeID("PRR", v.ID), "state": strings.ToUpper(v.State), "body": v.Body, "commit_id": v.CommitSHA,
+		"user": r.s.wireUser(v.Author), "author_association": r.association(v.Author), "html_url": v.URL, "pull_request_url": r.pullURL(t),
+		"_links": object{"html": linkTo(v.URL), "pull_request": linkTo(r.pullURL(t))},
 	}
+	if v.State != Pending {
+		w["submitted_at"] = stamp(v.SubmittedAt)
+	}
+	return w
+}
+
+func (r *Repo) wireReviewComment(t *thread, c *ReviewComment) object {
+	api := fmt.Sprintf("%s/pulls/comments/%d", r.apiURL(), c.ID)
+	w := r.wireAnyComment(&c.Comment, "PRRC", api).with(object{
+		"pull_request_review_id": c.ReviewID, "pull_request_url": r.pullURL(t), "commit_id": c.commit, "original_commit_id": c.commit,
+		"path": c.Path, "diff_hunk": c.Hunk, "side": "RIGHT", "subject_type": "line", "original_line": c.originalLine,
+		"_links": object{"self": linkTo(api), "html": linkTo(c.URL), "pull_request": linkTo(r.pullURL(t))},
+	})
+	if c.Line != 0 {
+		w["line"], w["commit_id"] = c.Line, t.pull.headSHA
+	}
+	if c.InReplyTo != 0 {
+		w["in_reply_to_id"] = c.InReplyTo
+	}
+	return w
 }

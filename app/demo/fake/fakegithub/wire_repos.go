@@ -9,7 +9,17 @@ import (
 	gh "github.com/google/go-github/v66/github"
 )
 
-// The wire types are go-github's, wrapped where GitHub sends a field that go-github would omit.
+// What the stand-in sends is a type of go-github's where that can say it, and otherwise an object:
+// go-github leaves out the nulls and empty lists that GitHub sends. Package conform checks both.
+
+// object is a JSON object.
+type object map[string]any
+
+// with adds fields, or replaces them.
+func (o object) with(more object) object {
+	maps.Copy(o, more)
+	return o
+}
 
 // null is a field that the stand-in always sends as null.
 type null *struct{}
@@ -71,40 +81,25 @@ func (s *Server) wireProfile(login string) wireProfile {
 	return wireProfile{User: u, ViewType: "public"}
 }
 
-type wireApp struct {
-	gh.App
-	ClientID    string      `json:"client_id"`
-	Events      []string    `json:"events"`
-	Permissions permissions `json:"permissions"`
-}
-
-func (s *Server) wireApp() *wireApp {
+func (s *Server) wireApp() object {
 	page := s.WebURL + "/apps/" + Slug
-	return &wireApp{ClientID: s.ClientID, Events: s.app.events, Permissions: s.app.permissions, App: gh.App{
-		ID: &s.AppID, NodeID: new(nodeID("A", s.AppID)), Slug: new(Slug), Name: new(s.app.name), Description: new(""),
-		Owner: s.wireUser(s.app.owner), ExternalURL: &page, HTMLURL: &page,
-		CreatedAt: stamp(s.started), UpdatedAt: stamp(s.started),
-	}}
+	return object{
+		"id": s.AppID, "node_id": nodeID("A", s.AppID), "client_id": s.ClientID, "slug": Slug, "name": s.app.name, "description": "",
+		"owner": s.wireUser(s.app.owner), "external_url": page, "html_url": page, "events": s.app.events, "permissions": s.app.permissions,
+		"created_at": stamp(s.started), "updated_at": stamp(s.started),
+	}
 }
 
-type wireInstallation struct {
-	gh.Installation
-	Events         []string      `json:"events"`
-	Permissions    permissions   `json:"permissions"`
-	SingleFileName null          `json:"single_file_name"`
-	SuspendedBy    *gh.User      `json:"suspended_by"`
-	SuspendedAt    *gh.Timestamp `json:"suspended_at"`
-}
-
-func (s *Server) wireInstallation(in *installation) wireInstallation {
+func (s *Server) wireInstallation(in *installation) object {
 	account := s.wireUser(in.account)
-	return wireInstallation{Events: s.app.events, Permissions: maps.Clone(in.permissions), SuspendedBy: s.wireUser(in.suspendedBy), SuspendedAt: stamp(in.suspendedAt), Installation: gh.Installation{
-		ID: &in.id, AppID: &s.AppID, AppSlug: new(Slug), Account: account, TargetID: account.ID, TargetType: account.Type,
-		RepositorySelection: new("selected"), CreatedAt: stamp(s.started), UpdatedAt: stamp(s.started),
-		AccessTokensURL: new(fmt.Sprintf("%s/app/installations/%d/access_tokens", s.APIURL, in.id)),
-		HTMLURL:         new(fmt.Sprintf("%s/settings/installations/%d", s.WebURL, in.id)),
-		RepositoriesURL: new(s.APIURL + "/installation/repositories"),
-	}}
+	return object{
+		"id": in.id, "app_id": s.AppID, "app_slug": Slug, "account": account, "target_id": account.ID, "target_type": account.Type,
+		"events": s.app.events, "permissions": in.permissions, "repository_selection": "selected", "single_file_name": nil,
+		"suspended_by": s.wireUser(in.suspendedBy), "suspended_at": stamp(in.suspendedAt), "created_at": stamp(s.started), "updated_at": stamp(s.started),
+		"access_tokens_url": fmt.Sprintf("%s/app/installations/%d/access_tokens", s.APIURL, in.id),
+		"html_url":          fmt.Sprintf("%s/settings/installations/%d", s.WebURL, in.id),
+		"repositories_url":  s.APIURL + "/installation/repositories",
+	}
 }
 
 type wireRepo struct {
@@ -153,45 +148,21 @@ func (r *Repo) wireRepo() *wireRepo {
 	}}
 }
 
-type wireBranch struct {
-	Name       string     `json:"name"`
-	Commit     wireCommit `json:"commit"`
-	Protected  bool       `json:"protected"`
-	Protection struct {
-		Enabled bool `json:"enabled"`
-	} `json:"protection"`
-	ProtectionURL string `json:"protection_url"`
-	Links         struct {
-		Self string `json:"self"`
-		HTML string `json:"html"`
-	} `json:"_links"`
-}
-
-type wireCommit struct {
-	gh.RepositoryCommit
-	Author    null         `json:"author"`
-	Committer null         `json:"committer"`
-	Parents   []*gh.Commit `json:"parents"`
-	Commit    struct {
-		gh.Commit
-		Tree *gh.Commit `json:"tree"`
-	} `json:"commit"`
-}
-
-func (r *Repo) wireBranch(name string, tip Commit, protected bool) wireBranch {
+func (r *Repo) wireBranch(name string, tip Commit, protected bool) object {
 	api := below(r.apiURL())
-	b := wireBranch{Name: name, Protected: protected, ProtectionURL: *api("/branches/" + name + "/protection")}
-	b.Protection.Enabled, b.Links.Self, b.Links.HTML = protected, *api("/branches/" + name), r.URL+"/tree/"+name
-	b.Commit.RepositoryCommit = gh.RepositoryCommit{
-		SHA: &tip.SHA, NodeID: new("C_" + tip.SHA), URL: api("/commits/" + tip.SHA),
-		HTMLURL: new(r.URL + "/commit/" + tip.SHA), CommentsURL: api("/commits/" + tip.SHA + "/comments"),
+	return object{
+		"name": name, "protected": protected, "protection": object{"enabled": protected}, "protection_url": api("/branches/" + name + "/protection"),
+		"_links": object{"self": api("/branches/" + name), "html": r.URL + "/tree/" + name},
+		"commit": object{
+			"sha": tip.SHA, "node_id": "C_" + tip.SHA, "author": nil, "committer": nil,
+			"url": api("/commits/" + tip.SHA), "html_url": r.URL + "/commit/" + tip.SHA, "comments_url": api("/commits/" + tip.SHA + "/comments"),
+			"parents": renderAll(tip.Parents, func(sha string) object { return object{"sha": sha, "url": api("/commits/" + sha)} }),
+			"commit": object{
+				"message": tip.Message, "comment_count": 0, "url": api("/git/commits/" + tip.SHA),
+				"tree":      object{"sha": tip.Tree, "url": api("/git/trees/" + tip.Tree)},
+				"author":    object{"name": tip.AuthorName, "email": tip.AuthorEmail},
+				"committer": object{"name": tip.CommitterName, "email": tip.CommitterEmail},
+			},
+		},
 	}
-	b.Commit.Parents = renderAll(tip.Parents, func(sha string) *gh.Commit { return &gh.Commit{SHA: &sha, URL: api("/commits/" + sha)} })
-	b.Commit.Commit.Tree = &gh.Commit{SHA: &tip.Tree, URL: api("/git/trees/" + tip.Tree)}
-	b.Commit.Commit.Commit = gh.Commit{
-		Message: &tip.Message, CommentCount: new(0), URL: api("/git/commits/" + tip.SHA),
-		Author:    &gh.CommitAuthor{Name: &tip.AuthorName, Email: &tip.AuthorEmail},
-		Committer: &gh.CommitAuthor{Name: &tip.CommitterName, Email: &tip.CommitterEmail},
-	}
-	return b
 }
