@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
-	"os"
 	"slices"
 	"strings"
 
@@ -21,27 +19,13 @@ type mcpStatus struct {
 	Status string `json:"status"`
 }
 
-type mcpServer struct {
-	URL     string            `json:"url"`
-	Headers map[string]string `json:"headers"`
-}
-
-// RoundTrip adds the server's headers, in which ${NAME} is an environment variable.
-func (s mcpServer) RoundTrip(r *http.Request) (*http.Response, error) {
-	r = r.Clone(r.Context())
-	for name, value := range s.Headers {
-		r.Header.Set(name, os.ExpandEnv(value))
-	}
-	return http.DefaultTransport.RoundTrip(r)
-}
-
 // connect reads Claude Code's MCP configuration. A server that does not answer is reported and left out.
 func connect(ctx context.Context, config []byte) (mcpServers, []mcpStatus, error) {
 	if config == nil {
 		return nil, nil, nil
 	}
 	var file struct {
-		Servers map[string]mcpServer `json:"mcpServers"`
+		Servers map[string]struct{ URL string } `json:"mcpServers"`
 	}
 	if err := json.Unmarshal(config, &file); err != nil {
 		return nil, nil, fmt.Errorf("--mcp-config: %w", err)
@@ -50,10 +34,8 @@ func connect(ctx context.Context, config []byte) (mcpServers, []mcpStatus, error
 	servers := mcpServers{}
 	var states []mcpStatus
 	for _, name := range slices.Sorted(maps.Keys(file.Servers)) {
-		server, status := file.Servers[name], "failed"
-		session, err := client.Connect(ctx, &mcp.StreamableClientTransport{
-			Endpoint: os.ExpandEnv(server.URL), HTTPClient: &http.Client{Transport: server}, DisableStandaloneSSE: true,
-		}, nil)
+		status := "failed"
+		session, err := client.Connect(ctx, &mcp.StreamableClientTransport{Endpoint: file.Servers[name].URL, DisableStandaloneSSE: true}, nil)
 		if err == nil {
 			servers[name], status = session, "connected"
 		}

@@ -23,8 +23,8 @@ import (
 
 func mcpServer() http.Handler {
 	server := mcp.NewServer(&mcp.Implementation{Name: "demo", Version: "1"}, nil)
-	mcp.AddTool(server, &mcp.Tool{Name: "greet"}, func(_ context.Context, r *mcp.CallToolRequest, in struct{ Name string }) (*mcp.CallToolResult, any, error) {
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: in.Name + " has " + r.Extra.Header.Get("Authorization")}}}, nil, nil
+	mcp.AddTool(server, &mcp.Tool{Name: "greet"}, func(_ context.Context, _ *mcp.CallToolRequest, in struct{ Name string }) (*mcp.CallToolResult, any, error) {
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "Hello, " + in.Name}}}, nil, nil
 	})
 	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{JSONResponse: true})
 }
@@ -45,13 +45,12 @@ func run(t *testing.T, model *fakemodel.Model, variable, key string) ([]trace.Ev
 		t.Fatal(err)
 	}
 	command.Files["mcp.json"] = fmt.Appendf(nil, `{"mcpServers": {"gone": {"url": "%s/gone"},
-		"demo": {"url": "%[1]s/mcp", "headers": {"Authorization": "Bearer ${DEMO_TOKEN}"}}}}`, server.URL)
+		"demo": {"url": "%[1]s/mcp"}}}`, server.URL)
 	for name, content := range command.Files {
 		if err := os.WriteFile(filepath.Join(launch.ConfigDir, name), content, 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	command.Env["DEMO_TOKEN"] = "demo-token"
 	for _, name := range agents.KeyVariables("claude") {
 		t.Setenv(name, "")
 	}
@@ -95,7 +94,7 @@ func TestPlaysAScript(t *testing.T) {
 	}
 	want := []string{
 		"Write succeeded: Wrote docs/a.txt", "Bash failed: exit status 3\nhello",
-		"greet succeeded: hubot has Bearer demo-token", "greet failed: the MCP server gone is not connected",
+		"greet succeeded: Hello, hubot", "greet failed: the MCP server gone is not connected",
 	}
 	if !slices.Equal(ended, want) {
 		t.Errorf("the tools ended as %q", ended)

@@ -13,51 +13,6 @@ import (
 
 type anthropic struct{}
 
-type anthropicMessage struct {
-	ID         string           `json:"id"`
-	Type       string           `json:"type"`
-	Role       string           `json:"role"`
-	Model      string           `json:"model"`
-	Content    []anthropicBlock `json:"content"`
-	StopReason *string          `json:"stop_reason"`
-	Usage      anthropicUsage   `json:"usage"`
-}
-
-type anthropicUsage struct {
-	Input  int `json:"input_tokens,omitempty"`
-	Output int `json:"output_tokens"`
-}
-
-type anthropicBlock struct {
-	Type  string          `json:"type"`
-	Text  *string         `json:"text,omitempty"`
-	ID    string          `json:"id,omitempty"`
-	Name  string          `json:"name,omitempty"`
-	Input json.RawMessage `json:"input,omitempty"`
-}
-
-type anthropicDelta struct {
-	Type        string  `json:"type,omitempty"`
-	Text        *string `json:"text,omitempty"`
-	PartialJSON string  `json:"partial_json,omitempty"`
-	StopReason  string  `json:"stop_reason,omitempty"`
-}
-
-type anthropicEvent struct {
-	Type    string           `json:"type"`
-	Index   *int             `json:"index,omitempty"`
-	Message anthropicMessage `json:"message,omitzero"`
-	Block   anthropicBlock   `json:"content_block,omitzero"`
-	Delta   anthropicDelta   `json:"delta,omitzero"`
-	Usage   *anthropicUsage  `json:"usage,omitempty"`
-	Error   anthropicError   `json:"error,omitzero"`
-}
-
-type anthropicError struct {
-	Type    string `json:"type"`
-	Message string `json:"message"`
-}
-
 // authenticate takes a subscription's token, known by its prefix, only as a bearer token.
 func (anthropic) authenticate(header http.Header, keys []string) string {
 	key, token := header.Get("X-Api-Key"), bearer(header)
@@ -84,43 +39,36 @@ func (anthropic) errorBody(status int, message string) any {
 		400: "invalid_request_error", 401: "authentication_error", 402: "billing_error", 403: "permission_error",
 		404: "not_found_error", 413: "request_too_large", 429: "rate_limit_error", 529: "overloaded_error",
 	}
-	return anthropicEvent{Type: "error", Error: anthropicError{cmp.Or(kinds[status], "api_error"), message}}
+	return object{"type": "error", "error": object{"type": cmp.Or(kinds[status], "api_error"), "message": message}}
 }
 
 func (anthropic) answer(ctx context.Context, w http.ResponseWriter, c conversation, r reply) {
-	emit := func(event anthropicEvent) {
-		if c.Stream {
-			send(w, event.Type, event)
-		}
+	used, stop, content := r.tokens(), "end_turn", []object{}
+	message := object{
+		"id": "msg_" + rand.Text(), "type": "message", "role": "assistant", "model": c.Model,
+		"content": content, "stop_reason": nil, "usage": object{"input_tokens": used.in, "output_tokens": 1},
 	}
-	used := r.tokens()
-	message := anthropicMessage{
-		ID: "msg_" + rand.Text(), Type: "message", Role: "assistant", Model: c.Model,
-		Content: []anthropicBlock{}, Usage: anthropicUsage{used.in, 1},
-	}
-	emit(anthropicEvent{Type: "message_start", Message: message})
-	stop := "end_turn"
+	c.send(w, "message_start", object{"message": message})
 	for i, step := range r {
 		step.wait(ctx)
-		block := anthropicBlock{Type: "text", Text: &step.text}
-		opening := anthropicBlock{Type: "text", Text: new("")}
-		delta := anthropicDelta{Type: "text_delta", Text: &step.text}
+		block, delta := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": step.text}
+		// A block opens with one field empty, which its delta fills.
+		field, whole := "text", any(step.text)
 		if step.kind != kindSay {
 			name, input := claudeTool(step)
-			stop = "tool_use"
-			block = anthropicBlock{Type: "tool_use", ID: "toolu_" + rand.Text(), Name: name, Input: json.RawMessage(input)}
-			opening = anthropicBlock{Type: "tool_use", ID: block.ID, Name: name, Input: json.RawMessage("{}")}
-			delta = anthropicDelta{Type: "input_json_delta", PartialJSON: input}
+			block = object{"type": "tool_use", "id": "toolu_" + rand.Text(), "name": name, "input": object{}}
+			delta = object{"type": "input_json_delta", "partial_json": input}
+			stop, field, whole = "tool_use", "input", json.RawMessage(input)
 		}
-		message.Content = append(message.Content, block)
-		emit(anthropicEvent{Type: "content_block_start", Index: &i, Block: opening})
-		emit(anthropicEvent{Type: "content_block_delta", Index: &i, Delta: delta})
-		emit(anthropicEvent{Type: "content_block_stop", Index: &i})
+		c.send(w, "content_block_start", object{"index": i, "content_block": block})
+		c.send(w, "content_block_delta", object{"index": i, "delta": delta})
+		c.send(w, "content_block_stop", object{"index": i})
+		block[field], content = whole, append(content, block)
 	}
-	emit(anthropicEvent{Type: "message_delta", Delta: anthropicDelta{StopReason: stop}, Usage: &anthropicUsage{Output: used.out}})
-	emit(anthropicEvent{Type: "message_stop"})
+	c.send(w, "message_delta", object{"delta": object{"stop_reason": stop}, "usage": object{"output_tokens": used.out}})
+	c.send(w, "message_stop", object{})
 	if !c.Stream {
-		message.StopReason, message.Usage.Output = &stop, used.out
+		message["content"], message["stop_reason"], message["usage"] = content, stop, object{"input_tokens": used.in, "output_tokens": used.out}
 		writeJSON(w, http.StatusOK, message)
 	}
 }

@@ -139,11 +139,17 @@ func writeJSON(w http.ResponseWriter, status int, body any) {
 	_, _ = io.WriteString(w, encode(body))
 }
 
-// send writes one server-sent event at once. A client that has gone needs no telling.
-func send(w http.ResponseWriter, name string, event any) {
-	w.Header().Set("Content-Type", "text/event-stream")
-	_, _ = fmt.Fprintf(w, "event: %s\ndata: %s\n\n", name, encode(event))
-	_ = http.NewResponseController(w).Flush()
+// object is a JSON object.
+type object map[string]any
+
+// send writes one server-sent event at once, if the request asks for a stream. A client that has gone needs no telling.
+func (c conversation) send(w http.ResponseWriter, name string, event object) {
+	if c.Stream {
+		event["type"] = name
+		w.Header().Set("Content-Type", "text/event-stream")
+		_, _ = fmt.Fprintf(w, "event: %s\ndata: %s\n\n", name, encode(event))
+		_ = http.NewResponseController(w).Flush()
+	}
 }
 
 func bearer(header http.Header) string {

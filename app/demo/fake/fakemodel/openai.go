@@ -15,49 +15,16 @@ const shellPatience = 30_000
 
 type openAI struct{}
 
-type openAIResponse struct {
-	ID     string       `json:"id"`
-	Object string       `json:"object"`
-	Status string       `json:"status"`
-	Model  string       `json:"model"`
-	Output []openAIItem `json:"output"`
-	Usage  *openAIUsage `json:"usage"`
-}
-
-type openAIUsage struct {
-	Input  int `json:"input_tokens"`
-	Output int `json:"output_tokens"`
-	Total  int `json:"total_tokens"`
-}
-
 type openAIItem struct {
-	Type      string       `json:"type"`
-	ID        string       `json:"id,omitempty"`
-	Role      string       `json:"role,omitempty"`
-	Content   []openAIText `json:"content,omitempty"`
-	CallID    string       `json:"call_id,omitempty"`
-	Namespace string       `json:"namespace,omitempty"`
-	Name      string       `json:"name,omitempty"`
-	Arguments string       `json:"arguments,omitempty"`
-	Input     string       `json:"input,omitempty"`
-}
-
-type openAIText struct {
-	Type string `json:"type"`
-	Text string `json:"text"`
-}
-
-type openAIEvent struct {
-	Type     string         `json:"type"`
-	Response openAIResponse `json:"response,omitzero"`
-	Item     openAIItem     `json:"item,omitzero"`
-}
-
-type openAIError struct {
-	Message string  `json:"message"`
-	Type    string  `json:"type"`
-	Param   *string `json:"param"`
-	Code    *string `json:"code"`
+	Type      string   `json:"type"`
+	ID        string   `json:"id,omitempty"`
+	Role      string   `json:"role,omitempty"`
+	Content   []object `json:"content,omitempty"`
+	CallID    string   `json:"call_id,omitempty"`
+	Namespace string   `json:"namespace,omitempty"`
+	Name      string   `json:"name,omitempty"`
+	Arguments string   `json:"arguments,omitempty"`
+	Input     string   `json:"input,omitempty"`
 }
 
 func (openAI) authenticate(header http.Header, keys []string) string {
@@ -79,31 +46,27 @@ func (openAI) check(_ http.Header, _ conversation, r reply) error {
 }
 
 func (openAI) errorBody(status int, message string) any {
-	body := openAIError{Message: message, Type: "invalid_request_error"}
+	body := object{"message": message, "type": "invalid_request_error", "param": nil, "code": nil}
 	switch {
 	case status == http.StatusUnauthorized:
-		body.Code = new("invalid_api_key")
+		body["code"] = "invalid_api_key"
 	case status == http.StatusTooManyRequests:
-		body.Type, body.Code = "requests", new("rate_limit_exceeded")
+		body["type"], body["code"] = "requests", "rate_limit_exceeded"
 	case status >= http.StatusInternalServerError:
-		body.Type = "server_error"
+		body["type"] = "server_error"
 	}
-	return map[string]openAIError{"error": body}
+	return object{"error": body}
 }
 
 func (openAI) answer(ctx context.Context, w http.ResponseWriter, c conversation, r reply) {
-	emit := func(event openAIEvent) {
-		if c.Stream {
-			send(w, event.Type, event)
-		}
-	}
 	// In code mode, Codex lists its tools among the input and takes calls as JavaScript.
 	codeMode := slices.ContainsFunc(c.Input, func(p part) bool { return p.Type == "additional_tools" })
-	response := openAIResponse{ID: "resp_" + rand.Text(), Object: "response", Status: "in_progress", Model: c.Model, Output: []openAIItem{}}
-	emit(openAIEvent{Type: "response.created", Response: response})
+	output := []openAIItem{}
+	response := object{"id": "resp_" + rand.Text(), "object": "response", "status": "in_progress", "model": c.Model, "output": output, "usage": nil}
+	c.send(w, "response.created", object{"response": response})
 	for _, step := range r {
 		step.wait(ctx)
-		item := openAIItem{Type: "message", ID: "msg_" + rand.Text(), Role: "assistant", Content: []openAIText{{"output_text", step.text}}}
+		item := openAIItem{Type: "message", ID: "msg_" + rand.Text(), Role: "assistant", Content: []object{{"type": "output_text", "text": step.text}}}
 		if step.kind != kindSay {
 			item = codexTool(step)
 			if codeMode {
@@ -111,12 +74,13 @@ func (openAI) answer(ctx context.Context, w http.ResponseWriter, c conversation,
 			}
 			item.CallID = "call_" + rand.Text()
 		}
-		response.Output = append(response.Output, item)
-		emit(openAIEvent{Type: "response.output_item.done", Item: item})
+		output = append(output, item)
+		c.send(w, "response.output_item.done", object{"item": item})
 	}
 	used := r.tokens()
-	response.Status, response.Usage = "completed", &openAIUsage{used.in, used.out, used.in + used.out}
-	emit(openAIEvent{Type: "response.completed", Response: response})
+	response["status"], response["output"] = "completed", output
+	response["usage"] = object{"input_tokens": used.in, "output_tokens": used.out, "total_tokens": used.in + used.out}
+	c.send(w, "response.completed", object{"response": response})
 	if !c.Stream {
 		writeJSON(w, http.StatusOK, response)
 	}

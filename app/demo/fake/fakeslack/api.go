@@ -38,45 +38,18 @@ type Fault struct {
 // Error is an ok:false answer.
 type Error struct {
 	Code, Detail string
+	// status is set where a refusal is not sent with 200.
+	status int
 }
 
 func (e *Error) Error() string { return strings.TrimSuffix(e.Code+": "+e.Detail, ": ") }
 
 func refuse(code string) error { return &Error{Code: code} }
 
-// reply has the fields of every method's answer.
-type reply struct {
-	OK        bool          `json:"ok"`
-	Error     string        `json:"error,omitempty"`
-	Needed    string        `json:"needed,omitempty"`
-	TeamID    string        `json:"team_id,omitempty"`
-	UserID    string        `json:"user_id,omitempty"`
-	BotID     string        `json:"bot_id,omitempty"`
-	Channel   any           `json:"channel,omitempty"`
-	TS        string        `json:"ts,omitempty"`
-	MessageTS string        `json:"message_ts,omitempty"`
-	Messages  []wireMessage `json:"messages,omitzero"`
-	HasMore   bool          `json:"has_more,omitempty"`
-	View      *reference    `json:"view,omitempty"`
-	Permalink string        `json:"permalink,omitempty"`
-	URL       string        `json:"url,omitempty"`
-	Metadata  struct {
-		NextCursor string   `json:"next_cursor,omitempty"`
-		Messages   []string `json:"messages,omitempty"`
-	} `json:"response_metadata,omitzero"`
-
-	// status is set where a refusal is not sent with 200.
-	status int
-}
-
-type reference struct {
-	ID string `json:"id"`
-}
-
 // methods gives each method's handler and the scope it needs. Reading needs one that depends on the channel.
 var methods = map[string]struct {
 	scope  string
-	handle func(*Server, url.Values) (reply, error)
+	handle func(*Server, url.Values) (payload, error)
 }{
 	"auth.test":             {"", (*Server).authTest},
 	"conversations.open":    {"im:write", (*Server).openDM},
@@ -96,7 +69,7 @@ var methods = map[string]struct {
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	args, err := readArgs(r)
 	if err != nil {
-		answer(w, reply{}, err)
+		answer(w, nil, err)
 		return
 	}
 	token := cmp.Or(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), args.Get("token"))
@@ -105,18 +78,18 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		s.locked(func() { w.Header().Set("X-OAuth-Scopes", strings.Join(s.scopes, ",")) })
 	}
 	call := Call{r.PathValue("method"), args}
-	s.attempt(w, call, func() (reply, error) { return s.dispatch(token, call) })
+	s.attempt(w, call, func() (payload, error) { return s.dispatch(token, call) })
 }
 
 // attempt answers a call with the result of handle, unless the fault hook spoils it.
-func (s *Server) attempt(w http.ResponseWriter, call Call, handle func() (reply, error)) {
+func (s *Server) attempt(w http.ResponseWriter, call Call, handle func() (payload, error)) {
 	var hook func(Call) Fault
 	s.locked(func() { hook = s.fault })
 	var fault Fault
 	if hook != nil {
 		fault = hook(call)
 	}
-	var result reply
+	var result payload
 	var err error
 	if fault == (Fault{}) || fault.After {
 		s.locked(func() { result, err = handle() })
@@ -126,12 +99,11 @@ func (s *Server) attempt(w http.ResponseWriter, call Call, handle func() (reply,
 		panic(http.ErrAbortHandler)
 	case fault.RetryAfter > 0:
 		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(fault.RetryAfter.Seconds()))))
-		w.WriteHeader(http.StatusTooManyRequests)
-		answer(w, reply{}, refuse("ratelimited"))
+		answer(w, nil, &Error{Code: "ratelimited", status: http.StatusTooManyRequests})
 	case fault.Status != 0:
 		http.Error(w, "<html>Server error</html>", fault.Status)
 	case fault.Code != "":
-		answer(w, reply{}, refuse(fault.Code))
+		answer(w, nil, refuse(fault.Code))
 	default:
 		answer(w, result, err)
 	}
@@ -160,20 +132,20 @@ func readArgs(r *http.Request) (url.Values, error) {
 	return args, nil
 }
 
-func (s *Server) dispatch(token string, call Call) (reply, error) {
+func (s *Server) dispatch(token string, call Call) (payload, error) {
 	method, known := methods[call.Method]
 	switch {
 	case !known:
-		return reply{}, refuse("unknown_method")
+		return nil, refuse("unknown_method")
 	case token == "":
-		return reply{}, refuse("not_authed")
+		return nil, refuse("not_authed")
 	case token != BotToken && token != AppToken:
-		return reply{}, refuse("invalid_auth")
+		return nil, refuse("invalid_auth")
 	case (token == AppToken) != (call.Method == connectionsOpen):
-		return reply{}, refuse("not_allowed_token_type")
+		return nil, refuse("not_allowed_token_type")
 	}
 	if err := s.needScope(method.scope); err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	return method.handle(s, call.Args)
 }
@@ -185,23 +157,21 @@ func (s *Server) needScope(scope string) error {
 	return nil
 }
 
-func (s *Server) authTest(url.Values) (reply, error) {
-	return reply{TeamID: TeamID, UserID: BotUserID, BotID: BotID}, nil
+func (s *Server) authTest(url.Values) (payload, error) {
+	return payload{"team_id": TeamID, "user_id": BotUserID, "bot_id": BotID}, nil
 }
 
-func answer(w http.ResponseWriter, result reply, err error) {
-	result.OK = err == nil
+func answer(w http.ResponseWriter, result payload, err error) {
+	body, status := payload{"ok": err == nil}.with(result), http.StatusOK
 	if refusal, ok := errors.AsType[*Error](err); ok {
-		result.Error = refusal.Code
+		body["error"], status = refusal.Code, cmp.Or(refusal.status, status)
 		if refusal.Code == "missing_scope" {
-			result.Needed = refusal.Detail
+			body["needed"] = refusal.Detail
 		} else if refusal.Detail != "" {
-			result.Metadata.Messages = []string{"[ERROR] " + refusal.Detail}
+			body["response_metadata"] = payload{"messages": []string{"[ERROR] " + refusal.Detail}}
 		}
 	}
 	w.Header().Set("Content-Type", "application/json; charset=utf-8")
-	if result.status != 0 {
-		w.WriteHeader(result.status)
-	}
-	_ = json.NewEncoder(w).Encode(result)
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body)
 }

@@ -119,55 +119,55 @@ func (m Message) withContent(args url.Values, maxText int) (Message, error) {
 	return m, nil
 }
 
-func (s *Server) postMessage(args url.Values) (reply, error) {
+func (s *Server) postMessage(args url.Values) (payload, error) {
 	m, err := s.compose(args)
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
-	return reply{Channel: m.Channel, TS: s.store(&s.messages, m).TS}, nil
+	return payload{"channel": m.Channel, "ts": s.store(&s.messages, m).TS}, nil
 }
 
-func (s *Server) postEphemeral(args url.Values) (reply, error) {
+func (s *Server) postEphemeral(args url.Values) (payload, error) {
 	m, err := s.compose(args)
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	m.To, m.Ephemeral = args.Get("user"), true
 	if _, known := s.users[m.To]; !known {
-		return reply{}, refuse("user_not_found")
+		return nil, refuse("user_not_found")
 	}
 	if !s.channels[m.Channel].has(m.To) {
-		return reply{}, refuse("user_not_in_channel")
+		return nil, refuse("user_not_in_channel")
 	}
-	return reply{MessageTS: s.store(&s.ephemerals, m).TS}, nil
+	return payload{"message_ts": s.store(&s.ephemerals, m).TS}, nil
 }
 
-func (s *Server) permalink(args url.Values) (reply, error) {
+func (s *Server) permalink(args url.Values) (payload, error) {
 	m := s.find(args.Get("channel"), args.Get("message_ts"))
 	if m == nil {
-		return reply{}, refuse("message_not_found")
+		return nil, refuse("message_not_found")
 	}
-	return reply{Permalink: "https://slack.example.com/archives/" + m.Channel + "/p" + strings.Replace(m.TS, ".", "", 1)}, nil
+	return payload{"permalink": "https://slack.example.com/archives/" + m.Channel + "/p" + strings.Replace(m.TS, ".", "", 1)}, nil
 }
 
-func (s *Server) update(args url.Values) (reply, error) {
+func (s *Server) update(args url.Values) (payload, error) {
 	channel, err := s.writable(args.Get("channel"))
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	m := s.find(channel.ID, args.Get("ts"))
 	if m == nil {
-		return reply{}, refuse("message_not_found")
+		return nil, refuse("message_not_found")
 	}
 	if m.BotID != BotID {
-		return reply{}, refuse("cant_update_message")
+		return nil, refuse("cant_update_message")
 	}
 	updated, err := m.withContent(args, maxUpdateText)
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	updated.Edits++
 	*m = updated
 	s.notify()
-	return reply{Channel: m.Channel, TS: m.TS}, nil
+	return payload{"channel": m.Channel, "ts": m.TS}, nil
 }

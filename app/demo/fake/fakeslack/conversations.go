@@ -2,7 +2,6 @@ package fakeslack
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/url"
 	"slices"
 	"strconv"
@@ -11,36 +10,28 @@ import (
 // maxPage is below what clients ask for, since Slack may return fewer messages than the limit.
 const maxPage = 100
 
-type wireMessage struct {
-	Type     string          `json:"type"`
-	TS       string          `json:"ts"`
-	ThreadTS string          `json:"thread_ts,omitempty"`
-	User     string          `json:"user"`
-	Team     string          `json:"team,omitempty"`
-	BotID    string          `json:"bot_id,omitempty"`
-	Text     string          `json:"text"`
-	Blocks   json.RawMessage `json:"blocks,omitempty"`
-	Metadata *Metadata       `json:"metadata,omitempty"`
-}
-
-func (s *Server) wire(m Message, withMetadata bool) wireMessage {
-	wire := wireMessage{Type: "message", TS: m.TS, ThreadTS: m.ThreadTS, User: m.User, BotID: m.BotID, Text: m.Text, Blocks: m.Blocks}
-	wire.Team = cmp.Or(s.users[m.User].TeamID, TeamID)
-	if m.Metadata.EventType != "" {
-		wire.Metadata = &Metadata{EventType: m.Metadata.EventType}
-		if withMetadata {
-			wire.Metadata.EventPayload = m.Metadata.EventPayload
-		}
+func (s *Server) wire(m Message, withMetadata bool) payload {
+	wire := payload{
+		"type": "message", "ts": m.TS, "thread_ts": m.ThreadTS, "user": m.User, "team": cmp.Or(s.users[m.User].TeamID, TeamID), "bot_id": m.BotID, "text": m.Text,
 	}
-	return wire
+	if m.Blocks != nil {
+		wire["blocks"] = m.Blocks
+	}
+	if !withMetadata {
+		m.Metadata.EventPayload = nil
+	}
+	if m.Metadata.EventType != "" {
+		wire["metadata"] = m.Metadata
+	}
+	return wire.trimmed()
 }
 
-func (s *Server) openDM(args url.Values) (reply, error) {
+func (s *Server) openDM(args url.Values) (payload, error) {
 	channel, err := s.dm(args.Get("users"))
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
-	return reply{Channel: reference{channel.ID}}, nil
+	return payload{"channel": payload{"id": channel.ID}}, nil
 }
 
 func (s *Server) dm(id string) (Channel, error) {
@@ -68,23 +59,18 @@ func (s *Server) DM(user string) string {
 	return channel.ID
 }
 
-func (s *Server) info(args url.Values) (reply, error) {
+func (s *Server) info(args url.Values) (payload, error) {
 	channel, known := s.channels[args.Get("channel")]
 	if !known || channel.Private && channel.BotAbsent {
-		return reply{}, refuse("channel_not_found")
+		return nil, refuse("channel_not_found")
 	}
 	if err := s.needScope(channel.scope("read")); err != nil {
-		return reply{}, err
+		return nil, err
 	}
-	return reply{Channel: struct {
-		ID      string `json:"id"`
-		Direct  bool   `json:"is_im"`
-		Private bool   `json:"is_private"`
-		Shared  bool   `json:"is_ext_shared"`
-		Invited bool   `json:"is_pending_ext_shared"`
-		Member  bool   `json:"is_member"`
-		Closed  bool   `json:"is_archived"`
-	}{channel.ID, channel.dmUser != "", channel.Private, channel.Shared, channel.Invited, !channel.BotAbsent, channel.Archived}}, nil
+	return payload{"channel": payload{
+		"id": channel.ID, "is_im": channel.dmUser != "", "is_private": channel.Private, "is_member": !channel.BotAbsent, "is_archived": channel.Archived,
+		"is_ext_shared": channel.Shared, "is_pending_ext_shared": channel.Invited,
+	}}, nil
 }
 
 // joined finds a channel that the bot is in. A private one is invisible from outside.
@@ -108,41 +94,34 @@ func (s *Server) readable(id string) ([]Message, error) {
 	return slices.DeleteFunc(slices.Clone(s.messages), func(m Message) bool { return m.Channel != id }), s.needScope(channel.scope("history"))
 }
 
-func (s *Server) history(args url.Values) (reply, error) {
+func (s *Server) history(args url.Values) (payload, error) {
 	messages, err := s.readable(args.Get("channel"))
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	slices.Reverse(messages)
 	return s.page(slices.DeleteFunc(messages, func(m Message) bool { return m.ThreadTS != "" && !m.Broadcast }), args)
 }
 
-func (s *Server) replies(args url.Values) (reply, error) {
+func (s *Server) replies(args url.Values) (payload, error) {
 	messages, err := s.readable(args.Get("channel"))
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	ts := args.Get("ts")
 	parent := s.find(args.Get("channel"), ts)
 	if parent == nil {
-		return reply{}, refuse("thread_not_found")
+		return nil, refuse("thread_not_found")
 	}
-	result, err := s.page(slices.DeleteFunc(messages, func(m Message) bool { return m.ThreadTS != ts }), args)
 	// The thread's first message leads every page.
-	result.Messages = slices.Insert(result.Messages, 0, s.wire(*parent, wantsMetadata(args)))
-	return result, err
+	return s.page(slices.DeleteFunc(messages, func(m Message) bool { return m.ThreadTS != ts }), args, *parent)
 }
 
-func wantsMetadata(args url.Values) bool {
-	wanted, _ := strconv.ParseBool(args.Get("include_all_metadata"))
-	return wanted
-}
-
-func (s *Server) page(messages []Message, args url.Values) (reply, error) {
+func (s *Server) page(messages []Message, args url.Values, leading ...Message) (payload, error) {
 	if args.Has("oldest") {
 		oldest, err := strconv.ParseFloat(args.Get("oldest"), 64)
 		if err != nil {
-			return reply{}, refuse("invalid_ts_oldest")
+			return nil, refuse("invalid_ts_oldest")
 		}
 		messages = slices.DeleteFunc(messages, func(m Message) bool {
 			at, _ := strconv.ParseFloat(m.TS, 64)
@@ -152,7 +131,7 @@ func (s *Server) page(messages []Message, args url.Values) (reply, error) {
 	if cursor := args.Get("cursor"); cursor != "" {
 		next := slices.IndexFunc(messages, func(m Message) bool { return "next:"+m.TS == cursor })
 		if next < 0 {
-			return reply{}, refuse("invalid_cursor")
+			return nil, refuse("invalid_cursor")
 		}
 		messages = messages[next:]
 	}
@@ -160,13 +139,13 @@ func (s *Server) page(messages []Message, args url.Values) (reply, error) {
 	if limit <= 0 || limit > maxPage {
 		limit = maxPage
 	}
-	result := reply{Messages: []wireMessage{}}
+	result, listed := payload{"has_more": len(messages) > limit}, []payload{}
 	if len(messages) > limit {
-		result.HasMore, result.Metadata.NextCursor = true, "next:"+messages[limit].TS
-		messages = messages[:limit]
+		result["response_metadata"], messages = payload{"next_cursor": "next:" + messages[limit].TS}, messages[:limit]
 	}
-	for _, m := range messages {
-		result.Messages = append(result.Messages, s.wire(m, wantsMetadata(args)))
+	withMetadata, _ := strconv.ParseBool(args.Get("include_all_metadata"))
+	for _, m := range append(leading, messages...) {
+		listed = append(listed, s.wire(m, withMetadata))
 	}
-	return result, nil
+	return result.with(payload{"messages": listed}), nil
 }

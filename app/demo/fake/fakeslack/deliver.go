@@ -23,11 +23,11 @@ const (
 // deliver sends a payload over a socket if one is connected, and over HTTP otherwise. It returns the
 // body of the app's acknowledgement.
 func (s *Server) deliver(kind string, content any, retry int) ([]byte, error) {
-	payload, err := json.Marshal(content)
+	body, err := json.Marshal(content)
 	if err != nil {
 		return nil, err
 	}
-	e := envelope{Type: kind, Payload: payload, Retry: retry, AcceptsPayload: kind != eventsAPI}
+	e := envelope{Type: kind, Payload: body, Retry: retry, AcceptsPayload: kind != eventsAPI}
 	var link *socket
 	var target string
 	var now time.Time

@@ -16,37 +16,8 @@ var eventScopes = map[string]string{"app_mention": "app_mentions:read", "message
 
 // Event is a delivery of the Events API, which Retry can repeat.
 type Event struct {
-	body    eventBody
+	body    payload
 	retries *int
-}
-
-type eventBody struct {
-	Type           string          `json:"type"`
-	TeamID         string          `json:"team_id"`
-	AppID          string          `json:"api_app_id"`
-	ID             string          `json:"event_id"`
-	Shared         bool            `json:"is_ext_shared_channel"`
-	Authorizations []authorization `json:"authorizations"`
-	Event          wireEvent       `json:"event"`
-}
-
-type authorization struct {
-	TeamID string `json:"team_id"`
-	UserID string `json:"user_id"`
-	IsBot  bool   `json:"is_bot"`
-}
-
-type wireEvent struct {
-	Type        string `json:"type"`
-	User        string `json:"user"`
-	Team        string `json:"team,omitempty"`
-	UserTeam    string `json:"user_team,omitempty"`
-	Channel     string `json:"channel"`
-	ChannelType string `json:"channel_type,omitempty"`
-	TS          string `json:"ts,omitempty"`
-	ThreadTS    string `json:"thread_ts,omitempty"`
-	Text        string `json:"text,omitempty"`
-	Tab         string `json:"tab,omitempty"`
 }
 
 var (
@@ -83,16 +54,18 @@ func (s *Server) Say(user, channel, threadTS, text string) Message {
 	if m.Err != nil || place.BotAbsent {
 		return m
 	}
-	e := wireEvent{Type: "app_mention", User: user, Team: person.TeamID, Channel: channel, TS: m.TS, ThreadTS: threadTS, Text: m.Text}
-	if place.Shared || person.TeamID != TeamID {
-		e.UserTeam = person.TeamID
+	event := func(kind string) payload {
+		e := payload{"type": kind, "user": user, "team": person.TeamID, "channel": channel, "ts": m.TS, "thread_ts": threadTS, "text": m.Text}
+		if place.Shared || person.TeamID != TeamID {
+			e["user_team"] = person.TeamID
+		}
+		return e.trimmed()
 	}
 	if strings.Contains(m.Text, Mention) {
-		m.Err = s.emit("app_mention", e)
+		m.Err = s.emit("app_mention", event("app_mention"))
 	}
 	if place.dmUser != "" {
-		e.Type, e.ChannelType = "message", "im"
-		m.Err = errors.Join(m.Err, s.emit("message.im", e))
+		m.Err = errors.Join(m.Err, s.emit("message.im", event("message").with(payload{"channel_type": "im"})))
 	}
 	return m
 }
@@ -103,22 +76,22 @@ func (s *Server) OpenHome(user string) (err error) {
 	if s.locked(func() { err = s.member(user, channel) }); err != nil {
 		return err
 	}
-	return s.emit("app_home_opened", wireEvent{Type: "app_home_opened", User: user, Channel: channel, Tab: "home"})
+	return s.emit("app_home_opened", payload{"type": "app_home_opened", "user": user, "channel": channel, "tab": "home"})
 }
 
 // emit sends an event if the app subscribes to it and has its scope.
-func (s *Server) emit(subscription string, e wireEvent) error {
-	body := eventBody{
-		Type: "event_callback", TeamID: TeamID, AppID: AppID, Shared: e.UserTeam != "",
-		Authorizations: []authorization{{TeamID, BotUserID, true}}, Event: e,
+func (s *Server) emit(subscription string, e payload) error {
+	body := payload{
+		"type": "event_callback", "team_id": TeamID, "api_app_id": AppID, "is_ext_shared_channel": e["user_team"] != nil,
+		"authorizations": []payload{{"team_id": TeamID, "user_id": BotUserID, "is_bot": true}}, "event": e,
 	}
 	s.locked(func() {
 		if slices.Contains(s.events, subscription) && s.needScope(eventScopes[subscription]) == nil {
-			body.ID = s.newID("Ev")
+			body["event_id"] = s.newID("Ev")
 			s.lastEvent = Event{body, new(int)}
 		}
 	})
-	if body.ID == "" {
+	if body["event_id"] == nil {
 		return nil
 	}
 	_, err := s.deliver(eventsAPI, body, 0)

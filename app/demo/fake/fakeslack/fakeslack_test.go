@@ -65,12 +65,12 @@ func TestEachLimitHoldsExactly(t *testing.T) {
 func TestMalformedBlocksAreRefused(t *testing.T) {
 	for blocks, want := range map[string]string{
 		`{}`:                                "invalid_blocks_format",
-		`[{"type":"table-ish"}]`:            "unsupported type",
-		`[{"type":"divider","colour":"a"}]`: "additional property: colour",
-		`[{"type":"section"}]`:              "needs text or fields",
-		`[{"type":"header"}]`:               "missing required field: text",
-		`[{"type":"markdown","text":"a"}]`:  "unsupported type",
-		`[{"type":"section","text":{"type":"mrkdwn","text":""}}]`:               "/blocks/0/text/text",
+		`[{"type":"table-ish"}]`:            "properties/type",
+		`[{"type":"divider","colour":"a"}]`: "colour",
+		`[{"type":"section"}]`:              `missing properties: ["fields"]`,
+		`[{"type":"header"}]`:               `missing properties: ["text"]`,
+		`[{"type":"markdown","text":"a"}]`:  "properties/type",
+		`[{"type":"section","text":{"type":"mrkdwn","text":""}}]`:               "minLength",
 		`[{"type":"divider","block_id":"a"},{"type":"divider","block_id":"a"}]`: "already exists",
 
 		input + `{"type":"number_input"}}]`:                                                                                 "is_decimal_allowed",
@@ -117,7 +117,7 @@ func TestEventsGoOutSignedAndRetriesAreMarked(t *testing.T) {
 func TestAClickNeedsAPromptOK(t *testing.T) {
 	release := make(chan struct{})
 	app := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/late" {
+		if strings.HasPrefix(r.URL.Path, "/late") {
 			<-release
 		}
 		w.WriteHeader(http.StatusAccepted)
@@ -131,8 +131,8 @@ func TestAClickNeedsAPromptOK(t *testing.T) {
 	message := fake.AddMessage(fakeslack.Message{
 		Channel: "C1", Blocks: []byte(`[{"type":"actions","elements":[{"type":"button","action_id":"go","text":` + plain + `}]}]`),
 	})
-	for path, want := range map[string]string{"/late": "within 3s", "/": "202"} {
-		fake.SetInteractionsURL(app.URL + path)
+	for path, want := range map[string]string{"/late": "within 3s", "": "202"} {
+		fake.Connect(app.URL + path)
 		if err := fake.Click("U1", message, "go"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v", path, err)
 		}

@@ -14,19 +14,7 @@ func (e FieldErrors) Error() string {
 	return fmt.Sprint("the app refused the modal: ", map[string]string(e))
 }
 
-type wireView struct {
-	ID              string          `json:"id"`
-	Type            string          `json:"type"`
-	CallbackID      string          `json:"callback_id"`
-	PrivateMetadata string          `json:"private_metadata"`
-	Blocks          json.RawMessage `json:"blocks"`
-	State           struct {
-		Values map[string]map[string]inputState `json:"values"`
-	} `json:"state"`
-}
-
-func (v View) wire() wireView {
-	wire := wireView{ID: v.ID, Type: v.kind, CallbackID: v.CallbackID, PrivateMetadata: v.PrivateMetadata, Blocks: v.Blocks}
+func (v View) wire() payload {
 	values := map[string]map[string]inputState{}
 	for _, f := range v.fields() {
 		if values[f.block] == nil {
@@ -34,8 +22,9 @@ func (v View) wire() wireView {
 		}
 		values[f.block][f.action] = f.state(v.answers[f.fieldID])
 	}
-	wire.State.Values = values
-	return wire
+	return payload{
+		"id": v.ID, "type": v.kind, "callback_id": v.CallbackID, "private_metadata": v.PrivateMetadata, "blocks": v.Blocks, "state": payload{"values": values},
+	}
 }
 
 // modalOf finds the present state of a modal that a person has open.
@@ -90,14 +79,7 @@ func (s *Server) Select(user string, view View, actionID, value string) (err err
 	if err != nil || !chosen.dispatches {
 		return err
 	}
-	_, err = s.act(user, func() (interaction, error) {
-		in, err := view.context(s, user)
-		in.Actions = []action{{
-			Type: "static_select", ActionID: actionID, BlockID: chosen.block, SelectedOption: chosen.option(value), ActionTS: s.newTS(),
-		}}
-		return in, err
-	})
-	return err
+	return s.use(user, view, payload{"type": "static_select", "action_id": actionID, "block_id": chosen.block, "selected_option": chosen.option(value)})
 }
 
 // Submit fills in a modal, as it stands now, and sends it. Other fields keep what they hold. The modal
@@ -106,13 +88,13 @@ func (s *Server) Submit(user string, view View, inputs map[string]string) error 
 	if err := s.Fill(user, view, inputs); err != nil {
 		return err
 	}
-	body, err := s.act(user, func() (interaction, error) {
+	body, err := s.act(user, func() (payload, error) {
 		open, err := s.modalOf(user, view)
 		if err != nil {
-			return interaction{}, err
+			return nil, err
 		}
 		view = *open
-		return interaction{Type: "view_submission", View: view.wire()}, view.complete()
+		return payload{"type": "view_submission", "view": view.wire()}, view.complete()
 	})
 	if err != nil {
 		return err

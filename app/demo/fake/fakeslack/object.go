@@ -1,9 +1,27 @@
 package fakeslack
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"maps"
+)
 
 // object is a JSON object of Block Kit. Reading what it lacks gives a zero value.
 type object map[string]json.RawMessage
+
+// payload is a JSON object that the stand-in sends. One that a method answers with gets "ok" added.
+type payload map[string]any
+
+// with adds fields.
+func (p payload) with(more payload) payload {
+	maps.Copy(p, more)
+	return p
+}
+
+// trimmed takes out the empty texts, which Slack does not send.
+func (p payload) trimmed() payload {
+	maps.DeleteFunc(p, func(_ string, value any) bool { return value == "" })
+	return p
+}
 
 func decoded[T any](raw json.RawMessage) (value T) {
 	_ = json.Unmarshal(raw, &value)

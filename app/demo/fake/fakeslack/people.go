@@ -8,58 +8,18 @@ import (
 	"pilotfish/app/clients/slack"
 )
 
-type interaction struct {
-	Type        string    `json:"type"`
-	AppID       string    `json:"api_app_id"`
-	TriggerID   string    `json:"trigger_id"`
-	ResponseURL string    `json:"response_url,omitempty"`
-	CallbackID  string    `json:"callback_id,omitempty"`
-	ActionTS    string    `json:"action_ts,omitempty"`
-	Team        reference `json:"team"`
-	User        struct {
-		ID       string `json:"id"`
-		Username string `json:"username"`
-		TeamID   string `json:"team_id"`
-	} `json:"user"`
-	Container container   `json:"container,omitzero"`
-	Channel   reference   `json:"channel,omitzero"`
-	Message   wireMessage `json:"message,omitzero"`
-	Actions   []action    `json:"actions,omitempty"`
-	View      wireView    `json:"view,omitzero"`
-}
-
-type container struct {
-	Type      string `json:"type"`
-	ChannelID string `json:"channel_id,omitempty"`
-	MessageTS string `json:"message_ts,omitempty"`
-	ThreadTS  string `json:"thread_ts,omitempty"`
-	Ephemeral bool   `json:"is_ephemeral,omitempty"`
-	ViewID    string `json:"view_id,omitempty"`
-}
-
-type action struct {
-	Type           string `json:"type"`
-	ActionID       string `json:"action_id"`
-	BlockID        string `json:"block_id"`
-	Value          string `json:"value,omitempty"`
-	SelectedOption object `json:"selected_option,omitempty"`
-	ActionTS       string `json:"action_ts"`
-}
-
 // Clickable is a Message or a View.
 type Clickable interface {
 	Buttons() []Button
 	// context starts the payload of an action by the user, who must be able to see it.
-	context(s *Server, user string) (interaction, error)
+	context(s *Server, user string) (payload, error)
 }
 
-func (m Message) context(s *Server, user string) (interaction, error) {
-	in := interaction{
-		Type: "block_actions", Channel: reference{m.Channel},
-		Container: container{Type: "message", ChannelID: m.Channel, MessageTS: m.TS, ThreadTS: m.ThreadTS, Ephemeral: m.Ephemeral},
-	}
+func (m Message) context(s *Server, user string) (payload, error) {
+	container := payload{"type": "message", "channel_id": m.Channel, "message_ts": m.TS, "thread_ts": m.ThreadTS, "is_ephemeral": m.Ephemeral}
+	in := payload{"type": "block_actions", "channel": payload{"id": m.Channel}, "container": container.trimmed()}
 	if !m.Ephemeral {
-		in.Message = s.wire(m, true)
+		in["message"] = s.wire(m, true)
 	} else if m.To != user {
 		return in, fmt.Errorf("only %s sees the message", m.To)
 	}
@@ -67,17 +27,17 @@ func (m Message) context(s *Server, user string) (interaction, error) {
 	return in, err
 }
 
-func (v View) context(s *Server, user string) (interaction, error) {
+func (v View) context(s *Server, user string) (payload, error) {
 	if v.kind == "modal" {
 		open, err := s.modalOf(user, v)
 		if err != nil {
-			return interaction{}, err
+			return nil, err
 		}
 		v = *open
 	} else if v.User != user {
-		return interaction{}, fmt.Errorf("that is not the Home tab of %s", user)
+		return nil, fmt.Errorf("that is not the Home tab of %s", user)
 	}
-	return interaction{Type: "block_actions", Container: container{Type: "view", ViewID: v.ID}, View: v.wire()}, nil
+	return payload{"type": "block_actions", "container": payload{"type": "view", "view_id": v.ID}, "view": v.wire()}, nil
 }
 
 func (s *Server) active(id string) (User, error) {
@@ -123,10 +83,14 @@ func (s *Server) Click(user string, on Clickable, actionID string) error {
 		return fmt.Errorf("there is no button %q, only %v", actionID, buttons)
 	}
 	button := buttons[i]
-	_, err := s.act(user, func() (interaction, error) {
+	return s.use(user, on, payload{"type": "button", "action_id": button.ActionID, "block_id": button.BlockID, "value": button.Value})
+}
+
+// use sends a person's action on one element.
+func (s *Server) use(user string, on Clickable, action payload) error {
+	_, err := s.act(user, func() (payload, error) {
 		in, err := on.context(s, user)
-		in.Actions = []action{{Type: "button", ActionID: button.ActionID, BlockID: button.BlockID, Value: button.Value, ActionTS: s.newTS()}}
-		return in, err
+		return payload{"actions": []payload{action.trimmed().with(payload{"action_ts": s.newTS()})}}.with(in), err
 	})
 	return err
 }
@@ -136,10 +100,9 @@ func (s *Server) Shortcut(user string, message Message, callbackID string) error
 	if callbackID != slack.MakeTask || message.Ephemeral {
 		return fmt.Errorf("the message has no shortcut %q", callbackID)
 	}
-	_, err := s.act(user, func() (interaction, error) {
-		return interaction{
-			Type: "message_action", CallbackID: callbackID, ActionTS: s.newTS(),
-			Channel: reference{message.Channel}, Message: s.wire(message, true),
+	_, err := s.act(user, func() (payload, error) {
+		return payload{
+			"type": "message_action", "callback_id": callbackID, "action_ts": s.newTS(), "channel": payload{"id": message.Channel}, "message": s.wire(message, true),
 		}, s.mayCommand(user, message.Channel)
 	})
 	return err
@@ -163,19 +126,21 @@ func (s *Server) Command(user, channel, text string) (err error) {
 }
 
 // act sends the interaction that build makes under the lock, and returns the app's answer.
-func (s *Server) act(userID string, build func() (interaction, error)) (answer json.RawMessage, err error) {
-	var in interaction
+func (s *Server) act(userID string, build func() (payload, error)) (answer json.RawMessage, err error) {
+	var in payload
 	s.locked(func() {
 		var user User
 		if user, err = s.active(userID); err != nil {
 			return
 		}
-		in, err = build()
+		if in, err = build(); err != nil {
+			return
+		}
 		// The top-level team is the app's workspace, whoever acts.
-		in.AppID, in.Team.ID, in.TriggerID = AppID, TeamID, s.newTrigger(userID)
-		in.User.ID, in.User.Username, in.User.TeamID = user.ID, user.Name, user.TeamID
-		if in.Channel.ID != "" {
-			in.ResponseURL = s.newResponseURL(userID, in.Channel.ID)
+		in["api_app_id"], in["team"], in["trigger_id"] = AppID, payload{"id": TeamID}, s.newTrigger(userID)
+		in["user"] = payload{"id": user.ID, "username": user.Name, "team_id": user.TeamID}
+		if channel, ok := in["channel"].(payload); ok {
+			in["response_url"] = s.newResponseURL(userID, fmt.Sprint(channel["id"]))
 		}
 	})
 	if err != nil {

@@ -1,6 +1,7 @@
 package fakeslack
 
 import (
+	"errors"
 	"net/http"
 	"net/url"
 	"time"
@@ -26,28 +27,34 @@ func (s *Server) newResponseURL(user, channel string) string {
 func (s *Server) serveResponse(w http.ResponseWriter, r *http.Request) {
 	args, err := readArgs(r)
 	if err != nil {
-		answer(w, reply{status: http.StatusBadRequest}, err)
+		answer(w, nil, withStatus(http.StatusBadRequest, err))
 		return
 	}
-	s.attempt(w, Call{"response_url", args}, func() (reply, error) { return s.respond(s.responses[r.PathValue("id")], args) })
+	s.attempt(w, Call{"response_url", args}, func() (payload, error) { return nil, s.respond(s.responses[r.PathValue("id")], args) })
 }
 
 // respond needs no scope, and no membership of the channel.
-func (s *Server) respond(to *responseURL, args url.Values) (reply, error) {
-	gone, bad := reply{status: http.StatusNotFound}, reply{status: http.StatusBadRequest}
+func (s *Server) respond(to *responseURL, args url.Values) error {
 	switch {
 	case to == nil || s.now().Sub(to.issued) > responseLife:
-		return gone, refuse("expired_url")
+		return &Error{Code: "expired_url", status: http.StatusNotFound}
 	case to.uses == maxResponses:
-		return gone, refuse("used_url")
+		return &Error{Code: "used_url", status: http.StatusNotFound}
 	case args.Get("response_type") != "ephemeral" || args.Get("replace_original") != "false":
-		return bad, &Error{Code: "invalid_arguments", Detail: "the stand-in takes only ephemeral responses that replace nothing"}
+		return &Error{Code: "invalid_arguments", Detail: "the stand-in takes only ephemeral responses that replace nothing", status: http.StatusBadRequest}
 	}
 	m, err := Message{Channel: to.channel, User: BotUserID, BotID: BotID, To: to.user, Ephemeral: true}.withContent(args, maxPostText)
 	if err != nil {
-		return bad, err
+		return withStatus(http.StatusBadRequest, err)
 	}
 	to.uses++
 	s.store(&s.ephemerals, m)
-	return reply{}, nil
+	return nil
+}
+
+func withStatus(status int, err error) error {
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		refusal.status = status
+	}
+	return err
 }

@@ -130,9 +130,6 @@ func (s *Server) AddUser(user User) {
 // AddChannel adds a channel, or replaces the one with that ID.
 func (s *Server) AddChannel(channel Channel) { s.locked(func() { s.channels[channel.ID] = channel }) }
 
-// SetInteractionsURL says where clicks, shortcuts and submissions are sent.
-func (s *Server) SetInteractionsURL(url string) { s.locked(func() { s.urls[interactive] = url }) }
-
 // Connect sends interactions, events and commands to the manifest's paths under baseURL.
 func (s *Server) Connect(baseURL string) {
 	s.locked(func() {

@@ -55,10 +55,10 @@ func (s *Server) Disconnect() {
 	}
 }
 
-func (s *Server) openConnection(url.Values) (reply, error) {
+func (s *Server) openConnection(url.Values) (payload, error) {
 	ticket := s.newID("ticket.")
 	s.tickets[ticket] = true
-	return reply{URL: "ws" + strings.TrimPrefix(s.http.URL, "http") + "/link/" + ticket}, nil
+	return payload{"url": "ws" + strings.TrimPrefix(s.http.URL, "http") + "/link/" + ticket}, nil
 }
 
 func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
@@ -133,8 +133,8 @@ func (k *socket) exchange(e envelope) ([]byte, error) {
 		return nil, err
 	}
 	select {
-	case payload := <-ack:
-		return payload, nil
+	case body := <-ack:
+		return body, nil
 	case <-time.After(patience):
 		return nil, fmt.Errorf("the app did not acknowledge within %s", patience)
 	case <-k.closed:

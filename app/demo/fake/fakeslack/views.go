@@ -39,25 +39,25 @@ func (s *Server) newTrigger(user string) string {
 	return id
 }
 
-func (s *Server) openView(args url.Values) (reply, error) {
+func (s *Server) openView(args url.Values) (payload, error) {
 	raw := json.RawMessage(args.Get("view"))
 	if err := ValidateView(raw); err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	t := s.triggers[args.Get("trigger_id")]
 	switch {
 	case t == nil:
-		return reply{}, refuse("invalid_trigger_id")
+		return nil, refuse("invalid_trigger_id")
 	case t.used:
-		return reply{}, refuse("exchanged_trigger_id")
+		return nil, refuse("exchanged_trigger_id")
 	case s.now().Sub(t.issued) > patience:
-		return reply{}, refuse("expired_trigger_id")
+		return nil, refuse("expired_trigger_id")
 	}
 	t.used = true
 	view := View{ID: s.newID("V"), User: t.user}.showing(raw)
 	s.views = append(s.views, view)
 	s.notify()
-	return reply{View: &reference{view.ID}}, nil
+	return payload{"view": payload{"id": view.ID}}, nil
 }
 
 // showing replaces a view's content. Answers stay in the fields that keep their IDs.
@@ -85,35 +85,32 @@ func (s *Server) modal(id string) *View {
 	return nil
 }
 
-func (s *Server) updateView(args url.Values) (reply, error) {
+func (s *Server) updateView(args url.Values) (payload, error) {
 	raw := json.RawMessage(args.Get("view"))
 	if err := ValidateView(raw); err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	view := s.modal(args.Get("view_id"))
 	if view == nil {
-		return reply{}, refuse("not_found")
+		return nil, refuse("not_found")
 	}
 	*view = view.showing(raw)
 	s.notify()
-	return reply{View: &reference{view.ID}}, nil
+	return payload{"view": payload{"id": view.ID}}, nil
 }
 
-func (s *Server) publishHome(args url.Values) (reply, error) {
+func (s *Server) publishHome(args url.Values) (payload, error) {
 	raw, user := json.RawMessage(args.Get("view")), args.Get("user_id")
-	if len(raw) > maxViewBytes {
-		return reply{}, refuse("view_too_large")
-	}
-	if err := invalid("invalid_arguments", homeRule("/view", raw)); err != nil {
-		return reply{}, err
+	if err := validateView("home_view", raw); err != nil {
+		return nil, err
 	}
 	if s.users[user].TeamID != TeamID {
-		return reply{}, &Error{Code: "invalid_arguments", Detail: "user_id is not a member of the workspace"}
+		return nil, &Error{Code: "invalid_arguments", Detail: "user_id is not a member of the workspace"}
 	}
 	home := View{ID: "VH" + user, User: user}.showing(raw)
 	s.homes[user] = home
 	s.notify()
-	return reply{View: &reference{home.ID}}, nil
+	return payload{"view": payload{"id": home.ID}}, nil
 }
 
 // Home is what a person's Home tab shows. It is the zero View until the app publishes one.
