@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strconv"
@@ -88,7 +89,7 @@ func bearer(c *gin.Context) string {
 	return strings.TrimPrefix(c.GetHeader("Authorization"), "Bearer ")
 }
 
-// fromRunner reads no body before it knows the Computer, and that it holds the lease.
+// fromRunner reads no body before it knows the Computer, and that the lease is its own.
 func fromRunner[In, Out any](h *Handlers, limit int64, call func(context.Context, caller, In) (Out, error)) gin.HandlerFunc {
 	return func(c *gin.Context) {
 		from, err := h.identify(c)
@@ -112,7 +113,7 @@ func (h *Handlers) identify(c *gin.Context) (from caller, err error) {
 	// What is not a number names no lease.
 	from.lease.RunID, _ = strconv.ParseInt(c.Param("run"), 10, 64)
 	from.lease.Attempt, _ = strconv.Atoi(c.Param("attempt"))
-	return from, h.Runners.Holds(ctx, from.computer, from.lease)
+	return from, h.Runners.CheckLease(ctx, from.computer, from.lease)
 }
 
 // readCall is readBody for a known Computer, whose bundle needs more time and room than strangers get.
@@ -155,6 +156,7 @@ func (h *Handlers) answerRunner(c *gin.Context, reply any, err error) {
 	case c.Request.Context().Err() != nil:
 		c.Status(http.StatusServiceUnavailable)
 	default:
-		h.unavailable(c, err)
+		// The path names the call, and the Run if there is one.
+		h.unavailable(c, fmt.Errorf("answering a runner's call to %.200q: %w", c.Request.URL.Path, err))
 	}
 }

@@ -63,9 +63,9 @@ func newAttempt(r *Runner, assignment *protocol.Assignment) *attempt {
 }
 
 func (a *attempt) run(ctx context.Context) {
-	// held lasts until the server says that the lease is gone, and so outlives ctx. working ends when the agent must stop.
-	held, lose := context.WithCancelCause(context.WithoutCancel(ctx))
-	working, stop := context.WithCancelCause(held)
+	// leased lasts until the server says that the lease is gone, and so outlives ctx. working ends when the agent must stop.
+	leased, lose := context.WithCancelCause(context.WithoutCancel(ctx))
+	working, stop := context.WithCancelCause(leased)
 	a.lose = lose
 	var background sync.WaitGroup
 	defer a.removeFolder()
@@ -73,11 +73,11 @@ func (a *attempt) run(ctx context.Context) {
 	defer lose(nil)
 	defer context.AfterFunc(ctx, func() {
 		stop(errInterrupted)
-		pause(held, shutdownWithin)
+		pause(leased, shutdownWithin)
 		lose(errInterrupted)
 	})()
-	background.Go(func() { a.keepLease(held, stop) })
-	sending, stopSending := context.WithCancel(held)
+	background.Go(func() { a.keepLease(leased, stop) })
+	sending, stopSending := context.WithCancel(leased)
 	defer stopSending()
 	sent := make(chan struct{})
 	go func() {
@@ -86,7 +86,7 @@ func (a *attempt) run(ctx context.Context) {
 	}()
 
 	a.log.Info("Run started", "runtime", a.Runtime.Name, "repository", a.Checkout.Repository.Name)
-	result := a.work(held, working)
+	result := a.work(leased, working)
 	a.trace.close()
 	a.awaitTrace(sent, stopSending)
 
@@ -98,7 +98,7 @@ func (a *attempt) run(ctx context.Context) {
 	case errors.Is(cause, errLeaseExpired) && result.Outcome != protocol.Completed:
 		result.Outcome, result.Failure = protocol.Lapsed, ""
 	}
-	a.finish(held, result)
+	a.finish(leased, result)
 }
 
 // awaitTrace gives the Trace up if a server that takes heartbeats refuses it for long. One that is away gets as long as Finish gives it.
@@ -117,13 +117,13 @@ func (a *attempt) awaitTrace(sent <-chan struct{}, giveUp func()) {
 	}
 }
 
-func (a *attempt) finish(held context.Context, result protocol.Result) {
+func (a *attempt) finish(leased context.Context, result protocol.Result) {
 	redactor := a.redactor.Load()
 	result.Failure, result.Answer = clean(redactor, result.Failure, maxField), clean(redactor, result.Answer, maxAnswer)
 	for i, name := range result.Conflicts {
 		result.Conflicts[i] = clean(redactor, name, maxField)
 	}
-	ctx, cancel := context.WithTimeout(held, a.LeaseFor+finishWithin)
+	ctx, cancel := context.WithTimeout(leased, a.LeaseFor+finishWithin)
 	defer cancel()
 	a.finishing.Store(true)
 	err := a.retry(ctx, "Finish", func() error { return a.runner.server.Finish(ctx, a.Lease, result) })
@@ -136,14 +136,14 @@ func (a *attempt) finish(held context.Context, result protocol.Result) {
 
 // keepLease sends heartbeats. It stops the agent no later than the server would give the Run to another runner.
 // The work so far is still offered: if it was the server that was away, nobody else has the Run.
-func (a *attempt) keepLease(held context.Context, stop context.CancelCauseFunc) {
+func (a *attempt) keepLease(leased context.Context, stop context.CancelCauseFunc) {
 	expiry := time.AfterFunc(a.LeaseFor, func() { stop(errLeaseExpired) })
 	defer expiry.Stop()
-	for next := time.Now(); pause(held, time.Until(next)); {
+	for next := time.Now(); pause(leased, time.Until(next)); {
 		sent := time.Now()
 		next = sent.Add(heartbeatEvery)
 		// One call that hangs must leave time for another.
-		ctx, cancel := context.WithTimeout(held, min(a.LeaseFor/3, heartbeatWithin))
+		ctx, cancel := context.WithTimeout(leased, min(a.LeaseFor/3, heartbeatWithin))
 		pulse, err := a.runner.server.Heartbeat(ctx, a.Lease)
 		cancel()
 		switch {
@@ -157,7 +157,7 @@ func (a *attempt) keepLease(held context.Context, stop context.CancelCauseFunc) 
 			if !a.finishing.Load() {
 				a.lose(err)
 			}
-		case held.Err() == nil:
+		case leased.Err() == nil:
 			a.missedBeats.Add(1)
 			a.warn("a heartbeat failed", err)
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"time"
 
 	"pilotfish/agents"
 	"pilotfish/agents/trace"
@@ -38,7 +37,6 @@ func (j *job) runCommand(ctx context.Context, at site, command string, setup boo
 	var output tailBuffer
 	masked := redactor.Writer(&output)
 	process.Program, process.Args, process.Stdout, process.Stderr = shell, []string{"-c", command}, masked, masked
-	started := time.Now()
 	done := j.timed(fmt.Errorf("the %s command `%s` was stopped at the Run's timeout of %s. Raise the Agent's timeout, or use a quicker command",
 		name, check.Command, j.Timeout))
 	code, err := j.runner.box.Run(ctx, process)
@@ -51,7 +49,7 @@ func (j *job) runCommand(ctx context.Context, at site, command string, setup boo
 		err = fmt.Errorf("the %s command `%s` cannot start: %w", name, check.Command, err)
 	}
 	text := clean(redactor, string(output), math.MaxInt)
-	check.ExitCode, check.Duration, check.Tail = code, time.Since(started), tail(text, maxTail)
+	check.ExitCode, check.Tail = code, tail(text, maxTail)
 	if code != 0 {
 		text += fmt.Sprintf("\nExit code %d", code)
 	}

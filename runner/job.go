@@ -16,8 +16,8 @@ import (
 // job is what lasts from an attempt's first command to its last. One gateway serves them all, so its counts and caps do too.
 type job struct {
 	*attempt
-	// held lasts as long as the lease. stop ends the work, with the reason.
-	held    context.Context
+	// leased lasts as long as the lease. stop ends the work, with the reason.
+	leased  context.Context
 	stop    context.CancelCauseFunc
 	program string
 	space   *workspace.Workspace
@@ -30,7 +30,7 @@ type job struct {
 	context string
 	// mcp is each server's state, as the gateway found it.
 	mcp []trace.MCPServer
-	// ignored holds the variables that the Trace has warned of.
+	// ignored lists the variables that the Trace has warned of.
 	ignored map[string]bool
 	// warnings counts those of the Workspace that the Trace has.
 	warnings int

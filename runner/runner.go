@@ -57,7 +57,7 @@ type Runner struct {
 	spares   *spares
 
 	mu       sync.Mutex
-	holds    map[protocol.Lease]bool
+	leases   map[protocol.Lease]bool
 	versions map[string]version
 
 	draining context.Context
@@ -71,7 +71,7 @@ func New(server protocol.Server, options Options) *Runner {
 		options.Slots = 1
 	}
 	options.Log = cmp.Or(options.Log, slog.Default())
-	r := &Runner{server: server, options: options, holds: map[protocol.Lease]bool{}, versions: map[string]version{}}
+	r := &Runner{server: server, options: options, leases: map[protocol.Lease]bool{}, versions: map[string]version{}}
 	r.draining, r.drain = context.WithCancel(context.Background())
 	return r
 }
@@ -128,7 +128,7 @@ func (r *Runner) Run(ctx context.Context) (err error) {
 				}
 				newAttempt(r, assignment).run(ctx)
 				r.mu.Lock()
-				delete(r.holds, assignment.Lease)
+				delete(r.leases, assignment.Lease)
 				r.mu.Unlock()
 				if r.options.Once {
 					return
@@ -149,12 +149,12 @@ func (r *Runner) claim(ctx context.Context) *protocol.Assignment {
 			continue
 		}
 		r.mu.Lock()
-		computer.Holds = slices.Collect(maps.Keys(r.holds))
+		computer.Leases = slices.Collect(maps.Keys(r.leases))
 		r.mu.Unlock()
 		assignment, err := r.poll(ctx, computer)
 		if assignment != nil {
 			r.mu.Lock()
-			r.holds[assignment.Lease] = true
+			r.leases[assignment.Lease] = true
 			r.mu.Unlock()
 			return assignment
 		}

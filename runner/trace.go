@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"pilotfish/agents/trace"
 )
 
@@ -25,14 +27,14 @@ var errTraceFull = fmt.Errorf("the agent was stopped because its Trace reached t
 
 // traceBuffer numbers events, and keeps each until the server has it.
 type traceBuffer struct {
-	mu     sync.Mutex
-	queue  []sizedEvent
-	bytes  int
-	count  int
+	// room is what is left of maxBuffered.
+	room   *semaphore.Weighted
 	added  chan struct{}
-	freed  chan struct{}
 	closed chan struct{}
 
+	mu    sync.Mutex
+	queue []sizedEvent
+	count int
 	// total counts the bytes of every event, sent or not.
 	total int
 	// overflow is called once, when the Trace reaches its limit. It is set before the first add.
@@ -42,40 +44,26 @@ type traceBuffer struct {
 
 type sizedEvent struct {
 	trace.Event
-	size int
+	// room is what the event took of the buffer's.
+	size, room int
 }
 
 func newTraceBuffer() *traceBuffer {
-	return &traceBuffer{added: make(chan struct{}, 1), freed: make(chan struct{}, 1), closed: make(chan struct{})}
-}
-
-func notify(signal chan struct{}) {
-	select {
-	case signal <- struct{}{}:
-	default:
-	}
+	return &traceBuffer{room: semaphore.NewWeighted(maxBuffered), added: make(chan struct{}, 1), closed: make(chan struct{})}
 }
 
 // add blocks while the buffer is full, which in turn blocks the CLI's output, so no event is lost.
 // Once ctx ends the CLI is being killed, and its last lines need not wait.
+// A Trace that is at its limit ends with a warning, and all that comes after is dropped.
 func (b *traceBuffer) add(ctx context.Context, event trace.Event, size int) {
-	b.enqueue(event, size)
-	notify(b.added)
-	for b.full() && ctx.Err() == nil {
-		select {
-		case <-b.freed:
-		case <-ctx.Done():
-		}
+	room := min(size, maxBuffered)
+	if b.room.Acquire(ctx, int64(room)) != nil {
+		room = 0
 	}
-	// Another caller may be waiting too.
-	notify(b.freed)
-}
-
-// enqueue ends a Trace that is at its limit with a warning, and drops all that comes after.
-func (b *traceBuffer) enqueue(event trace.Event, size int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.overflowed {
+		b.room.Release(int64(room))
 		return
 	}
 	if b.overflowed = b.count == maxEvents || b.total+size > maxTraceMB<<20; b.overflowed {
@@ -83,16 +71,13 @@ func (b *traceBuffer) enqueue(event trace.Event, size int) {
 		b.overflow()
 	}
 	b.count++
-	event.Seq, event.At = b.count, time.Now().UTC()
-	b.queue = append(b.queue, sizedEvent{event, size})
-	b.bytes += size
 	b.total += size
-}
-
-func (b *traceBuffer) full() bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.bytes > maxBuffered
+	event.Seq, event.At = b.count, time.Now().UTC()
+	b.queue = append(b.queue, sizedEvent{event, size, room})
+	select {
+	case b.added <- struct{}{}:
+	default:
+	}
 }
 
 // close follows the last add.
@@ -129,9 +114,8 @@ func (b *traceBuffer) next() (batch []trace.Event, more bool) {
 	for size := 0; len(b.queue) > 0 && size < maxBatch; b.queue = b.queue[1:] {
 		batch = append(batch, b.queue[0].Event)
 		size += b.queue[0].size
-		b.bytes -= b.queue[0].size
+		b.room.Release(int64(b.queue[0].room))
 		b.queue[0] = sizedEvent{}
 	}
-	notify(b.freed)
 	return batch, len(b.queue) > 0
 }

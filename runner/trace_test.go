@@ -33,8 +33,8 @@ func TestFullBufferWaitsAndLosesNothing(t *testing.T) {
 			}
 		}()
 		synctest.Wait()
-		if buffer.bytes > maxBuffered+size {
-			t.Errorf("%d bytes are buffered", buffer.bytes)
+		if buffered := len(buffer.queue) * size; buffered > maxBuffered {
+			t.Errorf("%d bytes are buffered", buffered)
 		}
 		buffer.drain(t.Context(), func(batch []trace.Event) error {
 			if batch[0].Seq != received+1 || len(batch)*size > maxBatch {

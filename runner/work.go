@@ -26,12 +26,12 @@ const (
 var runtimes = map[string]agents.Runtime{"claude": claude.Runtime{}, "codex": codex.Runtime{}}
 
 // work goes from the checkout to the Change. Its Result is not yet redacted.
-// The agent stops with ctx, and saving what it did stops only with held.
-func (a *attempt) work(held, ctx context.Context) protocol.Result {
+// The agent stops with ctx, and saving what it did stops only with leased.
+func (a *attempt) work(leased, ctx context.Context) protocol.Result {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	a.trace.overflow = func() { stop(errTraceFull) }
-	j := &job{attempt: a, held: held, stop: stop, ignored: map[string]bool{}}
+	j := &job{attempt: a, leased: leased, stop: stop, ignored: map[string]bool{}}
 	err := j.carryOut(ctx)
 	j.close()
 	j.result.Outcome = protocol.Completed
@@ -95,7 +95,7 @@ func (j *job) save(ctx context.Context, failure error) error {
 	if j.ReadOnly || errors.Is(context.Cause(ctx), errCanceled) {
 		return failure
 	}
-	saving, cancel := context.WithTimeout(j.held, changeWithin)
+	saving, cancel := context.WithTimeout(j.leased, changeWithin)
 	defer cancel()
 	err := j.collect(saving)
 	// The worktree has the only copy, so a full disk is waited out. One that was full a moment ago gets a second try too.

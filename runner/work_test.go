@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -32,8 +33,11 @@ func TestEndlessOutputStopsTheRunAndKeepsItsWork(t *testing.T) {
 func TestTraceEndsAtItsSizeLimit(t *testing.T) {
 	buffer, overflows := newTraceBuffer(), 0
 	buffer.overflow = func() { overflows++ }
+	// Nothing drains the buffer, so nothing may wait for room.
+	ended, end := context.WithCancel(t.Context())
+	end()
 	for range 2 * maxTraceMB {
-		buffer.enqueue(trace.Event{Kind: trace.KindText}, 1<<20)
+		buffer.add(ended, trace.Event{Kind: trace.KindText}, 1<<20)
 	}
 	if overflows != 1 || len(buffer.queue) != maxTraceMB+1 || buffer.queue[maxTraceMB].Kind != trace.KindWarning {
 		t.Errorf("%d overflows, and %d events", overflows, len(buffer.queue))

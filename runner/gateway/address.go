@@ -41,9 +41,9 @@ func destination(address netip.Addr) netip.Addr {
 // Reachable reports whether an address is public, or within one of the allowed ranges.
 func Reachable(address netip.Addr, allowed []netip.Prefix) bool {
 	address = destination(address)
-	holds := func(prefix netip.Prefix) bool { return prefix.Contains(address) }
-	if slices.ContainsFunc(allowed, holds) {
+	contains := func(prefix netip.Prefix) bool { return prefix.Contains(address) }
+	if slices.ContainsFunc(allowed, contains) {
 		return true
 	}
-	return (address.Is4() || holds(globalUnicast)) && !slices.ContainsFunc(notPublic, holds)
+	return (address.Is4() || contains(globalUnicast)) && !slices.ContainsFunc(notPublic, contains)
 }

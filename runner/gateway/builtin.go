@@ -31,7 +31,7 @@ func (g *Gateway) ServeTools(tools []protocol.Tool, call func(name string, argum
 				return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Text}}, IsError: result.Failed}, nil
 			})
 	}
-	g.HandleMCP(ToolServer, mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
+	g.mcp.Store(ToolServer, mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
 		&mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true}))
 	return nil
 }

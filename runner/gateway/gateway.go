@@ -1,4 +1,4 @@
-// Package gateway is a Run's only way out of its sandbox. It holds the keys that the agent must not see.
+// Package gateway is a Run's only way out of its sandbox. It has the keys that the agent must not see.
 package gateway
 
 import (
@@ -16,12 +16,11 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"golang.org/x/net/netutil"
 
 	"pilotfish/agents/trace"
 	"pilotfish/runner/protocol"
@@ -80,12 +79,11 @@ type Gateway struct {
 	names      []trueName
 	secure     *tls.Config
 	// mcp has an http.Handler for each server's name.
-	mcp sync.Map
-	// trafficAt counts from began, so that a change of the clock does not move it.
-	began     time.Time
-	trafficAt atomic.Int64
+	mcp       sync.Map
+	trafficAt atomic.Pointer[time.Time]
+	limited   atomic.Pointer[Limited]
 
-	// working is held for reading by every call under way.
+	// working is locked for reading by every call under way.
 	working sync.RWMutex
 	mu      sync.Mutex
 	warned  map[string]bool
@@ -96,9 +94,9 @@ func Start(listener net.Listener, options Options) (*Gateway, error) {
 	options.Seed = cmp.Or(options.Seed, rand.Text())
 	g := &Gateway{
 		Placeholder: "pilotfish-placeholder-" + rand.Text(), secret: derive(options.Seed, "secret"),
-		options: options, out: newEgress(options), warned: map[string]bool{}, began: time.Now(),
-		meter: meter{priced: apis[options.Runtime.Name].priced},
+		options: options, out: newEgress(options), warned: map[string]bool{},
 	}
+	g.trafficAt.Store(new(time.Now()))
 	var err error
 	if options.Runtime != (protocol.Runtime{}) {
 		if g.model, err = newModelRoute(g); err != nil {
@@ -121,7 +119,7 @@ func Start(listener net.Listener, options Options) (*Gateway, error) {
 		ConnContext:       noteOrigin,
 		ErrorLog:          silent,
 	}
-	go func() { _ = g.server.Serve(netutil.LimitListener(watched{listener, g}, maxConnections)) }()
+	go func() { _ = g.server.Serve(g.watch(listener)) }()
 	return g, nil
 }
 
@@ -176,11 +174,19 @@ func same(given, secret string) bool {
 	return subtle.ConstantTimeCompare([]byte(given), []byte(secret)) == 1
 }
 
+func copyHeaders(to, from http.Header, names *regexp.Regexp) {
+	for name, values := range from {
+		if names.MatchString(name) {
+			to[name] = values
+		}
+	}
+}
+
 func bearer(r *http.Request) string {
 	return strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 }
 
-// warn puts a message in the Trace once. It must hold the agent's words whole and unchanged, or they could not be masked.
+// warn puts a message in the Trace once. It must quote the agent's words whole and unchanged, or they could not be masked.
 func (g *Gateway) warn(message string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -25,8 +25,7 @@ type api struct {
 	types []string
 	// stores is set where a response is stored unless the request says otherwise.
 	stores bool
-	// priced is set where listPrices apply.
-	priced bool
+	prices []price
 }
 
 var apis = map[string]api{
@@ -37,7 +36,7 @@ var apis = map[string]api{
 			fallbacks diagnostics compaction`),
 		types: strings.Fields(`text image document base64 content thinking redacted_thinking tool_use tool_result tool_reference
 			tool_addition tool_removal search_result compaction fallback custom auto any none tool`),
-		priced: true,
+		prices: anthropicPrices,
 	},
 	"codex": {
 		paths:      []string{"/responses"},
@@ -54,7 +53,7 @@ var apis = map[string]api{
 }
 
 var (
-	// requestParts and nestedParts hold messages, blocks or tools. A tool's schema and arguments are only text to the provider.
+	// requestParts and nestedParts contain messages, blocks or tools. A tool's schema and arguments are only text to the provider.
 	requestParts = []string{"messages", "system", "input", "instructions", "tools", "tool_choice"}
 	nestedParts  = []string{"content", "output", "source", "tools", "tool"}
 	plainKey     = regexp.MustCompile(`^[a-z0-9_]{1,64}$`)

@@ -19,7 +19,7 @@ const (
 
 var npmPackage = regexp.MustCompile(`^(@[^/]+/)?[^/]+$`)
 
-// rewritePrefix replaces the start of JSON strings, and holds little of the document at a time.
+// rewritePrefix replaces the start of JSON strings, and keeps little of the document at a time.
 func rewritePrefix(w io.Writer, r io.Reader, from, to string) error {
 	reader, prefix := bufio.NewReader(r), []byte(from)
 	for {

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
+	"net/http/httputil"
 	"net/url"
 	"regexp"
 	"strings"
@@ -40,9 +42,6 @@ var (
 func (g *Gateway) MCPURL(name string) string {
 	return g.options.URL + mcpPath + "/" + g.secret + "/" + name
 }
-
-// HandleMCP serves a streamable HTTP handler at the name's MCPURL.
-func (g *Gateway) HandleMCP(name string, handler http.Handler) { g.mcp.Store(name, handler) }
 
 func (g *Gateway) serveMCP(w http.ResponseWriter, r *http.Request, path string) {
 	secret, name, _ := strings.Cut(path, "/")
@@ -88,9 +87,9 @@ func (g *Gateway) connectMCP(ctx context.Context, server protocol.MCPServer) err
 		return err
 	}
 	if server.SSE {
-		g.HandleMCP(server.Name, &sseBridge{ctx: g.ctx, upstream: upstream, sessions: map[string]*sseSession{}})
+		g.mcp.Store(server.Name, &sseBridge{ctx: g.ctx, upstream: upstream, sessions: map[string]*sseSession{}})
 	} else {
-		g.HandleMCP(server.Name, upstream)
+		g.mcp.Store(server.Name, upstream)
 	}
 	return nil
 }
@@ -100,7 +99,7 @@ type mcpUpstream struct {
 	address *url.URL
 	token   string
 	next    http.RoundTripper
-	// failed is told why a request failed, without the URL that net/http adds, which may hold a key.
+	// failed is told why a request failed, without its URL.
 	failed func(error)
 }
 
@@ -111,7 +110,7 @@ func (u mcpUpstream) RoundTrip(r *http.Request) (reply *http.Response, err error
 			u.failed(err)
 		}
 	}()
-	if r.URL.Scheme != u.address.Scheme || !strings.EqualFold(hostPort(r.URL), hostPort(u.address)) {
+	if r.URL.Scheme != u.address.Scheme || !sameHost(r.URL, u.address) {
 		return nil, fmt.Errorf("it points to %s://%s, which is not followed: set its url to the final address", r.URL.Scheme, r.URL.Host)
 	}
 	r = r.Clone(r.Context())
@@ -161,6 +160,7 @@ func (u mcpUpstream) handshake(ctx context.Context, sse bool) error {
 	return fmt.Errorf("check its url and transport: %w", withoutURL(err))
 }
 
+// withoutURL drops the address that net/http adds, which may contain a key or be a signed one.
 func withoutURL(err error) error {
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return failed.Err
@@ -174,31 +174,30 @@ func (u mcpUpstream) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusMethodNotAllowed, "MCP has no such method")
 		return
 	}
-	// The body is held so that a redirect within the origin, such as to add a slash, can be followed.
+	// The body is kept so that a redirect within the origin, such as to add a slash, can be followed.
 	body, ok := readMCP(w, r)
 	if !ok {
 		return
 	}
-	request, err := http.NewRequestWithContext(r.Context(), r.Method, u.address.String(), bytes.NewReader(body))
-	if err != nil {
-		refuseMCP(w, err)
-		return
-	}
-	copyMCPHeaders(request.Header, r.Header)
-	reply, err := u.client().Do(request)
-	if err != nil {
-		refuseMCP(w, err)
-		return
-	}
-	defer reply.Body.Close()
-	copyMCPHeaders(w.Header(), reply.Header)
-	w.WriteHeader(reply.StatusCode)
-	_ = http.NewResponseController(w).Flush()
-	if _, err := io.Copy(flushing{w}, reply.Body); err != nil {
-		// A reply that broke off must not look whole.
-		panic(http.ErrAbortHandler)
-	}
+	(&httputil.ReverseProxy{
+		Rewrite: func(p *httputil.ProxyRequest) {
+			// The method and the address are known to be valid.
+			p.Out, _ = http.NewRequestWithContext(r.Context(), r.Method, u.address.String(), bytes.NewReader(body))
+			copyHeaders(p.Out.Header, r.Header, mcpHeader)
+		},
+		ModifyResponse: func(reply *http.Response) error {
+			maps.DeleteFunc(reply.Header, func(name string, _ []string) bool { return !mcpHeader.MatchString(name) })
+			return nil
+		},
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) { refuseMCP(w, err) },
+		Transport:    redirecting{u.client()}, FlushInterval: -1, ErrorLog: silent,
+	}).ServeHTTP(w, r)
 }
+
+// redirecting is a transport that follows redirects.
+type redirecting struct{ *http.Client }
+
+func (c redirecting) RoundTrip(r *http.Request) (*http.Response, error) { return c.Do(r) }
 
 func readMCP(w http.ResponseWriter, r *http.Request) ([]byte, bool) {
 	body, err := io.ReadAll(r.Body)
@@ -210,20 +209,4 @@ func readMCP(w http.ResponseWriter, r *http.Request) ([]byte, bool) {
 
 func refuseMCP(w http.ResponseWriter, err error) {
 	refuse(w, http.StatusBadGateway, "the MCP server failed: "+withoutURL(err).Error())
-}
-
-func copyMCPHeaders(to, from http.Header) {
-	for name, values := range from {
-		if mcpHeader.MatchString(name) {
-			to[name] = values
-		}
-	}
-}
-
-// flushing sends each event of a stream as it comes.
-type flushing struct{ w http.ResponseWriter }
-
-func (f flushing) Write(data []byte) (int, error) {
-	n, err := f.w.Write(data)
-	return n, errors.Join(err, http.NewResponseController(f.w).Flush())
 }

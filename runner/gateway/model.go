@@ -11,7 +11,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/sync/semaphore"
@@ -20,7 +19,7 @@ import (
 const (
 	// maxBody is the Messages API's own limit.
 	maxBody = 32 << 20
-	// Calls wait while those under way hold bodiesAtOnce bytes. Each counts as at least minWeight.
+	// Calls wait while those under way take up bodiesAtOnce bytes. Each counts as at least minWeight.
 	bodiesAtOnce = 4 * maxBody
 	minWeight    = bodiesAtOnce / 32
 )
@@ -36,7 +35,6 @@ type modelRoute struct {
 	upstream      *url.URL
 	variable, key string
 	room          *semaphore.Weighted
-	limited       atomic.Pointer[Limited]
 }
 
 func newModelRoute(g *Gateway) (*modelRoute, error) {
@@ -120,11 +118,7 @@ func (m *modelRoute) call(w http.ResponseWriter, r *http.Request, path string, b
 		refuseCall(w, http.StatusBadGateway, err.Error())
 		return
 	}
-	for name, values := range r.Header {
-		if modelHeader.MatchString(name) {
-			request.Header[name] = values
-		}
-	}
+	copyHeaders(request.Header, r.Header, modelHeader)
 	request.Header.Set("Content-Type", "application/json")
 	if m.variable == "ANTHROPIC_API_KEY" {
 		request.Header.Set("X-Api-Key", m.key)
@@ -154,7 +148,7 @@ func (m *modelRoute) call(w http.ResponseWriter, r *http.Request, path string, b
 
 func (m *modelRoute) keyRefused(reply *http.Response) error {
 	reason := fmt.Sprintf("HTTP %d", reply.StatusCode)
-	var body providerError
+	var body struct{ Error refusal }
 	if json.NewDecoder(io.LimitReader(reply.Body, 16<<10)).Decode(&body) == nil && body.Error.Message != "" {
 		reason += ": " + withoutQuotedKey(body.Error.Message, m.key)
 	}
@@ -172,18 +166,9 @@ func withoutQuotedKey(message, key string) string {
 	return strings.Join(words, " ")
 }
 
-// providerError is the part of an error reply that Anthropic and OpenAI share.
-type providerError struct {
-	Error struct {
-		Message string `json:"message"`
-	} `json:"error"`
-}
-
 // refuseCall answers in the form that both CLIs show.
 func refuseCall(w http.ResponseWriter, status int, message string) {
-	var body providerError
-	body.Error.Message = signature + message
-	writeJSON(w, status, body)
+	writeJSON(w, status, map[string]any{"error": map[string]string{"message": signature + message}})
 }
 
 func (m *modelRoute) denyCall(w http.ResponseWriter, status int, message string) {

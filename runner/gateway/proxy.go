@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/netutil"
-
 	"pilotfish/runner/protocol"
 )
 
@@ -101,7 +99,7 @@ func (g *Gateway) explain(w http.ResponseWriter, target string, err error) {
 // The operator named the very host and port, so its address may be private.
 func (g *Gateway) Forward(name string, listener net.Listener) {
 	target := g.options.Network.Forwards[name]
-	listener = netutil.LimitListener(watched{listener, g}, maxConnections)
+	listener = g.watch(listener)
 	context.AfterFunc(g.ctx, func() { _ = listener.Close() })
 	go func() {
 		for {

@@ -26,12 +26,7 @@ func (l *Limited) Error() string {
 }
 
 // Limited is nil unless a limit refused the newest model call.
-func (g *Gateway) Limited() *Limited {
-	if g.model == nil {
-		return nil
-	}
-	return g.model.limited.Load()
-}
+func (g *Gateway) Limited() *Limited { return g.limited.Load() }
 
 // refusal is an error of either provider. The resets are a subscription's, at OpenAI.
 type refusal struct {

@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -16,9 +15,8 @@ import (
 )
 
 const (
-	maxPath      = 512
-	maxHeader    = 256
-	maxRedirects = 10
+	maxPath   = 512
+	maxHeader = 256
 )
 
 var (
@@ -39,10 +37,8 @@ var (
 
 	// partialHeaders are left out for a reply that is rewritten, which must be whole.
 	partialHeaders = []string{"Range", "If-Range", "If-None-Match", "If-Modified-Since"}
-	replyHeaders   = []string{
-		"Content-Length", "Content-Encoding", "Content-Range", "Accept-Ranges", "Etag", "Last-Modified", "Cache-Control",
-		"Retry-After", "Digest", "Repr-Digest", "X-Checksum-Sha1",
-	}
+	replyHeader    = regexp.MustCompile(
+		`^(Content-(Length|Encoding|Range)|Accept-Ranges|Etag|Last-Modified|Cache-Control|Retry-After|(Repr-)?Digest|X-Checksum-Sha1)$`)
 )
 
 // registry is one download-only route.
@@ -165,11 +161,7 @@ func (reg *registry) download(w http.ResponseWriter, r *http.Request, target str
 	if rewrite != nil && reply.StatusCode == http.StatusOK {
 		err = rewrite(w, reply.Body)
 	} else {
-		for _, name := range replyHeaders {
-			if values := reply.Header[name]; values != nil {
-				w.Header()[name] = values
-			}
-		}
+		copyHeaders(w.Header(), reply.Header, replyHeader)
 		w.WriteHeader(reply.StatusCode)
 		_, err = io.Copy(w, reply.Body)
 	}
@@ -185,15 +177,11 @@ func (reg *registry) fetch(ctx context.Context, w http.ResponseWriter, method, t
 	if err == nil {
 		request.Header = header
 		header.Set("User-Agent", "Pilotfish")
-		reply, err = (&http.Client{Transport: reg, CheckRedirect: limitRedirects}).Do(request)
-	}
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		// Its address may be a signed one.
-		err = failed.Err
+		reply, err = (&http.Client{Transport: reg}).Do(request)
 	}
 	switch {
 	case err != nil:
-		reg.explain(w, "the "+reg.name+" registry", err)
+		reg.explain(w, "the "+reg.name+" registry", withoutURL(err))
 		return nil, false
 	// Such a reply may quote the credential.
 	case reply.StatusCode == http.StatusUnauthorized || reply.StatusCode == http.StatusForbidden && reg.authorization != "":
@@ -204,20 +192,13 @@ func (reg *registry) fetch(ctx context.Context, w http.ResponseWriter, method, t
 	return reply, true
 }
 
-func limitRedirects(next *http.Request, earlier []*http.Request) error {
-	next.Header.Del("Referer")
-	if len(earlier) > maxRedirects {
-		return errors.New("it redirects too often")
-	}
-	return nil
-}
-
 // RoundTrip decides anew for each redirect, so that the credential and the right to a private address stay with the registry's host.
 func (reg *registry) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.Header.Del("Referer")
 	switch {
 	case r.URL.Scheme == reg.base.Scheme && sameHost(r.URL, reg.base):
 		if reg.authorization != "" {
-			r = r.Clone(r.Context())
 			r.Header.Set("Authorization", reg.authorization)
 		}
 		return reg.out.trusted.RoundTrip(r)

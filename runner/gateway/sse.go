@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -170,6 +171,5 @@ func respond(w http.ResponseWriter, answer *jsonrpc.Response) {
 		refuseMCP(w, err)
 		return
 	}
-	w.Header().Set("Content-Type", "application/json")
-	_, _ = w.Write(data)
+	writeJSON(w, http.StatusOK, json.RawMessage(data))
 }

@@ -14,7 +14,7 @@ import (
 	"pilotfish/agents/trace"
 )
 
-// writeWithin keeps a client that stops reading from holding back the count.
+// writeWithin keeps a client that stops reading from delaying the count.
 const writeWithin = time.Minute
 
 // tokens is the usage of one reply, in either API's words.
@@ -63,45 +63,40 @@ func (t tokens) raisedBy(data []byte) tokens {
 
 // meter adds up a Run's replies.
 type meter struct {
-	// priced is set for an API whose prices are known.
-	priced bool
-
-	mu    sync.Mutex
-	total trace.Usage
+	counting sync.Mutex
+	total    trace.Usage
 	// estimate is the cost at list prices alone.
 	estimate float64
 }
 
-func (m *meter) count(reply *tokens, data []byte) {
+func (m *modelRoute) count(reply *tokens, data []byte) {
 	now := reply.raisedBy(data)
 	if now == *reply {
 		return
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
+	cost := now.cost(m.api.prices) - reply.cost(m.api.prices)
+	m.counting.Lock()
+	defer m.counting.Unlock()
 	m.total.InputTokens += now.input() - reply.input()
 	m.total.CachedTokens += now.cached() - reply.cached()
 	m.total.OutputTokens += now.Output - reply.Output
-	if m.priced {
-		more := now.cost() - reply.cost()
-		m.estimate += more
-		m.total.CostUSD += more
-	}
+	m.total.CostUSD += cost
+	m.estimate += cost
 	*reply = now
 }
 
 // Usage has the tokens that the provider has reported so far, and their cost if that is known.
 func (m *meter) Usage() trace.Usage {
-	m.mu.Lock()
-	defer m.mu.Unlock()
+	m.counting.Lock()
+	defer m.counting.Unlock()
 	return m.total
 }
 
 // Reprice takes the CLI's own cost, in place of the estimate, for as many of the tokens so far as the CLI knows of.
 // The rest went to calls that the agent's commands made.
 func (m *meter) Reprice(known int64, costUSD float64) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
+	m.counting.Lock()
+	defer m.counting.Unlock()
 	m.total.CostUSD = costUSD
 	if all := m.total.Tokens(); all > known {
 		m.total.CostUSD += m.estimate * float64(all-known) / float64(all)

@@ -9,8 +9,8 @@ import (
 	"pilotfish/agents/trace"
 )
 
-// ErrStale refuses a call whose attempt no longer holds the Run. The runner stops the agent and drops its result.
-var ErrStale = errors.New("this attempt no longer holds the Run")
+// ErrStale refuses a call whose attempt no longer has the Run. The runner stops the agent and drops its result.
+var ErrStale = errors.New("this attempt no longer has the Run")
 
 // Server is the runner's view of the server. Every call but Claim is safe to repeat,
 // and any error but ErrStale is worth a retry.
@@ -47,9 +47,9 @@ type Computer struct {
 	Directories []string `json:"directories,omitempty"`
 	// Problem, in plain text, is why it claims nothing.
 	Problem string `json:"problem,omitempty"`
-	// Holds, in a Claim, lists every attempt under way there. A runner makes one Claim at a time,
+	// Leases, in a Claim, lists every attempt under way there. A runner makes one Claim at a time,
 	// so any other lease in its name never reached it, or died with an earlier process.
-	Holds []Lease `json:"holds,omitempty"`
+	Leases []Lease `json:"leases,omitempty"`
 }
 
 // Lease names one attempt at one Run.
@@ -103,7 +103,7 @@ type Assignment struct {
 	DiffHeading string `json:"diff_heading,omitempty"`
 	// Files are put, by name, in the folder that $PILOTFISH_CONTEXT names, outside the worktree.
 	Files map[string][]byte `json:"files,omitempty"`
-	// Env holds the Agent's own variables. It never holds the model key.
+	// Env has the Agent's own variables, and never the model key.
 	Env map[string]string `json:"env,omitempty"`
 	// Secrets are masked in everything that the runner sends or logs, as the model key and git tokens are.
 	Secrets []string `json:"secrets,omitempty"`

@@ -1,7 +1,5 @@
 package protocol
 
-import "time"
-
 // Verify lists shell commands that the runner itself runs in the sandbox.
 type Verify struct {
 	// Setup comes before the CLI, and Checks after it.
@@ -19,6 +17,5 @@ type Check struct {
 	Setup    bool   `json:"setup,omitempty"`
 	ExitCode int    `json:"exit_code"`
 	// Tail is the end of its output, redacted.
-	Tail     string        `json:"tail,omitempty"`
-	Duration time.Duration `json:"duration"`
+	Tail string `json:"tail,omitempty"`
 }

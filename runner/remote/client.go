@@ -110,7 +110,7 @@ func (c *client) failure(reply *http.Response) error {
 		return protocol.ErrStale
 	case http.StatusUnauthorized, http.StatusUpgradeRequired:
 		c.refused(refusal(text))
-		// Whatever it holds is lost too.
+		// Its leases are lost too.
 		return fmt.Errorf("%w: %w", protocol.ErrStale, refusal(text))
 	}
 	return fmt.Errorf("the server answered %s: %s", reply.Status, text)
@@ -119,7 +119,7 @@ func (c *client) failure(reply *http.Response) error {
 func call[Out any](ctx context.Context, c *client, path string, in any) (Out, error) {
 	var out, none Out
 	if err := c.post(ctx, path, c.credential, in, &out); err != nil {
-		return none, err
+		return none, fmt.Errorf("calling %s: %w", protocol.Prefix+path, err)
 	}
 	return out, nil
 }
@@ -129,7 +129,7 @@ func (c *client) tell(ctx context.Context, path string, in any) error {
 	return err
 }
 
-func on(lease protocol.Lease, name string) string {
+func leasePath(lease protocol.Lease, name string) string {
 	return fmt.Sprintf("/runs/%d/%d/%s", lease.RunID, lease.Attempt, name)
 }
 
@@ -142,25 +142,25 @@ func (c *client) Claim(ctx context.Context, computer protocol.Computer) (*protoc
 }
 
 func (c *client) Heartbeat(ctx context.Context, lease protocol.Lease) (protocol.Pulse, error) {
-	return call[protocol.Pulse](ctx, c, on(lease, "heartbeat"), nil)
+	return call[protocol.Pulse](ctx, c, leasePath(lease, "heartbeat"), nil)
 }
 
 func (c *client) GitToken(ctx context.Context, lease protocol.Lease) (string, error) {
-	return call[string](ctx, c, on(lease, "git-token"), nil)
+	return call[string](ctx, c, leasePath(lease, "git-token"), nil)
 }
 
 func (c *client) Trace(ctx context.Context, lease protocol.Lease, events []trace.Event) error {
-	return c.tell(ctx, on(lease, "trace"), events)
+	return c.tell(ctx, leasePath(lease, "trace"), events)
 }
 
 func (c *client) Spend(ctx context.Context, lease protocol.Lease, total trace.Usage) (string, error) {
-	return call[string](ctx, c, on(lease, "spend"), total)
+	return call[string](ctx, c, leasePath(lease, "spend"), total)
 }
 
 func (c *client) Tool(ctx context.Context, lease protocol.Lease, use protocol.ToolCall) (protocol.ToolResult, error) {
-	return call[protocol.ToolResult](ctx, c, on(lease, "tool"), use)
+	return call[protocol.ToolResult](ctx, c, leasePath(lease, "tool"), use)
 }
 
 func (c *client) Finish(ctx context.Context, lease protocol.Lease, result protocol.Result) error {
-	return c.tell(ctx, on(lease, "finish"), result)
+	return c.tell(ctx, leasePath(lease, "finish"), result)
 }

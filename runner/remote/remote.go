@@ -13,6 +13,8 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"pilotfish/runner"
 	"pilotfish/runner/filelock"
 	"pilotfish/runner/protocol"
@@ -38,7 +40,7 @@ type Options struct {
 // It returns an error as soon as the server refuses the credential or the protocol's version.
 func Run(ctx, draining context.Context, o Options) error {
 	o.Runner.Log = cmp.Or(o.Runner.Log, slog.Default())
-	lock, err := own(o.Runner.Dir)
+	lock, err := lockDir(o.Runner.Dir)
 	if err != nil {
 		return err
 	}
@@ -67,14 +69,14 @@ func Run(ctx, draining context.Context, o Options) error {
 			o.Runner.Log.Warn("cannot tell the server that this runner has stopped", "error", err)
 		}
 	}
-	if errors.Is(err, context.Canceled) {
+	if errors.Is(err, context.Cause(joining)) {
 		return nil
 	}
 	return err
 }
 
-// own keeps a second runner out. With the same credential, each would have the other's Runs taken back.
-func own(dir string) (*filelock.Lock, error) {
+// lockDir keeps a second runner out. With the same credential, each would have the other's Runs taken back.
+func lockDir(dir string) (*filelock.Lock, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the runner's folder: %w; check --dir", err)
 	}
@@ -123,20 +125,15 @@ func (o Options) connect(ctx context.Context, refused func(error)) (*client, str
 
 // join waits for a server that is down, but not for an address or a certificate that is wrong.
 func (c *client) join(ctx context.Context, secret string, log *slog.Logger) (string, error) {
-	for {
+	warn := func(err error, _ time.Duration) { log.Warn("cannot reach the server to join it", "error", err) }
+	return backoff.Retry(ctx, func() (string, error) {
 		var joined protocol.Joined
 		err := c.post(ctx, "/join", secret, protocol.Join{Credential: c.credential}, &joined)
-		if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-			return "", fmt.Errorf("%w; if the certificate is your own, name its authority in SSL_CERT_FILE", err)
+		if errors.As(err, new(*tls.CertificateVerificationError)) {
+			err = backoff.Permanent(fmt.Errorf("%w; if the certificate is your own, name its authority in SSL_CERT_FILE", err))
+		} else if errors.As(err, new(misdirected)) {
+			err = backoff.Permanent(err)
 		}
-		if _, wrong := errors.AsType[misdirected](err); err == nil || wrong || ctx.Err() != nil {
-			return joined.Name, err
-		}
-		log.Warn("cannot reach the server", "error", err)
-		select {
-		case <-ctx.Done():
-			return "", ctx.Err()
-		case <-time.After(time.Second):
-		}
-	}
+		return joined.Name, err
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(time.Second)), backoff.WithMaxElapsedTime(0), backoff.WithNotify(warn))
 }

@@ -28,8 +28,8 @@ const (
 // maxName leaves room for the suffix of a pool's members.
 const maxName = 63
 
-// turn has joins and removals go one at a time, so that a token is spent once and no member outlives its pool.
-const turn = "computers"
+// membershipLock has joins and removals go one at a time, so that a token is spent once and no member outlives its pool.
+const membershipLock = "computers"
 
 // New describes a Computer to add.
 type New struct {
@@ -52,11 +52,12 @@ func Add(ctx context.Context, s *store.Store, cfg *config.Config, wanted New) (*
 		c.Pool, c.Credential = c.Name, signin.Digest(poolCredential, secret)
 	}
 	return c, secret, s.Write(ctx, func(tx *store.Tx) error {
-		added, err := tx.AddComputer(c)
-		if err == nil && !added {
+		if added, err := tx.AddComputer(c); err != nil {
+			return fmt.Errorf("adding the Computer %s: %w", c.Name, err)
+		} else if !added {
 			return fmt.Errorf("there is a Computer named %s already; for a new token, first run: pilotfish computer remove %[1]s", c.Name)
 		}
-		return err
+		return nil
 	})
 }
 
@@ -96,13 +97,13 @@ func (n New) check(cfg *config.Config) (*store.Computer, error) {
 // Remove revokes a Computer, or a pool with its members. A server then puts their Runs back in line.
 func Remove(ctx context.Context, s *store.Store, name string) error {
 	return s.Write(ctx, func(tx *store.Tx) error {
-		if err := tx.Serialize(turn); err != nil {
+		if err := tx.Serialize(membershipLock); err != nil {
 			return err
 		}
 		c, err := tx.Computer(strings.ToLower(name))
 		switch {
 		case err != nil:
-			return err
+			return fmt.Errorf("looking up the Computer %q: %w", name, err)
 		case c == nil:
 			return fmt.Errorf("there is no Computer %q; see pilotfish computer list", name)
 		case c.Embedded && c.Online():

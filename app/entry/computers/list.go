@@ -1,6 +1,8 @@
 package computers
 
 import (
+	"errors"
+	"fmt"
 	"time"
 
 	"pilotfish/app/store"
@@ -27,10 +29,10 @@ type Standing struct {
 // List gives every Computer's Standing, by name.
 func List(q store.Queries) ([]Standing, error) {
 	computers, err := q.Computers()
-	if err != nil {
-		return nil, err
+	leased, leasedErr := q.LeasedRuns()
+	if err := errors.Join(err, leasedErr); err != nil {
+		return nil, fmt.Errorf("listing the Computers: %w", err)
 	}
-	leased, err := q.LeasedRuns()
 	busy := map[string]int{}
 	for _, run := range leased {
 		busy[run.Computer]++
@@ -43,7 +45,7 @@ func List(q store.Queries) ([]Standing, error) {
 			Embedded: c.Embedded, Pool: c.Pool, Spaces: c.Spaces, Labels: c.Labels,
 		}
 	}
-	return list, err
+	return list, nil
 }
 
 func state(c *store.Computer) string {

@@ -25,8 +25,8 @@ type Invalid string
 func (i Invalid) Error() string { return string(i) }
 
 const (
-	errRevoked Denied = "this Computer was removed, and its credential is revoked; add it again with pilotfish computer add"
-	errNoEntry Denied = "the join token or pool credential is wrong, used, expired or revoked; get a new one with pilotfish computer add"
+	errRevoked    Denied = "this Computer was removed, and its credential is revoked; add it again with pilotfish computer add"
+	errCannotJoin Denied = "the join token or pool credential is wrong, used, expired or revoked; get a new one with pilotfish computer add"
 )
 
 var (
@@ -65,14 +65,14 @@ func (r *Runners) Join(ctx context.Context, secret string, join protocol.Join) (
 	}
 	credential := signin.Digest(ownCredential, join.Credential)
 	// Anyone can ask, so a wrong secret must not get as far as the writer.
-	if _, err := entry(r.Store.Read(ctx), secret, credential); err != nil {
+	if _, err := findJoiner(r.Store.Read(ctx), secret, credential); err != nil {
 		return "", err
 	}
 	err = r.Store.Write(ctx, func(tx *store.Tx) error {
-		if err := tx.Serialize(turn); err != nil {
+		if err := tx.Serialize(membershipLock); err != nil {
 			return err
 		}
-		c, err := entry(tx.Queries, secret, credential)
+		c, err := findJoiner(tx.Queries, secret, credential)
 		if err != nil {
 			return err
 		}
@@ -90,8 +90,8 @@ func (r *Runners) Join(ctx context.Context, secret string, join protocol.Join) (
 	return name, err
 }
 
-// entry finds the Computer of a Join that is repeated, or else the Computer or pool that the secret is for.
-func entry(q store.Queries, secret, credential string) (*store.Computer, error) {
+// findJoiner finds the Computer of a Join that is repeated, or else the Computer or pool that the secret is for.
+func findJoiner(q store.Queries, secret, credential string) (*store.Computer, error) {
 	for _, digest := range []string{credential, signin.Digest(poolCredential, secret)} {
 		if c, err := q.ComputerWith(digest); c != nil || err != nil {
 			return c, err
@@ -99,20 +99,20 @@ func entry(q store.Queries, secret, credential string) (*store.Computer, error) 
 	}
 	c, err := q.ComputerWith(signin.Digest(joinToken, secret))
 	if err == nil && (c == nil || time.Since(c.CreatedAt) > TokenLasts) {
-		return nil, errNoEntry
+		return nil, errCannotJoin
 	}
 	return c, err
 }
 
 // Announce records a report under the Computer's own name.
 func (r *Runners) Announce(ctx context.Context, c *store.Computer, report protocol.Computer) error {
-	report.Name, report.Holds = c.Name, nil
+	report.Name, report.Leases = c.Name, nil
 	return r.Dispatcher.Announce(ctx, report)
 }
 
 // Claim first takes back the leases that the runner does not know of.
 func (r *Runners) Claim(ctx context.Context, c *store.Computer, report protocol.Computer) (*protocol.Assignment, error) {
-	if err := r.Forget(ctx, c.Name, report.Holds...); err != nil {
+	if err := r.Forget(ctx, c.Name, report.Leases...); err != nil {
 		return nil, err
 	}
 	poll, cancel := context.WithCancel(ctx)
@@ -135,8 +135,8 @@ func (r *Runners) Claim(ctx context.Context, c *store.Computer, report protocol.
 	return assignment, nil
 }
 
-// Holds returns ErrStale unless that attempt is this Computer's. An attempt never changes hands.
-func (r *Runners) Holds(ctx context.Context, c *store.Computer, lease protocol.Lease) error {
+// CheckLease returns ErrStale unless that attempt is this Computer's. An attempt never changes hands.
+func (r *Runners) CheckLease(ctx context.Context, c *store.Computer, lease protocol.Lease) error {
 	run, err := r.Store.Read(ctx).Lease(lease.RunID)
 	if errors.Is(err, store.ErrNotFound) || err == nil && (!run.Holds(lease.Attempt) || run.Computer != c.Name) {
 		return protocol.ErrStale

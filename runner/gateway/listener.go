@@ -6,9 +6,47 @@ import (
 	"net"
 	"net/url"
 	"strconv"
+	"time"
 
 	"golang.org/x/net/netutil"
 )
+
+// wrapping is a listener that passes each connection through wrap.
+type wrapping struct {
+	net.Listener
+	wrap func(net.Conn) net.Conn
+}
+
+func (l wrapping) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	if err != nil {
+		return nil, err
+	}
+	return l.wrap(conn), nil
+}
+
+// watch bounds a listener's connections, and counts them as the Gateway's traffic.
+func (g *Gateway) watch(listener net.Listener) net.Listener {
+	return netutil.LimitListener(wrapping{listener, func(conn net.Conn) net.Conn { return watchedConn{conn, g} }}, maxConnections)
+}
+
+type watchedConn struct {
+	net.Conn
+	gate *Gateway
+}
+
+func (c watchedConn) Read(p []byte) (int, error)  { return c.gate.noteTraffic(c.Conn.Read(p)) }
+func (c watchedConn) Write(p []byte) (int, error) { return c.gate.noteTraffic(c.Conn.Write(p)) }
+
+func (g *Gateway) noteTraffic(n int, err error) (int, error) {
+	if n > 0 {
+		g.trafficAt.Store(new(time.Now()))
+	}
+	return n, err
+}
+
+// LastTraffic is when a byte last went to or from the agent.
+func (g *Gateway) LastTraffic() time.Time { return *g.trafficAt.Load() }
 
 // originConn is a connection on which the Gateway answers as a registry's host.
 type originConn struct {
@@ -26,54 +64,38 @@ func noteOrigin(ctx context.Context, conn net.Conn) context.Context {
 	return ctx
 }
 
-// originListener makes an originConn of each connection.
-type originListener struct {
-	net.Listener
-	origin *url.URL
-	secure *tls.Config
-}
-
-func (l originListener) Accept() (net.Conn, error) {
-	conn, err := l.Listener.Accept()
-	if err != nil {
-		return nil, err
-	}
-	if l.origin.Scheme == "https" {
-		conn = tls.Server(conn, l.secure)
-	}
-	return originConn{conn, l.origin}, nil
-}
-
 // serveAs returns when listener has no more connections. Those that it gave last until Close.
 func (g *Gateway) serveAs(origin *url.URL, listener net.Listener) {
-	_ = g.server.Serve(originListener{listener, origin, g.secure})
+	if origin.Scheme == "https" {
+		listener = tls.NewListener(listener, g.secure)
+	}
+	_ = g.server.Serve(wrapping{listener, func(conn net.Conn) net.Conn { return originConn{conn, origin} }})
 }
 
 // takeOver answers as origin in a tunnel.
 func (g *Gateway) takeOver(conn net.Conn, origin *url.URL) {
-	once := &handover{conn: conn}
+	once := &oneConnListener{conn: conn}
 	if g.serveAs(origin, once); !once.taken {
 		_ = conn.Close()
 	}
 }
 
-// handover is a listener with one connection to give.
-type handover struct {
+type oneConnListener struct {
 	conn  net.Conn
 	taken bool
 }
 
-func (h *handover) Accept() (net.Conn, error) {
-	if h.taken {
+func (l *oneConnListener) Accept() (net.Conn, error) {
+	if l.taken {
 		return nil, net.ErrClosed
 	}
-	h.taken = true
-	return h.conn, nil
+	l.taken = true
+	return l.conn, nil
 }
 
-func (h *handover) Addr() net.Addr { return h.conn.LocalAddr() }
+func (l *oneConnListener) Addr() net.Addr { return l.conn.LocalAddr() }
 
-func (h *handover) Close() error { return nil }
+func (l *oneConnListener) Close() error { return nil }
 
 // ServeLoopback gives the registries on the runner's loopback the same port in the sandbox, since tools
 // go there without the proxy. No secret is asked for, so only this Run may reach what listen opens.
@@ -92,7 +114,7 @@ func (g *Gateway) ServeLoopback(listen func(port int) (net.Listener, error)) err
 			return err
 		}
 		open[port] = true
-		go g.serveAs(origin, netutil.LimitListener(watched{listener, g}, maxConnections))
+		go g.serveAs(origin, g.watch(listener))
 	}
 	return nil
 }
