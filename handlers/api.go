@@ -14,7 +14,6 @@ import (
 	"pilotfish/app/clients/api"
 	"pilotfish/app/clients/github"
 	"pilotfish/app/entry/restapi"
-	"pilotfish/app/flow"
 	"pilotfish/app/flow/intake"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
@@ -189,7 +188,7 @@ func (h *Handlers) apiError(c *gin.Context, err error) *api.Error {
 	}
 	var refusal task.Refusal
 	switch {
-	case errors.Is(err, flow.ErrNoAccess):
+	case errors.Is(err, intake.ErrNoAccess):
 		return api.Errorf(api.Forbidden, "the token's owner needs write access to the repository")
 	case errors.As(err, &refusal):
 		return &api.Error{Code: api.Refused, Message: templates.Plain(string(refusal))}

@@ -14,7 +14,6 @@ import (
 	"pilotfish/agents/trace"
 	"pilotfish/app/auth/signin"
 	"pilotfish/app/entry/console"
-	"pilotfish/app/flow/inbox"
 	"pilotfish/app/flow/intake"
 	"pilotfish/app/task"
 	"pilotfish/templates"
@@ -59,8 +58,8 @@ func (h *Handlers) consoleRoutes(router *gin.Engine) {
 	r.GET("/deliveries", show(h, "deliveries", func(v view) (pages.Deliveries, error) { return h.Console.Deliveries(v.ctx, v.login) }))
 
 	r.POST("/auth/signout", h.form(h.signOut))
-	r.POST("/runs/:id/stop", h.form(h.order(intake.Intake.Stop)))
-	r.POST("/runs/:id/retry", h.form(h.order(intake.Intake.Retry)))
+	r.POST("/runs/:id/stop", h.form(h.order((*intake.Intake).Stop)))
+	r.POST("/runs/:id/retry", h.form(h.order((*intake.Intake).Retry)))
 	r.POST("/items/:id", h.form(h.decideForm))
 	r.POST("/agents/:name/launch", h.form(h.launchForm))
 }
@@ -137,7 +136,7 @@ func formKey(c *gin.Context) string {
 	return "console:" + signin.Digest(visitorOf(c).session, c.Request.URL.Path+" "+c.PostForm("nonce")+" "+c.PostForm("verdict"))
 }
 
-func (h *Handlers) order(do func(intake.Intake, context.Context, intake.Order) error) func(*gin.Context) (string, error) {
+func (h *Handlers) order(do func(*intake.Intake, context.Context, intake.Order) error) func(*gin.Context) (string, error) {
 	return func(c *gin.Context) (string, error) {
 		v := viewOf(c)
 		run, err := h.Console.Access.Run(v.ctx, v.login, v.id)
@@ -145,7 +144,7 @@ func (h *Handlers) order(do func(intake.Intake, context.Context, intake.Order) e
 			return "", err
 		}
 		order := intake.Order{Key: formKey(c), TaskID: run.TaskID, RunID: run.ID, Agent: run.Agent, By: visitorOf(c).Person, On: task.OnConsole}
-		err = do(intake.Intake{Parts: h.Parts}, v.ctx, order)
+		err = do(h.Intake, v.ctx, order)
 		return h.newestRun(v.ctx, run), err
 	}
 }
@@ -168,7 +167,7 @@ func (h *Handlers) decideForm(c *gin.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	err = inbox.Inbox{Parts: h.Parts}.Decide(v.ctx, task.Decision{
+	err = h.Inbox.Decide(v.ctx, task.Decision{
 		ItemID: item.ID, Verdict: task.Verdict(c.PostForm("verdict")), Text: typed(c, "text"), By: visitorOf(c).Person, On: task.OnConsole, Key: formKey(c),
 	})
 	return h.newestRun(v.ctx, run), err
@@ -199,7 +198,7 @@ func (h *Handlers) launchForm(c *gin.Context) (string, error) {
 			req.Launch.Inputs[input.Name] = value
 		}
 	}
-	run, err := intake.Intake{Parts: h.Parts}.Launch(v.ctx, typed(c, "repository"), req)
+	run, err := h.Intake.Launch(v.ctx, typed(c, "repository"), req)
 	if err != nil {
 		return "", err
 	}

@@ -19,7 +19,7 @@ func (h *Handlers) heldDiff(c *gin.Context) {
 		h.unavailable(c, err)
 		return
 	}
-	if err != nil || change.State != task.Held || !sameSecret(c.Param("key"), h.DiffKey(change)) {
+	if err != nil || change.State != task.Held || change.DiffKey == "" || !sameSecret(c.Param("key"), change.DiffKey) {
 		c.String(http.StatusNotFound, "This link is wrong, or the work is no longer held.\n")
 		return
 	}

@@ -29,7 +29,7 @@ func (h *Handlers) integrationWebhook(c *gin.Context) {
 		c.String(http.StatusUnauthorized, "unknown integration or wrong secret; send it as a bearer token, or sign the body if signature_header is set\n")
 		return
 	}
-	outcome, err := automation.Automation{Parts: h.Parts}.Receive(c.Request.Context(), in, c.GetHeader(in.IDHeader), body)
+	outcome, err := h.Automation.Receive(c.Request.Context(), in, c.GetHeader(in.IDHeader), body)
 	switch refusal, refused := errors.AsType[task.Refusal](err); {
 	case refused:
 		c.String(http.StatusUnprocessableEntity, "%s\n", templates.Plain(string(refusal)))

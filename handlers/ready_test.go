@@ -9,14 +9,14 @@ import (
 
 	"pilotfish/app/clients/github"
 	"pilotfish/app/config"
-	"pilotfish/app/flow"
 	"pilotfish/handlers"
 )
 
 func TestALostDatabaseShowsInReadinessAndMetrics(t *testing.T) {
 	s := newSite(t)
-	parts := &flow.Parts{Store: s.store, GitHub: new(github.App), Log: slog.New(slog.DiscardHandler), Config: func() *config.Config { return new(config.Config) }}
-	router := (&handlers.Handlers{Parts: parts, Stopping: t.Context()}).Router()
+	router := (&handlers.Handlers{
+		Store: s.store, GitHub: new(github.App), Log: slog.New(slog.DiscardHandler), Config: func() *config.Config { return new(config.Config) }, Stopping: t.Context(),
+	}).Router()
 	want := func(path string, status int, text string) {
 		t.Helper()
 		reply := httptest.NewRecorder()

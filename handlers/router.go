@@ -4,6 +4,7 @@ package handlers
 import (
 	"context"
 	"io"
+	"log/slog"
 	"net/http"
 	"runtime/debug"
 	"sync"
@@ -12,25 +13,37 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"pilotfish/app/auth/signin"
+	"pilotfish/app/clients/github"
 	"pilotfish/app/clients/slack"
+	"pilotfish/app/config"
+	"pilotfish/app/entry/automation"
 	"pilotfish/app/entry/computers"
 	"pilotfish/app/entry/console"
 	"pilotfish/app/entry/githubbot"
 	"pilotfish/app/entry/slackbot"
-	"pilotfish/app/flow"
+	"pilotfish/app/flow/inbox"
+	"pilotfish/app/flow/intake"
 	"pilotfish/app/flow/publish"
+	"pilotfish/app/store"
 )
 
 func init() { gin.SetMode(gin.ReleaseMode) }
 
 // Handlers are what the routes call.
 type Handlers struct {
-	*flow.Parts
-	OnGitHub  *githubbot.Surface
-	Console   *console.Console
-	Publisher *publish.Publisher
-	OnSlack   *slackbot.Surface
-	Runners   *computers.Runners
+	Store      *store.Store
+	GitHub     *github.App
+	Config     func() *config.Config
+	Log        *slog.Logger
+	Intake     *intake.Intake
+	Inbox      *inbox.Inbox
+	SignIn     signin.SignIn
+	Automation automation.Automation
+	OnGitHub   *githubbot.Surface
+	Console    *console.Console
+	Publisher  *publish.Publisher
+	OnSlack    *slackbot.Surface
+	Runners    *computers.Runners
 	// Stopping ends when the server is about to close its port. Long replies end with it.
 	Stopping context.Context
 
@@ -57,7 +70,7 @@ func (h *Handlers) Router() *gin.Engine {
 	router.POST("/webhooks/integrations/:name", h.integrationWebhook)
 	router.GET("/diffs/:id/:key", Guarded, h.signedInIfPossible, h.heldDiff)
 	// Without a signing secret nothing could be verified, and Socket Mode is the only way in.
-	if h.Slack != nil && h.Config().Slack.SigningSecret.Value() != "" {
+	if h.Config().Slack != nil && h.Config().Slack.SigningSecret.Value() != "" {
 		router.POST(slack.InteractionsPath, h.fromSlack(parseInteraction))
 		router.POST(slack.CommandsPath, h.fromSlack(parseCommand))
 		router.POST(slack.EventsPath, h.fromSlack(slack.ParseEvent))

@@ -52,7 +52,7 @@ func visitorOf(c *gin.Context) visitor {
 // signedInOnly lets nobody else see a page, or send a form that was not made for them.
 func (h *Handlers) signedInOnly(c *gin.Context) {
 	session, _ := c.Cookie(sessionCookie)
-	person, err := h.signIn().Session(c.Request.Context(), session)
+	person, err := h.SignIn.Session(c.Request.Context(), session)
 	if errors.Is(err, signin.ErrExpired) {
 		h.page(c, http.StatusUnauthorized, "signin", pages.SignIn{Next: c.Request.URL.RequestURI(), Possible: h.Config().GitHub.ClientID != ""})
 		c.Abort()
@@ -82,7 +82,7 @@ func (h *Handlers) beginSignIn(c *gin.Context) {
 }
 
 func (h *Handlers) startSession(c *gin.Context, account signin.Account) {
-	session, err := h.signIn().StartSession(c.Request.Context(), account)
+	session, err := h.SignIn.StartSession(c.Request.Context(), account)
 	if err != nil {
 		h.notice(c, err)
 		return
@@ -93,7 +93,7 @@ func (h *Handlers) startSession(c *gin.Context, account signin.Account) {
 
 func (h *Handlers) signOut(c *gin.Context) (string, error) {
 	h.setCookie(c, sessionCookie, "", -1)
-	return "/", h.signIn().EndSession(c.Request.Context(), visitorOf(c).session)
+	return "/", h.SignIn.EndSession(c.Request.Context(), visitorOf(c).session)
 }
 
 func (h *Handlers) page(c *gin.Context, status int, name string, data any) {

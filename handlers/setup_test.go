@@ -7,13 +7,13 @@ import (
 	"net/http/httptest"
 	"testing"
 
+	"pilotfish/app/auth/signin"
 	"pilotfish/app/clients/slack"
 	"pilotfish/app/config"
 	"pilotfish/app/config/vault"
 	"pilotfish/app/demo/fake/fakeslack"
 	"pilotfish/app/entry/githubbot"
 	"pilotfish/app/entry/slackbot"
-	"pilotfish/app/flow"
 	"pilotfish/app/store"
 	"pilotfish/handlers"
 )
@@ -37,20 +37,24 @@ func newSite(t *testing.T) site {
 	}
 	workspace := fakeslack.New()
 	t.Cleanup(workspace.Close)
-	parts := &flow.Parts{
-		Config: func() *config.Config { return cfg }, Log: slog.New(slog.DiscardHandler),
-		Slack: slack.New(slack.Options{BotToken: fakeslack.BotToken, APIURL: workspace.APIURL()}),
-	}
-	var err error
-	if parts.Box, err = vault.NewBox("made-up key"); err != nil {
+	inForce, log := func() *config.Config { return cfg }, slog.New(slog.DiscardHandler)
+	box, err := vault.NewBox("made-up key")
+	if err != nil {
 		t.Fatal(err)
 	}
-	if parts.Store, err = store.Open(t.Context(), store.Options{Dir: t.TempDir(), Log: parts.Log}); err != nil {
+	db, err := store.Open(t.Context(), store.Options{Dir: t.TempDir(), Log: log})
+	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(parts.Store.Close)
-	h := handlers.Handlers{Parts: parts, OnGitHub: &githubbot.Surface{Parts: parts}, OnSlack: &slackbot.Surface{Parts: parts}}
-	return site{T: t, store: parts.Store, router: h.Router()}
+	t.Cleanup(db.Close)
+	h := handlers.Handlers{
+		Store: db, Config: inForce, Log: log, OnGitHub: &githubbot.Surface{Store: db, InForce: inForce},
+		OnSlack: &slackbot.Surface{
+			Store: db, Config: inForce, Box: box, Log: log, SignIn: signin.SignIn{Store: db, Config: inForce},
+			Slack: slack.New(slack.Options{BotToken: fakeslack.BotToken, APIURL: workspace.APIURL()}),
+		},
+	}
+	return site{T: t, store: db, router: h.Router()}
 }
 
 func (s site) post(what, path string, header http.Header, body io.Reader, want int) {

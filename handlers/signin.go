@@ -12,17 +12,15 @@ import (
 
 const stateCookie = "pilotfish_state"
 
-func (h *Handlers) signIn() signin.SignIn { return signin.SignIn{Parts: h.Parts} }
-
 func (h *Handlers) setCookie(c *gin.Context, name, value string, seconds int) {
 	http.SetCookie(c.Writer, &http.Cookie{
 		Name: name, Value: value, Path: "/", MaxAge: seconds, HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		Secure: strings.HasPrefix(h.URL(""), "https:"),
+		Secure: strings.HasPrefix(h.Config().URL(""), "https:"),
 	})
 }
 
 func (h *Handlers) beginLink(c *gin.Context) {
-	errand, err := h.signIn().OpenLink(c.Request.Context(), c.Param("ticket"))
+	errand, err := h.SignIn.OpenLink(c.Request.Context(), c.Param("ticket"))
 	if err != nil {
 		h.notice(c, err)
 		return
@@ -31,7 +29,7 @@ func (h *Handlers) beginLink(c *gin.Context) {
 }
 
 func (h *Handlers) toGitHub(c *gin.Context, errand signin.Errand) {
-	url, state, err := h.signIn().Begin(errand)
+	url, state, err := h.SignIn.Begin(errand)
 	if err != nil {
 		h.notice(c, err)
 		return
@@ -47,14 +45,14 @@ func (h *Handlers) signedIn(c *gin.Context) {
 		h.notice(c, signin.ErrExpired)
 		return
 	}
-	account, err := h.signIn().Finish(c.Request.Context(), state, c.Query("code"))
+	account, err := h.SignIn.Finish(c.Request.Context(), state, c.Query("code"))
 	if err == nil && account.SlackUser == "" {
 		h.startSession(c, account)
 		return
 	}
 	var code string
 	if err == nil {
-		code, err = h.signIn().LinkCode(c.Request.Context(), account)
+		code, err = h.SignIn.LinkCode(c.Request.Context(), account)
 	}
 	if err != nil {
 		h.notice(c, err)

@@ -71,7 +71,9 @@ var stages = map[string]func(*templates.Run){
 		unfinished(v, task.Canceled)
 		v.Run.Stop = templates.Say("stopped_by", "hubot")
 	},
-	"approved": func(v *templates.Run) { v.Item.Settle(task.Approve, "hubot", task.OnSlack, time.Time{}) },
+	"approved": func(v *templates.Run) {
+		v.Item.Verdict, v.Item.DecidedBy, v.Item.DecidedOn, v.Item.DecidedAt = task.Approve, "hubot", task.OnSlack, time.Time{}
+	},
 	"updated": func(v *templates.Run) {
 		v.Run.Trigger, v.Change.Target.Pull, v.Change.Stat.FileCount = task.ByChanges, 8, 60
 	},

@@ -53,8 +53,8 @@ func (v Run) Stage() string {
 	}
 }
 
-// Holding reports whether the Change waits for a person to read its diff.
-func (v Run) Holding() bool { return v.Change != nil && v.Change.State == task.Held }
+// Held reports whether the Change waits for a person to read its diff.
+func (v Run) Held() bool { return v.Change != nil && v.Change.State == task.Held }
 
 // Approval is the comment that approves an Item.
 func Approval(item *task.Item) string {

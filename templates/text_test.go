@@ -71,7 +71,7 @@ func checkText(t rapid.TB, stage, text string) {
 	if pings := append(fakeslack.Pings(card.Blocks), fakeslack.Pings(must(json.Marshal(card.Text)))...); len(pings) > 0 {
 		t.Fatalf("the card pings %q", pings)
 	}
-	if v.Holding() {
+	if v.Held() {
 		view := must(templates.Modal("view_diff", "1", v.Change))
 		if err := fakeslack.ValidateView(view); err != nil || len(fakeslack.Pings(view)) > 0 || strings.Contains(string(view), `\n…"`) {
 			t.Fatalf("the diff is invalid, pings or is cut: %v", err)

@@ -238,10 +238,10 @@ func (c *Config) SecretValues() []string {
 }
 
 // Redactor knows every secret.
-func (c *Config) Redactor() *redact.Redactor { return c.redactor }
+func (c *Config) Redactor() *redact.Redactor { return cmp.Or(c.redactor, new(redact.Redactor)) }
 
 // Mask hides the secrets in text that is about to be stored or shown.
-func (c *Config) Mask(text string) string { return c.redactor.String(text) }
+func (c *Config) Mask(text string) string { return c.Redactor().String(text) }
 
 // URL is the address of one of this server's paths, for people.
 func (c *Config) URL(path string) string {

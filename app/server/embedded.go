@@ -48,7 +48,7 @@ func (s *Server) embedRunner(ctx context.Context, cfg *config.Config) error {
 	if err := s.register(ctx, options.Name, cfg.Runner.Labels); err != nil {
 		return err
 	}
-	embedded := runner.New(s.dispatcher, options)
+	embedded := runner.New(s.Dispatcher, options)
 	s.drain = embedded.Drain
 	s.work = func(ctx context.Context) error {
 		err := embedded.Run(ctx)
@@ -72,5 +72,5 @@ func (s *Server) register(ctx context.Context, name string, labels []string) err
 		return err
 	}
 	// Whatever it held before this start has died with it.
-	return s.dispatcher.Forget(ctx, name)
+	return s.Dispatcher.Forget(ctx, name)
 }

@@ -4,58 +4,40 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"runtime/debug"
 	"sync/atomic"
 	"time"
 
-	"pilotfish/app/auth/access"
 	"pilotfish/app/clients/github"
 	"pilotfish/app/clients/slack"
 	"pilotfish/app/entry/automation"
-	"pilotfish/app/entry/console"
 	"pilotfish/app/entry/githubbot"
-	"pilotfish/app/flow/inbox"
-	"pilotfish/app/flow/intake"
-	"pilotfish/app/flow/publish"
-	"pilotfish/app/flow/report"
 	"pilotfish/app/ops/upkeep"
 	"pilotfish/app/store/jobs"
-	"pilotfish/runner/mirror"
 )
 
-func (s *Server) addJobs(dataDir string) {
-	publisher := &publish.Publisher{
-		Parts: s.Parts, Mirrors: mirror.Set{Dir: filepath.Join(dataDir, "mirrors")}, Dir: filepath.Join(dataDir, "publish"),
-	}
-	s.handlers.Publisher = publisher
-	reporter := report.Reporter{Parts: s.Parts, Holding: s.dispatcher.Holding}
-	s.handlers.OnSlack.Reporter = reporter
-	s.handlers.Console = &console.Console{
-		Parts: s.Parts, Access: &access.Access{Parts: s.Parts}, Reporter: reporter, Publisher: publisher, Ignored: s.handlers.OnGitHub.Ignored, ConfigProblem: s.live.Problem,
-	}
+func (s *Server) addJobs() {
 	add(s, s.takeDelivery)
-	add(s, publisher.Publish)
-	add(s, inbox.Inbox{Parts: s.Parts}.Apply)
-	add(s, reporter.Run)
-	add(s, reporter.Progress)
-	add(s, reporter.Item)
-	add(s, reporter.Acknowledge)
-	add(s, reporter.Reply)
-	keeper := upkeep.Upkeep{Parts: s.Parts}
-	add(s, keeper.FindMisses)
-	add(s, keeper.Prune)
-	add(s, keeper.Alert)
+	add(s, s.Handlers.Automation.Fire)
+	add(s, s.Publisher.Publish)
+	add(s, s.Publisher.RestoreReady)
+	add(s, s.Inbox.Apply)
+	add(s, s.Reporter.Run)
+	add(s, s.Reporter.Progress)
+	add(s, s.Reporter.Item)
+	add(s, s.Reporter.Acknowledge)
+	add(s, s.Reporter.Reply)
+	add(s, s.Reporter.Remind)
+	add(s, s.Reporter.Home)
+	add(s, s.Reporter.Check)
+	add(s, s.Reporter.Review)
+	add(s, s.Reporter.Tell)
+	add(s, s.Upkeep.FindMisses)
+	add(s, s.Upkeep.Prune)
+	add(s, s.Upkeep.Alert)
+	s.Store.Jobs.Every(automation.Interval, jobs.FireSchedules{})
 	s.Store.Jobs.Every(upkeep.MissesEvery, jobs.FindMisses{})
 	s.Store.Jobs.Every(upkeep.PruneEvery, jobs.Prune{})
-	add(s, reporter.Remind)
-	add(s, reporter.Home)
-	add(s, reporter.Check)
-	add(s, reporter.Review)
-	add(s, reporter.Tell)
-	add(s, automation.Automation{Parts: s.Parts}.Fire)
-	s.Store.Jobs.Every(automation.Interval, jobs.FireSchedules{})
-	s.Store.OnWorkflow(intake.Intake{Parts: s.Parts}.Proceed)
 }
 
 // patientTurns is how many turns in a row a periodic job may fail before a person hears of it.
@@ -90,8 +72,10 @@ func add[J jobs.Job](s *Server, work func(context.Context, J, jobs.Try) error) {
 		if limited, ok := errors.AsType[*slack.RateLimited](err); ok {
 			return jobs.NotYet(time.Until(limited.Until))
 		}
+		info := job.Info()
+		err = fmt.Errorf("%s%s: %w", info.Doing, s.Store.Read(context.WithoutCancel(ctx)).Subject(info.Table, info.ID), err)
 		if github.Permanent(err) || slack.Permanent(err) || try.Last {
-			s.Log.Error("job given up", "job", job.Kind(), "args", job, "error", err)
+			s.Log.Error("job given up", "job", job.Kind(), "error", err)
 			// A periodic job has one try, and its next turn is the retry.
 			if try.Last && try.Number == 1 {
 				if failedTurns.Add(1)%patientTurns != 0 {
@@ -101,10 +85,10 @@ func add[J jobs.Job](s *Server, work func(context.Context, J, jobs.Try) error) {
 				// What was deleted needs no telling.
 				return nil
 			}
-			return upkeep.Upkeep{Parts: s.Parts}.Raise(ctx, job.Kind(), err.Error())
+			return s.Upkeep.Raise(ctx, job.Kind(), err.Error())
 		}
-		s.Log.Warn("job will be retried", "job", job.Kind(), "args", job, "try", try.Number, "error", err)
-		return errors.New(s.Mask(err.Error()))
+		s.Log.Warn("job will be retried", "job", job.Kind(), "try", try.Number, "error", err)
+		return errors.New(s.mask(err.Error()))
 	})
 }
 
@@ -114,19 +98,19 @@ func (s *Server) takeDelivery(ctx context.Context, job jobs.TakeDelivery, try jo
 	if err != nil || delivery.Outcome != "" {
 		return err
 	}
-	take := s.handlers.OnSlack.Take
+	take := s.Handlers.OnSlack.Take
 	switch delivery.Source {
 	case githubbot.Source:
-		take = s.handlers.OnGitHub.Take
+		take = s.Handlers.OnGitHub.Take
 	case automation.FromSchedule, automation.FromIntegration:
-		take = automation.Automation{Parts: s.Parts}.Take
+		take = s.Handlers.Automation.Take
 	}
 	outcome, err := take(ctx, delivery, try)
-	if github.Permanent(err) || err != nil && try.Last {
-		outcome = "failed: " + s.Mask(err.Error())
+	if github.Permanent(err) || err != nil && try.Last && !jobs.PutOff(err) {
+		outcome = "failed: " + s.mask(err.Error())
 		// An issue that was deleted meanwhile is nobody's fault.
 		if !errors.Is(err, github.ErrNotFound) {
-			if err := (upkeep.Upkeep{Parts: s.Parts}).Raise(ctx, job.Kind(), delivery.About+": "+err.Error()); err != nil {
+			if err := s.Upkeep.Raise(ctx, job.Kind(), delivery.About+": "+err.Error()); err != nil {
 				return err
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"pilotfish/app/config"
-	"pilotfish/app/flow"
+	"pilotfish/app/flow/report"
 	"pilotfish/app/ops/upkeep"
 	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
@@ -23,7 +23,8 @@ func TestAPeriodicJobThatKeepsPanickingIsGivenUpAloud(t *testing.T) {
 	}
 	t.Cleanup(db.Close)
 	cfg := &config.Config{}
-	s := &Server{Parts: &flow.Parts{Store: db, Log: log, Config: func() *config.Config { return cfg }}}
+	s := &Server{Store: db, Log: log, Config: func() *config.Config { return cfg }}
+	s.Upkeep = upkeep.Upkeep{Store: db, Config: s.Config, Reporter: new(report.Reporter)}
 
 	// The one good turn starts the count again.
 	const good = 3
@@ -42,7 +43,7 @@ func TestAPeriodicJobThatKeepsPanickingIsGivenUpAloud(t *testing.T) {
 		}
 		panic("out of range")
 	})
-	add(s, upkeep.Upkeep{Parts: s.Parts}.Alert)
+	add(s, s.Upkeep.Alert)
 	db.Jobs.Every(10*time.Millisecond, jobs.Prune{})
 	if err := db.Jobs.Start(ctx); err != nil {
 		t.Fatal(err)

@@ -2,6 +2,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,15 +18,7 @@ import (
 	"pilotfish/app/clients/slack"
 	"pilotfish/app/config"
 	"pilotfish/app/config/reload"
-	"pilotfish/app/entry/computers"
-	"pilotfish/app/entry/githubbot"
-	"pilotfish/app/entry/slackbot"
-	"pilotfish/app/flow"
-	"pilotfish/app/flow/dispatch"
-	"pilotfish/app/flow/intake"
-	"pilotfish/app/ops/upkeep"
 	"pilotfish/app/store"
-	"pilotfish/handlers"
 	"pilotfish/runner/filelock"
 )
 
@@ -42,11 +35,15 @@ type Options struct {
 
 // Server is a whole Pilotfish: webhooks, jobs and the embedded runner.
 type Server struct {
-	*flow.Parts
-	live       *reload.Live
-	listener   net.Listener
-	handlers   *handlers.Handlers
-	dispatcher *dispatch.Dispatcher
+	Store *store.Store
+	// Config gives the configuration in force.
+	Config func() *config.Config
+	Log    *slog.Logger
+	Steps
+
+	slack    *slack.Client
+	live     *reload.Live
+	listener net.Listener
 	// work is the embedded runner's Run, and drain its Drain.
 	work    func(context.Context) error
 	drain   func()
@@ -55,11 +52,11 @@ type Server struct {
 
 // Open connects to the database and takes the port. It does not wait for GitHub or Slack.
 func Open(ctx context.Context, cfg *config.Config, o Options) (*Server, error) {
-	s := &Server{Parts: &flow.Parts{Config: func() *config.Config { return cfg }}, listener: o.Listener}
-	s.Log = slog.New(masking{Handler: o.Log.Handler(), mask: s.Mask})
+	s := &Server{Config: func() *config.Config { return cfg }, listener: o.Listener}
+	s.Log = slog.New(masking{Handler: o.Log.Handler(), mask: s.mask})
 	if err := s.open(ctx, cfg, o); err != nil {
 		s.close()
-		return nil, errors.New(s.Mask(err.Error()))
+		return nil, errors.New(s.mask(err.Error()))
 	}
 	return s, nil
 }
@@ -75,8 +72,8 @@ func (s *Server) open(ctx context.Context, cfg *config.Config, o Options) (err e
 	if s.live, err = reload.Start(ctx, cfg, s.Store, s.Log); err != nil {
 		return err
 	}
-	s.Config, s.Box, cfg = s.live.Config, s.live.Box(), s.live.Config()
-	s.GitHub, err = github.New(github.Options{
+	s.Config, cfg = s.live.Config, s.live.Config()
+	app, err := github.New(github.Options{
 		AppID: cfg.GitHub.AppID, PrivateKey: []byte(cfg.GitHub.PrivateKey.Value()),
 		APIURL: cfg.GitHub.APIURL, WebURL: cfg.GitHub.WebURL, Clock: o.Clock, Ledger: s.Store,
 	})
@@ -84,25 +81,26 @@ func (s *Server) open(ctx context.Context, cfg *config.Config, o Options) (err e
 		return err
 	}
 	if cfg.Slack != nil {
-		s.Slack = slack.New(slack.Options{BotToken: cfg.Slack.BotToken.Value(), APIURL: cfg.Slack.APIURL})
+		s.slack = slack.New(slack.Options{BotToken: cfg.Slack.BotToken.Value(), APIURL: cfg.Slack.APIURL})
 	}
 	if s.listener == nil {
 		if s.listener, err = net.Listen("tcp", cfg.Server.Listen); err != nil {
 			return fmt.Errorf("cannot listen: %w; change server.listen, or stop what uses the port", err)
 		}
 	}
-	s.handlers = &handlers.Handlers{Parts: s.Parts, OnGitHub: &githubbot.Surface{Parts: s.Parts}, OnSlack: &slackbot.Surface{Parts: s.Parts}}
-	s.dispatcher = &dispatch.Dispatcher{Parts: s.Parts, LeaseFor: o.LeaseFor}
-	if o.LeaseFor == 0 {
-		s.dispatcher.LeaseFor = 2 * time.Minute
-	}
-	s.handlers.Runners = computers.NewRunners(s.dispatcher)
-	if _, err := (upkeep.Upkeep{Parts: s.Parts}).Begin(ctx); err != nil {
+	s.wire(app, cmp.Or(o.LeaseFor, 2*time.Minute))
+	s.addJobs()
+	if _, err := s.Upkeep.Begin(ctx); err != nil {
 		return err
 	}
-	s.addJobs(cfg.Server.DataDir)
+	if err := s.Intake.Tasks.Repair(ctx); err != nil {
+		// The other Tasks should not wait for one, and the next start tries again.
+		s.Log.Error("cannot repair every Task", "error", err)
+	}
 	return s.embedRunner(ctx, cfg)
 }
+
+func (s *Server) mask(text string) string { return s.Config().Mask(text) }
 
 // ownDataDir keeps a second server out, and clears what a crash left behind.
 func (s *Server) ownDataDir(dir string) error {
@@ -126,7 +124,7 @@ func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
 
 // Drain stops new Runs from starting. Run returns when those under way have ended.
 func (s *Server) Drain() {
-	s.handlers.Drain()
+	s.Handlers.Drain()
 	s.drain()
 }
 
@@ -139,9 +137,9 @@ func (s *Server) Run(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	s.handlers.Stopping = ctx
-	web := webServer(s.handlers.Router(), s.Log)
-	web.RegisterOnShutdown(s.handlers.Runners.EndPolls)
+	s.Handlers.Stopping = ctx
+	web := webServer(s.Handlers.Router(), s.Log)
+	web.RegisterOnShutdown(s.Handlers.Runners.EndPolls)
 	var background sync.WaitGroup
 	var webErr error
 	background.Go(func() {
@@ -150,12 +148,12 @@ func (s *Server) Run(ctx context.Context) error {
 			cancel()
 		}
 	})
-	background.Go(func() { s.dispatcher.Sweep(ctx) })
+	background.Go(func() { s.Dispatcher.Sweep(ctx) })
 	background.Go(func() { s.live.Watch(ctx) })
 	background.Go(func() { s.retire(ctx) })
 	if cfg := s.Config().Slack; cfg != nil && cfg.AppToken.Given() {
 		background.Go(func() {
-			if err := s.Slack.Listen(ctx, cfg.AppToken.Value(), s.Log, s.handlers.OnSlack.Receive); err != nil && ctx.Err() == nil {
+			if err := s.slack.Listen(ctx, cfg.AppToken.Value(), s.Log, s.Handlers.OnSlack.Receive); err != nil && ctx.Err() == nil {
 				s.Log.Error("Socket Mode has stopped", "error", err)
 			}
 		})
@@ -199,7 +197,7 @@ func (s *Server) Reload(ctx context.Context) { s.live.Reload(ctx) }
 func (s *Server) retire(ctx context.Context) {
 	var done *config.Config
 	for tick := time.Tick(250 * time.Millisecond); ctx.Err() == nil; <-tick {
-		if cfg := s.Config(); cfg != done && (intake.Intake{Parts: s.Parts}).Retire(ctx) == nil {
+		if cfg := s.Config(); cfg != done && s.Intake.Retire(ctx) == nil {
 			done = cfg
 		}
 	}
@@ -213,7 +211,7 @@ func (s *Server) close() {
 
 // Routes lists what the server answers, each as a method and a path.
 func (s *Server) Routes() (routes []string) {
-	for _, route := range s.handlers.Router().Routes() {
+	for _, route := range s.Handlers.Router().Routes() {
 		routes = append(routes, route.Method+" "+route.Path)
 	}
 	return routes

@@ -83,7 +83,7 @@ func serveSetup(ctx context.Context, where setup.Options, listener net.Listener,
 			next, err = Open(ctx, cfg, o)
 		}
 		if err == nil {
-			pages.HandOver(next.handlers)
+			pages.HandOver(next.Handlers)
 		}
 		opened <- err
 		return err

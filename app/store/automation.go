@@ -60,7 +60,3 @@ func (q Queries) Unfinished(source, name string) (int64, error) {
 	err := q.db.Model(&task.Run{}).Where("task_id IN ("+active+") AND key LIKE ?", task.InProgress, source+":"+name+":%").Count(&working).Error
 	return pending + working, err
 }
-
-// OnWorkflow names the function that is called before each commit that stirs a Task with a workflow
-// under way. A step thus ends, and the next is queued, in one transaction. Call it before any such write.
-func (s *Store) OnWorkflow(proceed func(*Tx, *task.Task) error) { s.proceed = proceed }

@@ -38,10 +38,10 @@ func fixtureRows() []any {
 		&task.Run{State: task.Completed, Trigger: task.ByMention, Mode: task.Execute},
 		&briefRow{}, &traceEvent{}, &task.Change{State: task.Held}, &bundle{},
 		&task.Item{Kind: task.ReviewChange, Verdict: task.Approve, DecidedOn: task.OnSlack},
-		&askee{}, &Post{}, &Spend{Day: Day(fixtureTime)}, &Secret{}, &Revision{}, &task.Output{Kind: task.OutComment}, &blob{},
+		&recipient{}, &Post{}, &Spend{Day: Day(fixtureTime)}, &Secret{}, &Revision{}, &task.Output{Kind: task.OutComment}, &blob{},
 		&task.Chat{Mode: task.Plan}, &Link{}, &Ticket{}, &Computer{},
 		&server{ID: "first"}, &lock{ServerID: "first"}, &githubWrite{},
-		&Audit{}, &mark{}, &Miss{}, &APIToken{}, &KeyedRequest{},
+		&Audit{}, &mark{}, &Miss{}, &APIToken{}, &KeyedRequest{}, &tally{},
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 
 	"github.com/glebarez/sqlite"
 	"github.com/pressly/goose/v3"
-	"gorm.io/gorm"
 )
 
 // ErrUnused means that no server has started on the database yet.
@@ -43,7 +42,7 @@ func (s *Store) readSQLite(path string) error {
 	}
 	address := url.URL{Scheme: "file", Path: path, RawQuery: "mode=rw&_pragma=busy_timeout(10000)&_pragma=query_only(1)"}
 	if err == nil {
-		s.reader, err = gorm.Open(sqlite.Open(address.String()), gormConfig())
+		s.reader, err = openGorm(sqlite.Open(address.String()))
 	}
 	if err != nil {
 		return fmt.Errorf("cannot open %s: %w", path, err)

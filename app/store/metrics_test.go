@@ -22,8 +22,8 @@ func withHistory(t testing.TB, url string, runs int) *Store {
 	t.Cleanup(s.Close)
 	check(s.Write(t.Context(), func(tx *Tx) error {
 		work := &task.Task{Status: task.Todo}
-		check(tx.CreateTask(work))
-		check(tx.SaveRunQuietly(&task.Run{TaskID: work.ID, State: task.Completed}))
+		check(tx.SaveTask(work))
+		check(tx.SaveRun(&task.Run{TaskID: work.ID, State: task.Completed}))
 		rows, err := tx.db.Raw("SELECT * FROM runs").Rows()
 		check(err)
 		names, err := rows.Columns()
@@ -31,7 +31,7 @@ func withHistory(t testing.TB, url string, runs int) *Store {
 		check(rows.Close())
 		check(tx.db.Exec(fmt.Sprintf("INSERT INTO runs (%s) WITH RECURSIVE n (i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < %d) SELECT %[1]s FROM n, runs",
 			strings.Join(names[1:], ", "), runs)).Error)
-		return tx.SaveRunQuietly(&task.Run{TaskID: work.ID, State: task.Queued})
+		return tx.SaveRun(&task.Run{TaskID: work.ID, State: task.Queued})
 	}))
 	if s.postgres() {
 		// Autovacuum would have done this long before.

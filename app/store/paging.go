@@ -34,5 +34,5 @@ func (q Queries) RunPage(f RunFilter) ([]*task.Run, error) {
 
 // InboxPage lists open Items that wait for a person.
 func (q Queries) InboxPage(login string, p Page) ([]*task.Item, error) {
-	return all[task.Item](p.of(q.db).Where("id IN (?)", q.db.Model(&askee{}).Select("item_id").Where("login = ?", strings.ToLower(login))))
+	return all[task.Item](p.of(q.db).Where("id IN (?)", q.db.Model(&recipient{}).Select("item_id").Where("login = ?", strings.ToLower(login))))
 }

@@ -1,6 +1,11 @@
 package store
 
-import "pilotfish/app/task"
+import (
+	"cmp"
+	"fmt"
+
+	"pilotfish/app/task"
+)
 
 // MoveRepo gives a repository's Tasks its new name, installation and visibility.
 func (tx *Tx) MoveRepo(r task.Repo) error {
@@ -19,7 +24,14 @@ func (q Queries) OpenPullOn(repoID int64, branch string) (*task.Pull, error) {
 	return first[task.Pull](q.db.Where("repo_id = ? AND branch = ? AND own AND state = ?", repoID, branch, task.PullOpen).Order("id DESC"))
 }
 
-// MoveRuns has all of a locked Task's Runs follow it to its new issue.
-func (tx *Tx) MoveRuns(t *task.Task) error {
-	return tx.db.Model(&task.Run{}).Where("task_id = ?", t.ID).UpdateColumns(task.Run{RepoID: t.RepoID, Thread: t.Number}).Error
+// Subject names, for an error, the Task and the Run that a row belongs to. It is "" for a row that cannot be read.
+func (q Queries) Subject(table string, id int64) string {
+	var row struct{ TaskID, RunID int64 }
+	columns := cmp.Or(map[string]string{"runs": "task_id, id AS run_id", "pulls": "task_id"}[table], "task_id, run_id")
+	if table == "" || q.db.Table(table).Select(columns).Where("id = ?", id).Take(&row).Error != nil {
+		return ""
+	} else if row.RunID == 0 {
+		return fmt.Sprintf(" for Task %d", row.TaskID)
+	}
+	return fmt.Sprintf(" for Run %d of Task %d", row.RunID, row.TaskID)
 }

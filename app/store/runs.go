@@ -29,12 +29,7 @@ func (q Queries) Runs(taskID int64) ([]*task.Run, error) {
 	return all[task.Run](q.db.Where("task_id = ?", taskID).Order("id"))
 }
 
-// UnendedRuns lists a Task's Runs that wait or work, oldest first.
-func (q Queries) UnendedRuns(taskID int64) ([]*task.Run, error) {
-	return all[task.Run](q.db.Where("task_id = ?", taskID).Where(unended).Order("id"))
-}
-
-// LeasedRuns lists who holds what, on every Computer. Only the fields that say so are read.
+// LeasedRuns lists who has which Run, on every Computer. Only the fields that say so are read.
 func (q Queries) LeasedRuns() ([]*task.Run, error) {
 	return all[task.Run](q.db.Select("id", "repo_id", "agent", "attempt", "computer", "directory", "lease_until").Where(leased))
 }
@@ -44,7 +39,7 @@ func (q Queries) LeasedRuns() ([]*task.Run, error) {
 func (q Queries) QueueHeads() ([]*task.Run, error) {
 	var heads []*task.Run
 	for last := new(task.Run); ; {
-		head, err := first[task.Run](q.db.Select("id", "repo_id", "agent").
+		head, err := first[task.Run](q.db.Select("id", "task_id", "repo_id", "agent").
 			Where("ready AND (agent, repo_id) >= (?, ?)", last.Agent, last.RepoID+1).Order("agent, repo_id, id"))
 		if head == nil {
 			return heads, err
@@ -53,35 +48,38 @@ func (q Queries) QueueHeads() ([]*task.Run, error) {
 	}
 }
 
-// SaveRun stores a Run of a locked Task, and has its status comment brought up to date.
-func (tx *Tx) SaveRun(r *task.Run) error {
-	if err := tx.SaveRunQuietly(r); err != nil {
-		return err
+// TaskOfRun is the id of a Run's Task.
+func (q Queries) TaskOfRun(id int64) (int64, error) {
+	run, err := get[task.Run](q.db.Select("task_id"), id)
+	if err != nil {
+		return 0, err
 	}
-	tx.Stir(r.TaskID)
-	tx.Enqueue(jobs.ReportRun{ID: r.ID})
-	return nil
+	return run.TaskID, nil
 }
 
-// SaveRunQuietly stores a change that concerns neither the Task nor the comment.
-func (tx *Tx) SaveRunQuietly(r *task.Run) error { return tx.save(r) }
-
-// CancelRun cancels a Run of a locked Task.
-func (tx *Tx) CancelRun(r *task.Run, reason string) error {
-	before := r.State
-	if err := r.Cancel(reason, Now()); err != nil {
-		return err
-	} else if r.State != before {
-		tx.CountMove(r)
+// LockRun locks a Run's Task and reads the Run, for a change that has no bearing on what the Task needs.
+func (tx *Tx) LockRun(id int64) (*task.Task, *task.Run, error) {
+	taskID, err := tx.TaskOfRun(id)
+	if err != nil {
+		return nil, nil, err
 	}
-	if err := tx.SaveRun(r); err != nil || !r.State.Ended() {
-		return err
+	t, err := tx.LockTask(taskID)
+	if err != nil {
+		return nil, nil, err
 	}
-	_, err := tx.AskAgain(r)
-	return err
+	run, err := tx.Run(id)
+	return t, run, err
 }
 
-// RenewLease reports false when that attempt no longer holds the Run.
+// SaveRun stores a Run of a locked Task.
+func (tx *Tx) SaveRun(r *task.Run) error { return tx.save(r) }
+
+// ReadyRebases lists the ready Runs that only rebase, with the fields of QueueHeads and their trigger.
+func (q Queries) ReadyRebases() ([]*task.Run, error) {
+	return all[task.Run](q.db.Select("id", "task_id", "repo_id", "agent", "triggered_by").Where("ready AND triggered_by = 'rebase'"))
+}
+
+// RenewLease reports false when that attempt no longer has the Run.
 func (tx *Tx) RenewLease(runID int64, attempt int, until time.Time) (bool, error) {
 	result := tx.db.Model(&task.Run{}).Where("id = ? AND attempt = ?", runID, attempt).Where(leased).Update("lease_until", until)
 	return result.RowsAffected > 0, result.Error
@@ -159,10 +157,9 @@ func (q Queries) LastRunOf(taskID int64, agent string) (*task.Run, error) {
 	return first[task.Run](q.db.Where("task_id = ? AND agent = ?", taskID, agent).Order("id DESC"))
 }
 
-// UnendedRunsOfOthers lists the ids of the waiting and working Runs of all Agents but those.
-func (q Queries) UnendedRunsOfOthers(agents []string) (ids []int64, err error) {
-	err = q.db.Model(&task.Run{}).Where(unended).Where("stop = '' AND agent NOT IN ?", agents).Pluck("id", &ids).Error
-	return ids, err
+// LiveRunsOfOthers lists the waiting and working Runs of all Agents but those, with only their Task and Agent.
+func (q Queries) LiveRunsOfOthers(agents []string) ([]*task.Run, error) {
+	return all[task.Run](q.db.Select("task_id", "agent").Where(unended).Where("stop = '' AND agent NOT IN ?", agents))
 }
 
 // ReportReady has the comments of an Agent's ready Runs brought up to date.
@@ -183,12 +180,4 @@ func (q Queries) UnderWay(login string, limit int) ([]*task.Run, error) {
 // AwaitDirectory marks an Agent's ready Runs as waiting for a working directory.
 func (tx *Tx) AwaitDirectory(agent string) error {
 	return tx.db.Model(&task.Run{}).Where("ready AND agent = ? AND state = ?", agent, task.Queued).Update("state", task.WaitingDirectory).Error
-}
-
-// RequestsSince counts, up to limit, the Runs that a person has asked for on GitHub since a time.
-func (q Queries) RequestsSince(userID int64, since time.Time, limit int) (int, error) {
-	var ids []int64
-	err := q.db.Model(&task.Run{}).Where("requester_user_id = ? AND created_at > ?", userID, since).
-		Where("triggered_by IN ?", []task.Trigger{task.ByMention, task.ByAssignment, task.ByLabel}).Limit(limit).Pluck("id", &ids).Error
-	return len(ids), err
 }

@@ -1,8 +1,6 @@
 package store
 
 import (
-	"context"
-	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -16,36 +14,13 @@ func addRun(t *testing.T, s *Store, run task.Run) *task.Run {
 	t.Helper()
 	check(t, s.Write(t.Context(), func(tx *Tx) error {
 		work := &task.Task{Status: task.Todo}
-		if err := tx.CreateTask(work); err != nil {
+		if err := tx.SaveTask(work); err != nil {
 			return err
 		}
-		run.TaskID, run.State = work.ID, task.Queued
+		run.TaskID, run.State, run.Ready = work.ID, task.Queued, run.NotBefore.IsZero()
 		return tx.SaveRun(&run)
 	}))
 	return &run
-}
-
-// step leases a Task's ready Run or completes its leased one, and fails if the Task has more than one of them.
-func step(ctx context.Context, s *Store, taskID int64) error {
-	return s.WithTask(ctx, taskID, func(tx *Tx, _ *task.Task) error {
-		runs, err := tx.UnendedRuns(taskID)
-		if err != nil {
-			return err
-		}
-		for i, run := range runs {
-			if (run.Ready || run.State.Leased()) != (i == 0) {
-				return fmt.Errorf("place %d in line is %s, with Ready %v", i, run.State, run.Ready)
-			}
-		}
-		to := task.Completed
-		if runs[0].Ready {
-			to = task.Dispatched
-		}
-		if err := runs[0].Move(to, Now()); err != nil {
-			return err
-		}
-		return tx.SaveRun(runs[0])
-	})
 }
 
 func wantHeads(t *testing.T, s *Store, want ...int64) {
@@ -59,41 +34,6 @@ func wantHeads(t *testing.T, s *Store, want ...int64) {
 	if !slices.Equal(got, want) {
 		t.Fatalf("the heads are %v, want %v", got, want)
 	}
-}
-
-func TestRunsOfATaskGoOneAtATime(t *testing.T) {
-	onBoth(t, func(t *testing.T, s *Store) {
-		id := addRun(t, s, task.Run{Agent: "a"}).TaskID
-		together(t, 16, func(int) error {
-			err := s.WithTask(t.Context(), id, func(tx *Tx, _ *task.Task) error {
-				return tx.SaveRun(&task.Run{TaskID: id, Agent: "a", State: task.Queued})
-			})
-			if err != nil {
-				return err
-			}
-			return step(t.Context(), s, id)
-		})
-		left, err := s.Read(t.Context()).UnendedRuns(id)
-		check(t, err)
-		if len(left) != 9 {
-			t.Fatalf("16 steps left %d of 17 Runs, want 9", len(left))
-		}
-		wantHeads(t, s, left[0].ID)
-	})
-}
-
-func TestNextRunWaitsForThePush(t *testing.T) {
-	onBoth(t, func(t *testing.T, s *Store) {
-		run := addRun(t, s, task.Run{Agent: "a"})
-		change := &task.Change{TaskID: run.TaskID, RunID: run.ID, State: task.Publishing}
-		move := func(to task.ChangeState) {
-			check(t, s.WithTask(t.Context(), run.TaskID, func(tx *Tx, _ *task.Task) error { return tx.MoveChange(change, to) }))
-		}
-		move(task.Publishing)
-		wantHeads(t, s)
-		move(task.Stuck)
-		wantHeads(t, s, run.ID)
-	})
 }
 
 func TestQueueHeads(t *testing.T) {

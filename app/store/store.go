@@ -2,8 +2,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -22,12 +24,15 @@ import (
 	"pilotfish/app/ops/metrics"
 	"pilotfish/app/store/cluster"
 	"pilotfish/app/store/jobs"
-
-	"pilotfish/app/task"
 )
 
 // ErrNotFound is returned for an id that names no row.
 var ErrNotFound = gorm.ErrRecordNotFound
+
+// Damaged reports whether an error comes of a row that is missing or cannot be decoded, which no retry will change.
+func Damaged(err error) bool {
+	return errors.Is(err, ErrNotFound) || errors.As(err, new(*json.SyntaxError)) || errors.As(err, new(*json.UnmarshalTypeError))
+}
 
 // SQLiteFile is the database's name in the data directory.
 const SQLiteFile = "pilotfish.db"
@@ -58,7 +63,6 @@ type Store struct {
 	member   *cluster.Member
 	arrivals arrivals
 	closers  []func()
-	proceed  func(*Tx, *task.Task) error
 }
 
 // Now is the time as both databases keep it.
@@ -102,8 +106,24 @@ func (s *Store) connect(ctx context.Context, o Options) error {
 	return s.migrate(ctx)
 }
 
-func gormConfig() *gorm.Config {
-	return &gorm.Config{Logger: logger.Discard, NowFunc: Now, SkipDefaultTransaction: true}
+// openGorm has each of the database's errors say what was being done, and to which table.
+func openGorm(dialect gorm.Dialector) (*gorm.DB, error) {
+	db, err := gorm.Open(dialect, &gorm.Config{Logger: logger.Discard, NowFunc: Now, SkipDefaultTransaction: true})
+	if err != nil {
+		return nil, err
+	}
+	name := func(doing string) func(*gorm.DB) {
+		return func(db *gorm.DB) {
+			if db.Error != nil {
+				db.Error = fmt.Errorf("%s %s: %w", doing, cmp.Or(db.Statement.Table, "the database"), db.Error)
+			}
+		}
+	}
+	on := db.Callback()
+	return db, errors.Join(
+		on.Query().Register("name", name("reading")), on.Row().Register("name", name("reading")), on.Raw().Register("name", name("changing")),
+		on.Create().Register("name", name("adding to")), on.Update().Register("name", name("changing")), on.Delete().Register("name", name("deleting from")),
+	)
 }
 
 func (s *Store) openSQLite(dir string) error {
@@ -129,7 +149,7 @@ func (s *Store) openSQLite(dir string) error {
 		s.closers = append(s.closers, func() { _ = pool.Close() })
 		pool.SetMaxOpenConns(connections)
 		pool.SetMaxIdleConns(connections)
-		db, err := gorm.Open(sqlite.Dialector{Conn: pool}, gormConfig())
+		db, err := openGorm(sqlite.Dialector{Conn: pool})
 		if err != nil {
 			return nil, nil, fmt.Errorf("cannot open %s: %w", path, err)
 		}
@@ -162,7 +182,7 @@ func (s *Store) openPostgres(ctx context.Context, address string) error {
 	s.closers = append(s.closers, s.pool.Close)
 	db := stdlib.OpenDBFromPool(s.pool)
 	s.closers = append(s.closers, func() { _ = db.Close() })
-	if s.writer, err = gorm.Open(postgres.New(postgres.Config{Conn: db}), gormConfig()); err != nil {
+	if s.writer, err = openGorm(postgres.New(postgres.Config{Conn: db})); err != nil {
 		return fmt.Errorf("cannot reach PostgreSQL: %w; check database.url", err)
 	}
 	s.reader, s.db = s.writer, db

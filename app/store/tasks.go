@@ -1,7 +1,9 @@
 package store
 
 import (
-	"slices"
+	"cmp"
+
+	"gorm.io/gorm/clause"
 
 	"pilotfish/app/task"
 )
@@ -26,15 +28,6 @@ func (q Queries) TaskOnBranch(repoID int64, branch string) (*task.Task, error) {
 	return first[task.Task](q.db.Where("repo_id = ? AND branch = ?", repoID, branch).Order("id DESC"))
 }
 
-// CreateTask stores a new Task, which counts as locked.
-func (tx *Tx) CreateTask(t *task.Task) error {
-	if err := tx.save(t); err != nil {
-		return err
-	}
-	tx.locked[t.ID] = t
-	return nil
-}
-
 // Pull reads one Pull.
 func (q Queries) Pull(id int64) (*task.Pull, error) { return get[task.Pull](q.db, id) }
 
@@ -54,114 +47,41 @@ func (q Queries) Pulls(taskID int64) ([]*task.Pull, error) {
 }
 
 // SavePull stores a Pull.
-func (tx *Tx) SavePull(p *task.Pull) error {
-	tx.Stir(p.TaskID)
-	return tx.save(p)
-}
+func (tx *Tx) SavePull(p *task.Pull) error { return tx.save(p) }
 
-// advance is the one place that decides which Run of a Task is next and what its status is.
-func (tx *Tx) advance(taskID int64) error {
-	t, err := tx.LockTask(taskID)
-	if err == nil && t.Workflow != nil && tx.store.proceed != nil {
-		err = tx.store.proceed(tx, t)
-	}
-	if err != nil {
-		return err
-	}
-	runs, err := all[task.Run](tx.db.Select("id", "state", "ready", "not_before").Where(unended).Where("task_id = ?", taskID).Order("id"))
-	if err != nil {
-		return err
-	}
-	// The next Run starts from what the last one pushed, so it waits for the push.
-	publishing, err := tx.ChangesIn(taskID, task.Publishing)
-	if err != nil {
-		return err
-	}
-	standing := task.Standing{
-		Working: len(publishing) > 0 || slices.ContainsFunc(runs, func(r *task.Run) bool { return r.State.Leased() }),
-		Queued:  len(runs) > 0,
-	}
-	for i, run := range runs {
-		if ready := i == 0 && !standing.Working && run.NotBefore.IsZero(); ready != run.Ready {
-			if err := tx.db.Model(run).Update("ready", ready).Error; err != nil {
-				return err
-			}
-		}
-	}
-	if !standing.Working && !standing.Queued {
-		items, err := tx.OpenItems(taskID)
-		if err != nil {
-			return err
-		}
-		standing.Asked = slices.ContainsFunc(items, func(i *task.Item) bool { return i.Kind == task.Question })
-		if standing.Reviewing, err = tx.reviewing(taskID); err != nil {
-			return err
-		}
-	}
-	if err := t.Settle(standing); err != nil {
-		return err
-	}
+// SaveTask stores a new or locked Task.
+func (tx *Tx) SaveTask(t *task.Task) error {
+	tx.taskChanged = true
 	return tx.save(t)
 }
 
-func (tx *Tx) reviewing(taskID int64) (bool, error) {
-	items, err := tx.OpenItems(taskID)
-	if err != nil || slices.ContainsFunc(items, func(i *task.Item) bool { return i.Kind != task.Failure }) {
-		return true, err
-	}
-	pull, err := tx.CurrentPull(taskID)
-	if err != nil || !pull.IsOpen() {
-		return false, err
-	}
-	change, err := tx.LastPushed(pull)
-	return change != nil, err
+// OpenTasks lists the ids of the Tasks that are not closed.
+func (q Queries) OpenTasks() (ids []int64, err error) {
+	err = q.db.Model(&task.Task{}).Where("status NOT IN ?", []task.Status{task.Done, task.Dropped}).Order("id").Pluck("id", &ids).Error
+	return ids, err
 }
 
-// Closing says how a Task ends.
-type Closing struct {
-	Status task.Status
-	// Reason is Markdown, for the comments of what is cut short.
-	Reason string
-	// Verdict, By and On settle the open Items.
-	Verdict task.Verdict
-	By      string
-	On      task.Surface
+// LockTask must come before reading anything of the Task that will be changed.
+func (tx *Tx) LockTask(id int64) (*task.Task, error) {
+	query := tx.db
+	if tx.store.postgres() {
+		query = query.Clauses(clause.Locking{Strength: "NO KEY UPDATE"})
+	}
+	return get[task.Task](query, id)
 }
 
-// CloseTask ends a locked Task: its Runs are canceled, its unpushed work is set aside and its Items are settled.
-func (tx *Tx) CloseTask(t *task.Task, c Closing) error {
-	runs, err := tx.UnendedRuns(t.ID)
-	if err != nil {
-		return err
+// Snapshot reads a Task with all that decides what it needs. It leaves out the long texts of ended Runs, and previews.
+func (q Queries) Snapshot(t *task.Task) (*task.Snapshot, error) {
+	s := &task.Snapshot{Task: t}
+	read := func(rows any, omit ...string) error {
+		return q.db.Omit(omit...).Where("task_id = ?", t.ID).Order("id").Find(rows).Error
 	}
-	for _, run := range runs {
-		if err := tx.CancelRun(run, c.Reason); err != nil {
-			return err
+	// Outside a transaction rows may be added meanwhile. In this order, each finds the rows that it names.
+	err := cmp.Or(read(&s.Items), read(&s.Changes, "preview"), read(&s.Pulls), read(&s.Runs, "agent_config", "digest", "answer"))
+	for i, run := range s.Runs {
+		if !run.State.Ended() && err == nil {
+			s.Runs[i], err = q.Run(run.ID)
 		}
 	}
-	if err := tx.Discard(t.ID, c.Reason); err != nil {
-		return err
-	}
-	if err := tx.SettleItems(t.ID, func(*task.Item) bool { return true }, c.Verdict, c.By, c.On); err != nil {
-		return err
-	}
-	tx.Stir(t.ID)
-	t.Branch, t.Wish, t.Workflow = "", "", nil
-	if t.Status == task.Done {
-		return nil
-	}
-	return t.Move(c.Status)
-}
-
-// Busy reports whether a Task has a Run, a Change or a review that is not over.
-func (tx *Tx) Busy(taskID int64) (bool, error) {
-	runs, err := tx.UnendedRuns(taskID)
-	if len(runs) > 0 || err != nil {
-		return true, err
-	}
-	changes, err := tx.ChangesIn(taskID, task.Publishing, task.Held, task.Stuck)
-	if len(changes) > 0 || err != nil {
-		return true, err
-	}
-	return tx.reviewing(taskID)
+	return s, err
 }

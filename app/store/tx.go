@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"reflect"
 	"strings"
 
@@ -12,7 +13,6 @@ import (
 	"pilotfish/app/ops/metrics"
 	"pilotfish/app/store/cluster"
 	"pilotfish/app/store/jobs"
-	"pilotfish/app/task"
 )
 
 // Queries read, inside a transaction or outside one.
@@ -26,26 +26,20 @@ type Tx struct {
 	Queries
 	jobs.Batch
 	store *Store
-	// locked holds each locked Task, and stirred those whose Runs, Changes or Items changed.
-	locked  map[int64]*task.Task
-	stirred map[int64]bool
-	counts  []func(*metrics.Counters)
+	// taskChanged has those who wait on Changed woken at the commit.
+	taskChanged bool
+	counts      []func(*metrics.Counters)
 }
 
 // Write commits what work does together with the jobs that it causes.
 func (s *Store) Write(ctx context.Context, work func(*Tx) error) error {
-	tx := &Tx{store: s, locked: map[int64]*task.Task{}, stirred: map[int64]bool{}}
+	tx := &Tx{store: s}
 	err := s.writer.WithContext(ctx).Transaction(func(db *gorm.DB) error {
 		tx.db = db
 		if err := work(tx); err != nil {
 			return err
 		}
-		for id := range tx.stirred {
-			if err := tx.advance(id); err != nil {
-				return err
-			}
-		}
-		if len(tx.stirred) > 0 && s.postgres() {
+		if tx.taskChanged && s.postgres() {
 			if err := db.Exec("SELECT pg_notify(?, ?)", cluster.ChangedTopic, s.member.ID).Error; err != nil {
 				return err
 			}
@@ -59,7 +53,7 @@ func (s *Store) Write(ctx context.Context, work func(*Tx) error) error {
 	for _, count := range tx.counts {
 		count(s.Counters)
 	}
-	if len(tx.stirred) > 0 {
+	if tx.taskChanged {
 		s.member.Changed.Fire()
 	}
 	return nil
@@ -78,23 +72,6 @@ func (s *Store) Enqueue(ctx context.Context, due ...jobs.Job) error {
 	})
 }
 
-// LockTask must come before reading anything of the Task that will be changed.
-// Changes to the Task are saved at the commit, after Stir.
-func (tx *Tx) LockTask(id int64) (*task.Task, error) {
-	if t := tx.locked[id]; t != nil {
-		return t, nil
-	}
-	query := tx.db
-	if tx.store.postgres() {
-		query = query.Clauses(clause.Locking{Strength: "NO KEY UPDATE"})
-	}
-	t, err := get[task.Task](query, id)
-	if err == nil {
-		tx.locked[id] = t
-	}
-	return t, err
-}
-
 // Serialize makes transactions that use the same key go one at a time.
 func (tx *Tx) Serialize(key string) error {
 	if !tx.store.postgres() {
@@ -103,34 +80,27 @@ func (tx *Tx) Serialize(key string) error {
 	return tx.db.Exec("SELECT pg_advisory_xact_lock(hashtextextended(?, 1))", key).Error
 }
 
-// WithTask is Write with one Task locked, and saved afterwards.
-func (s *Store) WithTask(ctx context.Context, id int64, work func(*Tx, *task.Task) error) error {
-	return s.Write(ctx, func(tx *Tx) error {
-		t, err := tx.LockTask(id)
-		if err != nil {
-			return err
+// SaveChanged stores the fields in which a row differs from an earlier copy of itself.
+func SaveChanged[T any](tx *Tx, before, after *T) (changed bool, err error) {
+	if reflect.DeepEqual(before, after) {
+		return false, nil
+	}
+	statement := &gorm.Statement{DB: tx.db}
+	if err := statement.Parse(after); err != nil {
+		return false, err
+	}
+	var columns []string
+	for column, field := range statement.Schema.FieldsByDBName {
+		of := func(row *T) any {
+			return field.ReflectValueOf(tx.db.Statement.Context, reflect.ValueOf(row)).Interface()
 		}
-		tx.Stir(id)
-		return work(tx, t)
-	})
-}
-
-// LockRun locks a Run's Task and reads the Run.
-func (tx *Tx) LockRun(id int64) (*task.Task, *task.Run, error) {
-	run, err := get[task.Run](tx.db.Select("task_id"), id)
-	if err != nil {
-		return nil, nil, err
+		if !reflect.DeepEqual(of(before), of(after)) {
+			columns = append(columns, column)
+		}
 	}
-	t, err := tx.LockTask(run.TaskID)
-	if err != nil {
-		return nil, nil, err
-	}
-	run, err = tx.Run(id)
-	return t, run, err
+	cleanStrings(reflect.ValueOf(after).Elem())
+	return true, tx.db.Select(columns).Updates(after).Error
 }
-
-// Stir has the Task's status and its line of Runs worked out again, and saved, at the commit.
-func (tx *Tx) Stir(taskID int64) { tx.stirred[taskID] = true }
 
 func (tx *Tx) save(row any) error {
 	cleanStrings(reflect.ValueOf(row).Elem())
@@ -153,7 +123,7 @@ func cleanStrings(row reflect.Value) {
 func get[T any](db *gorm.DB, id int64) (*T, error) {
 	row := new(T)
 	if err := db.Where("id = ?", id).Take(row).Error; err != nil {
-		return nil, err
+		return nil, fmt.Errorf("looking for %s %d: %w", reflect.TypeFor[T]().Name(), id, err)
 	}
 	return row, nil
 }

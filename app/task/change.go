@@ -19,7 +19,7 @@ const (
 	Held ChangeState = "held"
 	// Stuck means that publishing failed. It can be tried again.
 	Stuck ChangeState = "stuck"
-	// Kept is the work of an attempt that did not finish, or that has to be rebased. The next Run starts from it.
+	// Kept is the work of an attempt that did not finish, or that has to be rebased. A Run that follows it up starts from it.
 	Kept ChangeState = "kept"
 	// Superseded means that a later Change contains this one.
 	Superseded ChangeState = "superseded"
@@ -35,9 +35,6 @@ var changeMoves = map[ChangeState][]ChangeState{
 	// A push that was under way when the Task was closed still has to be recorded.
 	Discarded: {Published},
 }
-
-// Unpushed lists the states of a Change that waits for somebody.
-var Unpushed = []ChangeState{Held, Stuck, Kept}
 
 // Change is the commits that a Run produced. Its git bundle is stored beside it.
 type Change struct {
@@ -58,6 +55,8 @@ type Change struct {
 	Protected []string `gorm:"serializer:json"`
 	// Preview is every commit's patch, whole, for a held Change that is small enough.
 	Preview string
+	// DiffKey is the secret part of the link to a held Change's diff.
+	DiffKey string
 	// Conflicts names the files in which it clashes with what somebody pushed meanwhile.
 	Conflicts []string `gorm:"serializer:json"`
 	// Released means that a person approved pushing it.
@@ -70,6 +69,9 @@ type Change struct {
 
 // Move changes the state, if the rules allow it.
 func (c *Change) Move(to ChangeState) error { return move(changeMoves, &c.State, to) }
+
+// unpushed reports whether the Change waits for somebody.
+func (c *Change) unpushed() bool { return c.State == Held || c.State == Stuck || c.State == Kept }
 
 // Stat is a diff's size as git counts it.
 type Stat struct {

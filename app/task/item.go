@@ -102,13 +102,8 @@ func (i *Item) Names(sha string) bool {
 	return len(sha) >= 7 && strings.HasPrefix(i.SHA, strings.ToLower(sha))
 }
 
-// Settle records the first verdict, and reports false for any later one.
-func (i *Item) Settle(v Verdict, by string, on Surface, now time.Time) bool {
-	if !i.Open() {
-		return false
-	}
+func (i *Item) settle(v Verdict, by string, on Surface, now time.Time) {
 	i.Verdict, i.DecidedBy, i.DecidedOn, i.DecidedAt = v, by, on, now
-	return true
 }
 
 // Decision is a person's answer to an Item, from any surface.
@@ -129,16 +124,6 @@ type Decision struct {
 type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
-
-// Outdates reports whether a new Item leaves nothing to decide in an older one of its Task.
-func (i *Item) Outdates(old *Item) bool {
-	if old.ChangeID != 0 {
-		// A Task has one line of commits, so only a newer Change replaces a Change. One that is held or
-		// stuck leaves the pull request as it was.
-		return i.ChangeID >= old.ChangeID && (i.Kind == ReviewChange || old.Kind != ReviewChange)
-	}
-	return i.Agent == old.Agent && (old.Kind != Question || i.Kind == Question) && (i.Kind != Failure || old.Kind == Failure)
-}
 
 // People lists the logins of those who are asked.
 func (i *Item) People() []string { return strings.Fields(i.Responsible) }

@@ -11,6 +11,8 @@ type Request struct {
 	// With no Subject.Number the Run is on the Task TaskID, or else on a new one of that Kind, with Subject.Title.
 	TaskID int64
 	Kind   Kind
+	// Branch is that of the work that the request follows up, if it was made on an Item.
+	Branch string
 	// Context is what else the Agent is given, and Outsider somebody without write access whose text the request holds.
 	Context  []Remark
 	Outsider string

@@ -36,13 +36,13 @@ func TestRunRules(t *testing.T) {
 				t.Fatalf("became %s without a lease", to)
 			case run.Ready || run.EndedAt.Equal(now) != to.Ended():
 				t.Fatalf("%s with Ready %v and EndedAt %v", to, run.Ready, run.EndedAt)
-			case to == task.Dispatched && (run.Holds(before.Attempt) || !run.Holds(before.Attempt+1)):
+			case to == task.Dispatched && (run.LeasedTo(before.Attempt) || !run.LeasedTo(before.Attempt+1)):
 				t.Fatal("a new lease did not shut the old attempt out")
 			}
 		}
 		before := run
-		if err := run.Cancel("first", now); err != nil || run.Cancel("second", now) != nil {
-			t.Fatalf("cannot cancel a Run that is %s", before.State)
+		for _, reason := range []string{"first", "second"} {
+			(&task.Snapshot{Runs: []*task.Run{&run}, Now: now}).Cancel(reason, func(*task.Run) bool { return true })
 		}
 		want := task.Canceled
 		if before.State.Ended() || before.State.Leased() {
@@ -50,27 +50,6 @@ func TestRunRules(t *testing.T) {
 		}
 		if run.State != want || (run.Stop == "first") == before.State.Ended() {
 			t.Fatalf("canceling a Run that is %s gave %s, for the reason %q", before.State, run.State, run.Stop)
-		}
-	})
-}
-
-func TestStandingNeverOpensOrClosesATask(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		from := rapid.SampledFrom([]task.Status{
-			task.Backlog, task.Todo, task.InProgress, task.WaitingReply, task.InReview, task.Done, task.Dropped,
-		}).Draw(t, "from")
-		standing, work := rapid.Make[task.Standing]().Draw(t, "standing"), task.Task{Status: from}
-		if err := work.Settle(standing); err != nil {
-			t.Fatal(err)
-		}
-		switch {
-		case from.Closed():
-			if work.Status != from || work.Move(task.InProgress) == nil || work.Move(task.Todo) != nil {
-				t.Fatalf("a Task that is %s must stay so until it is moved to todo", from)
-			}
-		case work.Status.Closed(), (work.Status == task.InProgress) != standing.Working,
-			(work.Status == task.InReview) != (standing == task.Standing{Reviewing: true}):
-			t.Fatalf("became %s", work.Status)
 		}
 	})
 }
@@ -84,35 +63,11 @@ func TestOnlyAStuckChangeIsPublishedAgain(t *testing.T) {
 	}
 }
 
-func TestFirstVerdictWins(t *testing.T) {
-	item := task.Item{Kind: task.ReviewChange}
-	if item.Offers(task.Retry) || !item.Offers(task.Reject) || !item.Settle(task.Approve, "octocat", task.OnSlack, epoch) {
-		t.Fatalf("an open review offers %v", item.Choices())
-	}
-	if item.Offers(task.Reject) || item.Settle(task.Reject, "hubot", task.OnGitHub, epoch) || item.DecidedBy != "octocat" {
-		t.Fatalf("decided twice: %+v", item)
-	}
-}
-
 func TestItemNames(t *testing.T) {
 	item := task.Item{SHA: "abcdef0123456789"}
 	for sha, want := range map[string]bool{"": false, "abcdef": false, "ABCDEF0": true, item.SHA: true, item.SHA + "0": false, "bcdef01": false} {
 		if item.Names(sha) != want {
 			t.Errorf("Names(%q) is not %v", sha, want)
-		}
-	}
-}
-
-func TestOnlyAPublishedChangeOutdatesTheReviewOfOne(t *testing.T) {
-	review := &task.Item{Kind: task.ReviewChange, ChangeID: 1, Agent: "coder"}
-	for item, want := range map[task.Item]bool{
-		{Kind: task.ReviewChange, ChangeID: 2, Agent: "other"}: true,
-		{Kind: task.Failure, ChangeID: 2, Agent: "coder"}:      false,
-		{Kind: task.Failure, Agent: "coder"}:                   false,
-		{Kind: task.ReviewAnswer, Agent: "coder"}:              false,
-	} {
-		if item.Outdates(review) != want {
-			t.Errorf("%+v: want %v", item, want)
 		}
 	}
 }

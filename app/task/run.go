@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -29,7 +30,7 @@ var stateMoves = map[State][]State{
 	Running:          {Queued, Completed, Failed, Canceled},
 }
 
-// Leased reports whether a runner holds the Run.
+// Leased reports whether a runner has the Run.
 func (s State) Leased() bool { return s == Dispatched || s == Running }
 
 // Ended reports whether the state is final.
@@ -163,7 +164,8 @@ type Target struct {
 	StartRef string `json:"start_ref,omitempty"`
 	StartSHA string `json:"start_sha,omitempty"`
 	Base     string `json:"base,omitempty"`
-	Branch   string `json:"branch,omitempty"`
+	// Branch is, until the Run is first leased, that of the work that it follows.
+	Branch string `json:"branch,omitempty"`
 	// Pull is the open pull request that the work continues, if any.
 	Pull int `json:"pull,omitempty"`
 	// Fork means that the pull request's branch is out of reach.
@@ -181,6 +183,8 @@ type Target struct {
 	SecretsOf string `json:"secrets_of,omitempty"`
 	// BuiltOn is the unpushed Change that the worktree starts from, if any.
 	BuiltOn int64 `json:"built_on,omitempty"`
+	// Unfinished is the failed or stopped Run whose work is in that Change, if any.
+	Unfinished int64 `json:"unfinished,omitempty"`
 	// Since is the StartSHA of the first Run in that line of unpushed work.
 	Since string `json:"since,omitempty"`
 	// Shown is the newest unpushed commit whose SHA people have seen. It is never rewritten.
@@ -206,20 +210,16 @@ func (r *Run) Move(to State, now time.Time) error {
 	return nil
 }
 
-// Cancel ends a waiting Run at once. A leased one ends when its runner has stopped the agent.
-func (r *Run) Cancel(reason string, now time.Time) error {
-	if r.State.Ended() || r.Stop != "" {
-		return nil
+// cancel ends a waiting Run at once. A leased one ends when its runner has stopped the agent.
+func (r *Run) cancel(reason string, now time.Time) {
+	if r.Stop = cmp.Or(r.Stop, reason); !r.State.Leased() {
+		// Every waiting state can make this move.
+		_ = r.Move(Canceled, now)
 	}
-	r.Stop = reason
-	if r.State.Leased() {
-		return nil
-	}
-	return r.Move(Canceled, now)
 }
 
-// Holds reports whether that attempt still has the Run.
-func (r *Run) Holds(attempt int) bool { return r.State.Leased() && r.Attempt == attempt }
+// LeasedTo reports whether that attempt still has the Run.
+func (r *Run) LeasedTo(attempt int) bool { return r.State.Leased() && r.Attempt == attempt }
 
 // NextProgress books the next edit of the status comment, unless one is booked already.
 // The gaps grow from 10 seconds to 8 minutes, which makes 9 edits in half an hour.

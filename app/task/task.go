@@ -34,16 +34,6 @@ const (
 	Dropped      Status = "canceled"
 )
 
-var statusMoves = map[Status][]Status{
-	Backlog:      {Todo, InProgress, WaitingReply, InReview, Done, Dropped},
-	Todo:         {Backlog, InProgress, WaitingReply, InReview, Done, Dropped},
-	InProgress:   {Backlog, Todo, WaitingReply, InReview, Done, Dropped},
-	WaitingReply: {Backlog, Todo, InProgress, InReview, Done, Dropped},
-	InReview:     {Backlog, Todo, InProgress, WaitingReply, Done, Dropped},
-	Done:         {Todo},
-	Dropped:      {Todo, Done},
-}
-
 // Closed reports whether the Task needs a new request, or a reopened issue, to go on.
 func (s Status) Closed() bool { return s == Done || s == Dropped }
 
@@ -77,7 +67,7 @@ type Task struct {
 	Title  string
 	// Branch is the name that Pilotfish last chose for a branch of its own.
 	Branch string
-	// Wish is the status that an Agent, or the backlog label, asked for. It holds until the next Run.
+	// Wish is the status that an Agent, or the backlog label, asked for. It lasts until the next Run.
 	Wish Status
 	// TaintedBy is the first outsider whose text reached the Task. It is never cleared.
 	TaintedBy string
@@ -85,38 +75,6 @@ type Task struct {
 	Workflow  *Workflow `gorm:"serializer:json"`
 	CreatedAt time.Time
 	UpdatedAt time.Time
-}
-
-// Move changes the status, if the rules allow it.
-func (t *Task) Move(to Status) error { return move(statusMoves, &t.Status, to) }
-
-// Standing is what goes on in a Task.
-type Standing struct {
-	// Working means that a Run is under way or its Change is being published.
-	Working bool
-	Queued  bool
-	// Asked means that a question awaits its answer.
-	Asked bool
-	// Reviewing means that work awaits a decision or a merge.
-	Reviewing bool
-}
-
-// Settle gives an open Task the status that its standing calls for.
-func (t *Task) Settle(s Standing) error {
-	switch {
-	case t.Status.Closed():
-		return nil
-	case s.Working:
-		return t.Move(InProgress)
-	case s.Asked && !s.Queued:
-		return t.Move(WaitingReply)
-	case t.Wish != "" && !s.Queued:
-		return t.Move(t.Wish)
-	case s.Reviewing && !s.Queued:
-		return t.Move(InReview)
-	default:
-		return t.Move(Todo)
-	}
 }
 
 // PullState is where a pull request stands.
@@ -129,7 +87,7 @@ const (
 	PullMerged PullState = "merged"
 )
 
-// Pull is a pull request of a Task. The newest one carries the work.
+// Pull is a pull request of a Task. Several can be open at once.
 type Pull struct {
 	ID     int64
 	TaskID int64
@@ -140,6 +98,8 @@ type Pull struct {
 	// Own means that Pilotfish opened it. It never closes or readies anybody else's.
 	Own   bool
 	State PullState
+	// HeadSHA is its head as last seen, once it has an Agent's work.
+	HeadSHA string
 	// CI is how the checks of the commit CISHA stood when they were last looked at.
 	CISHA string `gorm:"column:ci_sha"`
 	CI    CI     `gorm:"column:ci"`

@@ -45,7 +45,7 @@ const (
 )
 
 // Outcome judges the current step of a Task in which nothing is queued, running or being published.
-// Runs come oldest first, and Items newest first.
+// Each list is oldest first.
 func (w *Workflow) Outcome(runs []*Run, changes []*Change, items []*Item) StepOutcome {
 	var last *Run
 	for _, run := range runs {
@@ -67,7 +67,7 @@ func (w *Workflow) Outcome(runs []*Run, changes []*Change, items []*Item) StepOu
 		return StepUndecided
 	case last.State == Failed || waits(Failure) || left(last.ID, Discarded):
 		return StepFailed
-	case left(w.RunID, Unpushed...):
+	case left(w.RunID, Stuck, Kept):
 		return StepUndecided
 	case w.approved(last, items):
 		return StepApproved
@@ -79,8 +79,7 @@ func (w *Workflow) Outcome(runs []*Run, changes []*Change, items []*Item) StepOu
 
 // approved asks for the approval of the step's commits. If it made none, that of its answer counts, or of the commits it looked at.
 func (w *Workflow) approved(last *Run, items []*Item) bool {
-	if i := slices.IndexFunc(items, func(i *Item) bool { return i.Kind == ReviewChange }); i >= 0 {
-		review := items[i]
+	if review := newest(items, func(i *Item) bool { return i.Kind == ReviewChange }); review != nil {
 		if own := review.RunID >= w.RunID; own || review.Verdict == Approve && review.DecidedAt.After(last.CreatedAt) {
 			return review.Verdict == Approve
 		}

@@ -35,7 +35,7 @@ func TestWhatDecidesAStep(t *testing.T) {
 		crowded := w.Outcome(
 			[]*task.Run{{ID: 1, Agent: "coder", State: task.Failed}, run, {ID: 3, Agent: "coder", ChatID: 1, State: task.Completed}},
 			[]*task.Change{change, {RunID: 1, State: task.Held}},
-			[]*task.Item{item, {RunID: 1, Kind: task.Failure}, {RunID: 1, Kind: task.ReviewChange, Verdict: task.Approve, DecidedAt: time.Unix(99, 0)}},
+			[]*task.Item{{RunID: 1, Kind: task.ReviewChange, Verdict: task.Approve, DecidedAt: time.Unix(99, 0)}, {RunID: 1, Kind: task.Failure}, item},
 		)
 		if crowded != got {
 			t.Fatalf("outcome %d alone, and %d among other work", got, crowded)

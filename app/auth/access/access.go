@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"pilotfish/app/clients/github"
-	"pilotfish/app/flow"
+	"pilotfish/app/config"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 )
@@ -23,10 +23,12 @@ const remembered = time.Minute
 
 // Access remembers answers for a minute, since a page asks about many repositories.
 type Access struct {
-	*flow.Parts
-	mu    sync.Mutex
-	known map[string]github.Permission
-	since time.Time
+	Store  *store.Store
+	GitHub *github.App
+	Config func() *config.Config
+	mu     sync.Mutex
+	known  map[string]github.Permission
+	since  time.Time
 }
 
 func (a *Access) remember(key string, ask func() (github.Permission, error)) (github.Permission, error) {
@@ -53,7 +55,7 @@ func (a *Access) remember(key string, ask func() (github.Permission, error)) (gi
 // Level is a person's access to a repository.
 func (a *Access) Level(ctx context.Context, login string, repo task.Repo) (github.Permission, error) {
 	return a.remember(fmt.Sprint(strings.ToLower(login), " ", repo.RepoID), func() (github.Permission, error) {
-		return a.Repo(repo).Permission(ctx, login)
+		return a.GitHub.Repo(repo).Permission(ctx, login)
 	})
 }
 

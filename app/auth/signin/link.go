@@ -23,7 +23,7 @@ func (s SignIn) OfferLink(ctx context.Context, slackUser string) (string, error)
 		return "", err
 	}
 	secret := rand.Text()
-	return s.URL("/auth/link/" + secret), s.Issue(ctx, "link", secret, Errand{SlackUser: slackUser}, shortLived)
+	return s.Config().URL("/auth/link/" + secret), s.Issue(ctx, "link", secret, Errand{SlackUser: slackUser}, shortLived)
 }
 
 // OpenLink spends the secret in that address.

@@ -8,10 +8,12 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"pilotfish/app/clients/github"
-	"pilotfish/app/flow"
+	"pilotfish/app/config"
+	"pilotfish/app/config/vault"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/templates"
@@ -26,7 +28,13 @@ const shortLived = 10 * time.Minute
 var ErrExpired = templates.Refuse("signin_expired")
 
 // SignIn is the sign-in of one App.
-type SignIn struct{ *flow.Parts }
+type SignIn struct {
+	Store  *store.Store
+	GitHub *github.App
+	Config func() *config.Config
+	Box    vault.Box
+	Log    *slog.Logger
+}
 
 // Digest is what is stored of a random secret. The purpose keeps one kind from passing for another.
 func Digest(purpose, secret string) string {
@@ -90,7 +98,7 @@ func (s SignIn) Begin(errand Errand) (url, state string, err error) {
 	errand.Verifier, errand.Until = rand.Text()+rand.Text(), time.Now().Add(shortLived).Unix()
 	plain, err := json.Marshal(errand)
 	state = fmt.Sprintf("%x", s.Box.Seal("state", plain))
-	return oauth.AuthorizeURL(state, errand.Verifier, s.URL(CallbackPath)), state, err
+	return oauth.AuthorizeURL(state, errand.Verifier, s.Config().URL(CallbackPath)), state, err
 }
 
 // Account is somebody who has just signed in.
@@ -111,7 +119,7 @@ func (s SignIn) Finish(ctx context.Context, state, code string) (a Account, err 
 	if err != nil || json.Unmarshal(plain, &a.Errand) != nil || time.Now().Unix() > a.Until {
 		return a, ErrExpired
 	}
-	if a.Token, err = oauth.Exchange(ctx, code, a.Verifier, s.URL(CallbackPath)); err == nil {
+	if a.Token, err = oauth.Exchange(ctx, code, a.Verifier, s.Config().URL(CallbackPath)); err == nil {
 		a.User, err = s.GitHub.AsUser(a.Token.Access).Me(ctx)
 	}
 	if err != nil {

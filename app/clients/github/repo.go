@@ -102,6 +102,19 @@ func (r *Repo) Permission(ctx context.Context, login string) (Permission, error)
 	return level, nil
 }
 
+// Writers lists the logins of the people who can push.
+func (r *Repo) Writers(ctx context.Context) (logins []string, err error) {
+	err = each(ctx, r, func(c *gh.Client, page gh.ListOptions) ([]*gh.User, *gh.Response, error) {
+		return c.Repositories.ListCollaborators(ctx, r.owner, r.name, &gh.ListCollaboratorsOptions{ListOptions: page})
+	}, func(u *gh.User) bool {
+		if u.Permissions["push"] && !toUser(u).Bot {
+			logins = append(logins, u.GetLogin())
+		}
+		return true
+	})
+	return logins, err
+}
+
 // UserID is the number of a login's account.
 func (r *Repo) UserID(ctx context.Context, login string) (int64, error) {
 	user, err := read(ctx, r, func(c *gh.Client) (*gh.User, *gh.Response, error) { return c.Users.Get(ctx, url.PathEscape(login)) })

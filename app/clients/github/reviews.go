@@ -153,6 +153,12 @@ func (r *Repo) ReplyInThread(ctx context.Context, pull int, commentID int64, bod
 	return toReviewComment(made).Comment, err
 }
 
+// EditReviewComment replaces the body of a comment on the diff.
+func (r *Repo) EditReviewComment(ctx context.Context, id int64, body string) error {
+	_, err := write(ctx, r, direct[*gh.PullRequestComment](ctx, http.MethodPatch, r.path("pulls/comments/%d", id), &gh.PullRequestComment{Body: &body}))
+	return err
+}
+
 // ReactToReviewComment adds the eyes reaction. Repeating it is harmless.
 func (r *Repo) ReactToReviewComment(ctx context.Context, id int64) error {
 	_, err := write(ctx, r, func(c *gh.Client) (*gh.Reaction, *gh.Response, error) {

@@ -15,9 +15,7 @@ import (
 
 	"pilotfish/app/clients/github"
 	"pilotfish/app/config"
-	"pilotfish/app/flow"
 	"pilotfish/app/flow/intake"
-	"pilotfish/app/ops/upkeep"
 	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
@@ -31,7 +29,12 @@ const (
 )
 
 // Automation fires schedules and receives integrations' events.
-type Automation struct{ *flow.Parts }
+type Automation struct {
+	Store  *store.Store
+	Intake *intake.Intake
+	Config func() *config.Config
+	Raise  func(ctx context.Context, kind, detail string) error
+}
 
 func delivery(source string, e config.Errand, id string) *store.Delivery {
 	return &store.Delivery{Source: source, GUID: e.Name + ":" + id, Event: e.Name, About: e.Repository + " for " + e.Responsible, Payload: "{}"}
@@ -59,7 +62,7 @@ func (a Automation) Take(ctx context.Context, d *store.Delivery, try jobs.Try) (
 	req.Agent, req.By.Login = cmp.Or(e.Agent, e.Workflow), e.Responsible
 	req.Subject.Title, req.Launch.Prompt = cmp.Or(e.Title, e.Name), string(e.Prompt)
 
-	run, err := intake.Intake{Parts: a.Parts}.Launch(ctx, e.Repository, req)
+	run, err := a.Intake.Launch(ctx, e.Repository, req)
 	refusal, refused := errors.AsType[task.Refusal](err)
 	switch {
 	case err == nil:
@@ -68,13 +71,13 @@ func (a Automation) Take(ctx context.Context, d *store.Delivery, try jobs.Try) (
 		return "ignored: " + err.Error(), nil
 	case refused:
 	case github.Permanent(err) || try.Last:
-		refusal = templates.Refuse("request_failed", a.Mask(err.Error()))
+		refusal = templates.Refuse("request_failed", a.Config().Mask(err.Error()))
 	default:
 		return "", err
 	}
 	outcome, tell := turnDown(d.Source, e, refusal)
-	if a.Slack == nil || !refused {
-		if err := (upkeep.Upkeep{Parts: a.Parts}).Raise(ctx, d.Source, e.Name+": "+outcome); err != nil {
+	if a.Config().Slack == nil || !refused {
+		if err := a.Raise(ctx, d.Source, e.Name+": "+outcome); err != nil {
 			return "", err
 		}
 	}

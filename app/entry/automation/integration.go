@@ -103,7 +103,7 @@ func (a Automation) read(in *config.Integration, headerID string, body []byte) (
 		if !mapped {
 			continue
 		}
-		value := markdown.Reveal(a.Mask(strings.ReplaceAll(field(event, path), "\r\n", "\n")))
+		value := markdown.Reveal(a.Config().Mask(strings.ReplaceAll(field(event, path), "\r\n", "\n")))
 		if _, err := input.Check(value); err != nil {
 			return "", nil, templates.Refuse("event_field_wrong", path, input.Name, err.Error())
 		}

@@ -138,7 +138,7 @@ func (r *Runners) Claim(ctx context.Context, c *store.Computer, report protocol.
 // CheckLease returns ErrStale unless that attempt is this Computer's. An attempt never changes hands.
 func (r *Runners) CheckLease(ctx context.Context, c *store.Computer, lease protocol.Lease) error {
 	run, err := r.Store.Read(ctx).Lease(lease.RunID)
-	if errors.Is(err, store.ErrNotFound) || err == nil && (!run.Holds(lease.Attempt) || run.Computer != c.Name) {
+	if errors.Is(err, store.ErrNotFound) || err == nil && (!run.LeasedTo(lease.Attempt) || run.Computer != c.Name) {
 		return protocol.ErrStale
 	}
 	return err

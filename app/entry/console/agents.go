@@ -51,7 +51,7 @@ func (c *Console) inSight(ctx context.Context, login string) (agents []*config.A
 
 func (c *Console) standing(ctx context.Context, agent *config.Agent) (page pages.Agent, err error) {
 	page = pages.Agent{Agent: agent, Outcomes: map[task.State]int{}}
-	if page.Holding, err = c.Reporter.Holding(ctx, agent.Name); err != nil {
+	if page.Holding, err = c.Reporter.Obstacle(ctx, &task.Run{Agent: agent.Name}); err != nil {
 		return page, err
 	}
 	runs, err := c.Store.Read(ctx).RecentRuns(agent.Name, recentRuns)
@@ -108,7 +108,7 @@ func (c *Console) Agent(ctx context.Context, login, name string) (page pages.Age
 // effective is the Agent with its defaults filled in. Expressions stay as written.
 func (c *Console) effective(agent *config.Agent) (string, error) {
 	text, err := yaml.MarshalWithOptions(agent, yaml.OmitEmpty(), yaml.UseLiteralStyleIfMultiline(true))
-	return c.Mask(string(text)), err
+	return c.Config().Mask(string(text)), err
 }
 
 // Computers lists those that work for a person's Spaces.

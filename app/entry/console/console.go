@@ -9,7 +9,10 @@ import (
 	"sync"
 
 	"pilotfish/app/auth/access"
-	"pilotfish/app/flow"
+	"pilotfish/app/config"
+	"pilotfish/app/config/vault"
+	"pilotfish/app/flow/inbox"
+	"pilotfish/app/flow/intake"
 	"pilotfish/app/flow/publish"
 	"pilotfish/app/flow/report"
 	"pilotfish/app/store"
@@ -21,9 +24,13 @@ const pageSize = 50
 
 // Console gives store.ErrNotFound for whatever the person may not see.
 type Console struct {
-	*flow.Parts
+	Store     *store.Store
+	Intake    *intake.Intake
+	Decisions *inbox.Inbox
+	Config    func() *config.Config
+	Box       vault.Box
 	Access    *access.Access
-	Reporter  report.Reporter
+	Reporter  *report.Reporter
 	Publisher *publish.Publisher
 	// Ignored lists the events that were not stored, and ConfigProblem says why an edit is not in force.
 	Ignored       func() []store.Delivery
@@ -118,7 +125,7 @@ func (c *Console) Deliveries(ctx context.Context, login string) (page pages.Deli
 		return page, store.ErrNotFound
 	}
 	stored, err := c.Store.Read(ctx).RecentDeliveries(100)
-	page = pages.Deliveries{Deliveries: c.Ignored(), ConfigProblem: c.Mask(c.ConfigProblem())}
+	page = pages.Deliveries{Deliveries: c.Ignored(), ConfigProblem: c.Config().Mask(c.ConfigProblem())}
 	for _, delivery := range stored {
 		page.Deliveries = append(page.Deliveries, *delivery)
 	}

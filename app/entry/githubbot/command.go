@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"pilotfish/app/config"
-	"pilotfish/app/flow/inbox"
 	"pilotfish/app/flow/intake"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store/jobs"
@@ -44,13 +43,13 @@ func (d Directory) Command(text string) (Command, bool) {
 }
 
 func (t taking) obey(ctx context.Context, c Command) error {
-	if err := t.intake().Fresh(ctx, t.key(c.Agent)); err != nil {
+	if err := t.Intake.Fresh(ctx, t.key(c.Agent)); err != nil {
 		return err
 	}
-	if err := t.checkFlood(); err != nil && (c.Verb == "help" || c.Verb == "status") {
+	if err := t.checkFlood(ctx); err != nil && (c.Verb == "help" || c.Verb == "status") {
 		return err
 	}
-	if err := t.Authorize(ctx, t.e.repo(), t.e.Sender.Login); err != nil {
+	if err := t.Intake.Authorize(ctx, t.e.repo(), t.e.Sender.Login); err != nil {
 		return err
 	}
 	if c.Verb == "help" {
@@ -72,14 +71,13 @@ func (t taking) obey(ctx context.Context, c Command) error {
 	case c.Verb == "status":
 		return t.status(ctx, c, found)
 	case c.Verb == "stop":
-		return t.intake().Stop(ctx, order)
+		return t.Intake.Stop(ctx, order)
 	case c.Verb == "retry":
-		return t.intake().Retry(ctx, order)
+		return t.Intake.Retry(ctx, order)
 	case len(c.SHA) < 7:
 		return templates.Refuse("approve_needs_sha")
 	}
-	decider := inbox.Inbox{Parts: t.Parts}
-	item, err := decider.Named(ctx, found.ID, c.Agent, c.SHA)
+	item, err := t.Inbox.Named(ctx, found.ID, c.Agent, c.SHA)
 	if err != nil {
 		return err
 	}
@@ -87,7 +85,7 @@ func (t taking) obey(ctx context.Context, c Command) error {
 	if item.Kind == task.HeldChange || c.Verb == "approve push" {
 		verdict = task.ApprovePush
 	}
-	return decider.Decide(ctx, task.Decision{ItemID: item.ID, Verdict: verdict, By: order.By, On: order.On, Key: order.Key})
+	return t.Inbox.Decide(ctx, task.Decision{ItemID: item.ID, Verdict: verdict, By: order.By, On: order.On, Key: order.Key})
 }
 
 // stopMark holds when an Agent was last told to stop here. After an outage, an older request may come after it.
@@ -96,7 +94,7 @@ func (t taking) stopMark(agent string) string { return "stop:" + t.place() + ":"
 func (t taking) help(ctx context.Context, c Command) error {
 	view := templates.Help{Slug: t.Slug}
 	for _, agent := range t.Config.AgentsIn(t.Space) {
-		if _, err := t.intake().AgentFor(t.e.repo(), agent.Name, t.e.Sender.Login); err == nil {
+		if _, err := t.Intake.AgentFor(t.e.repo(), agent.Name, t.e.Sender.Login); err == nil {
 			view.Agents = append(view.Agents, agent)
 		}
 	}

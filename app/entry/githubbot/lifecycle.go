@@ -15,7 +15,7 @@ import (
 
 // handed acts on an assignee or a label that was added or removed, unless that has been undone since.
 func (t taking) handed(ctx context.Context) (string, error) {
-	live, err := t.Repo(t.e.repo()).Issue(ctx, t.e.about().Number)
+	live, err := t.GitHub.Repo(t.e.repo()).Issue(ctx, t.e.about().Number)
 	if err != nil {
 		return "", err
 	}
@@ -41,10 +41,10 @@ func (t taking) handed(ctx context.Context) (string, error) {
 		return "ignored: belongs to no Task", err
 	}
 	if _, isWorkflow := t.Config.Workflow(agent); isWorkflow {
-		return "released", t.intake().Unlabel(ctx, found.ID, agent, templates.Say("unassigned", t.e.Sender.Login), t.e.at())
+		return "released", t.Intake.Unlabel(ctx, found.ID, agent, templates.Say("unassigned", t.e.Sender.Login), t.e.at())
 	}
 	// Taking the label off undoes the label. Unassigning takes the whole issue from the Agent.
-	return "released", t.intake().Cancel(ctx, found.ID, templates.Say("unassigned", t.e.Sender.Login), func(r *task.Run) bool {
+	return "released", t.Intake.Cancel(ctx, found.ID, templates.Say("unassigned", t.e.Sender.Login), func(r *task.Run) bool {
 		return r.Agent == agent && !r.RequestedAt.After(t.e.at()) && (trigger == task.ByAssignment || r.Trigger == task.ByLabel)
 	})
 }
@@ -81,14 +81,14 @@ func (t taking) transferred(ctx context.Context) (string, error) {
 	}
 	// An issue moves only within its owner, and so within the installation.
 	repo := task.Repo{InstallationID: t.e.Installation.ID, RepoID: to.ID, RepoName: to.Name, Private: to.Private}
-	return "moved", t.intake().Transfer(ctx, found.ID, repo, task.Subject{IssueID: issue.ID, Number: issue.Number, URL: issue.URL})
+	return "moved", t.Intake.Transfer(ctx, found.ID, repo, task.Subject{IssueID: issue.ID, Number: issue.Number, URL: issue.URL})
 }
 
 // moved follows a repository or an installation that changed, and cancels the work that is out of reach now.
 func (t taking) moved(ctx context.Context) (string, error) {
 	if t.e.Name == "repository" {
 		repo := t.e.repo()
-		if live, err := t.Repo(repo).Get(ctx); err == nil {
+		if live, err := t.GitHub.Repo(repo).Get(ctx); err == nil {
 			repo.RepoName, repo.Private = live.Name, live.Private
 		} else if !github.Permanent(err) {
 			return "", err
@@ -101,14 +101,14 @@ func (t taking) moved(ctx context.Context) (string, error) {
 	}
 	busy, err := t.Store.Read(ctx).BusyTasks(t.e.Installation.ID)
 	for _, found := range busy {
-		live, cause := t.Repo(found.Repo).Get(ctx)
+		live, cause := t.GitHub.Repo(found.Repo).Get(ctx)
 		if cause == nil {
 			// Anyone can read a public repository, so that proves no installation.
 			_, _, cause = t.GitHub.FindRepo(ctx, live.Name)
 		}
 		_, refused := errors.AsType[*github.Refused](cause)
 		if refused || github.Permanent(cause) || live.Archived {
-			cause = t.intake().Cancel(ctx, found.ID, templates.Say("out_of_reach"), func(*task.Run) bool { return true })
+			cause = t.Intake.Cancel(ctx, found.ID, templates.Say("out_of_reach"), func(*task.Run) bool { return true })
 		}
 		err = errors.Join(err, cause)
 	}

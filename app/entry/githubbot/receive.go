@@ -7,7 +7,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"pilotfish/app/flow"
+	"pilotfish/app/clients/github"
+	"pilotfish/app/config"
+	"pilotfish/app/flow/inbox"
+	"pilotfish/app/flow/intake"
+	"pilotfish/app/flow/lifecycle"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 )
@@ -17,13 +21,16 @@ const Source = "github"
 
 // Surface is Pilotfish as people meet it on GitHub.
 type Surface struct {
-	*flow.Parts
+	Store  *store.Store
+	GitHub *github.App
+	// InForce gives the configuration. An event is read and acted on by one version of it.
+	InForce func() *config.Config
+	Tasks   *lifecycle.Lifecycle
+	Intake  *intake.Intake
+	Inbox   *inbox.Inbox
 	// slug is known after GitHub has been asked once. Receiving never waits for that.
-	slug atomic.Pointer[string]
-	// strangers counts refusals by repository and sender, and askers the requests of people with access.
-	strangers tally[[2]int64]
-	askers    tally[int64]
-	recent    recent
+	slug   atomic.Pointer[string]
+	recent recent
 }
 
 // Receive stores an event, with its job, unless it plainly concerns no Agent. It says which.
@@ -41,7 +48,7 @@ func (s *Surface) Receive(ctx context.Context, guid string, e Event) (string, er
 }
 
 func (s *Surface) directory(e Event) (Directory, bool) {
-	d := Directory{Config: s.Config()}
+	d := Directory{Config: s.InForce()}
 	if slug := s.slug.Load(); slug != nil {
 		d.Slug = *slug
 	}

@@ -10,9 +10,8 @@ import (
 	"time"
 
 	"pilotfish/app/clients/github"
-	"pilotfish/app/flow/inbox"
 	"pilotfish/app/flow/intake"
-	"pilotfish/app/store"
+	"pilotfish/app/flow/lifecycle"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -24,7 +23,7 @@ type submitted struct {
 }
 
 func (t taking) submitted(ctx context.Context) (s submitted, err error) {
-	repo, number := t.Repo(t.e.repo()), t.e.about().Number
+	repo, number := t.GitHub.Repo(t.e.repo()), t.e.about().Number
 	if r := t.e.Review; r != nil {
 		s.Review = github.Review{ID: r.ID, State: strings.ToLower(r.State), Body: r.Body, CommitSHA: r.CommitID}
 	} else if s.ID = t.e.Comment.ReviewID; t.e.Action == "edited" {
@@ -54,7 +53,7 @@ func (t taking) reviewed(ctx context.Context) (string, error) {
 	}
 	// An approval may be delivered before the push that it approves.
 	if review.State == "approved" {
-		if err := (inbox.Inbox{Parts: t.Parts}).Pushed(ctx, t.e.repo(), t.e.about().Number); err != nil {
+		if err := t.Inbox.Pushed(ctx, t.e.repo(), t.e.about().Number); err != nil {
 			return "", err
 		}
 	}
@@ -78,16 +77,18 @@ func (t taking) reviewed(ctx context.Context) (string, error) {
 			Key: t.key(agent), Repo: t.e.repo(), Subject: t.e.subject(), Agent: agent, Trigger: task.ByMention, By: t.e.person(), At: t.e.at(),
 			Text: cmp.Or(review.Body, templates.Say("review_request")), ReviewID: review.ID, InlineID: inline, Launch: t.Launch(review.Body, agent),
 		}
-		var along func(*store.Tx, *task.Task) error
+		var along func(*lifecycle.Edit) error
 		if sentBack {
-			req.Trigger, along = task.ByChanges, func(tx *store.Tx, found *task.Task) error {
-				pushed := func(i *task.Item) bool { return i.Kind == task.ReviewChange }
-				return tx.SettleItems(found.ID, pushed, task.RequestChanges, t.e.Sender.Login, task.OnGitHub)
+			req.Trigger, along = task.ByChanges, func(e *lifecycle.Edit) error {
+				if item := e.Review(e.Pull(req.Subject.Number)); item != nil && item.Open() {
+					e.Decide(item, task.Decision{Verdict: task.RequestChanges, By: req.By, On: task.OnGitHub}, "")
+				}
+				return nil
 			}
 		}
 		err := t.admit(ctx, agent)
 		if err == nil {
-			_, err = t.intake().Start(ctx, req, along)
+			_, err = t.Intake.Start(ctx, req, along)
 		}
 		outcome, err := t.answer(ctx, agent, "queued a Run", err)
 		if err != nil {
@@ -125,18 +126,20 @@ func (t taking) requested(text string) []string {
 
 // underReview is the newest review Item of the event's pull request, or nil, and whether Pilotfish opened it.
 func (t taking) underReview(ctx context.Context) (*task.Item, bool, error) {
-	q := t.Store.Read(ctx)
-	pull, err := q.PullByNumber(t.e.Repository.ID, t.e.about().Number)
+	pull, err := t.Store.Read(ctx).PullByNumber(t.e.Repository.ID, t.e.about().Number)
 	if !pull.IsOpen() {
 		return nil, false, err
 	}
-	last, err := q.LastReview(pull.TaskID)
-	return last, pull.Own, err
+	s, err := t.Tasks.Read(ctx, pull.TaskID)
+	if err != nil {
+		return nil, false, err
+	}
+	return s.Review(s.Pull(pull.Number)), pull.Own, nil
 }
 
 // approve counts an approving review as the decision. If it cannot count, it is still a review, and nobody is told off.
 func (t taking) approve(ctx context.Context, item *task.Item, reviewID int64) error {
-	err := inbox.Inbox{Parts: t.Parts}.Decide(ctx, task.Decision{
+	err := t.Inbox.Decide(ctx, task.Decision{
 		ItemID: item.ID, Verdict: task.Approve, By: t.e.person(), On: task.OnGitHub, Key: fmt.Sprintf("approval:%d", reviewID),
 	})
 	if _, refused := errors.AsType[task.Refusal](err); refused || errors.Is(err, intake.ErrRepeat) {
@@ -148,7 +151,7 @@ func (t taking) approve(ctx context.Context, item *task.Item, reviewID int64) er
 func (t taking) checked(ctx context.Context, received time.Time) (outcome string, err error) {
 	check := t.e.check()
 	err = t.Store.Exclusive(ctx, "ci:"+check.HeadSHA, func() error {
-		outcome, err = t.intake().Checked(ctx, t.e.repo(), check.Branch, check.HeadSHA, received)
+		outcome, err = t.Intake.Checked(ctx, t.e.repo(), check.Branch, check.HeadSHA, received)
 		return err
 	})
 	if _, refused := errors.AsType[task.Refusal](err); refused || errors.Is(err, intake.ErrRepeat) || errors.Is(err, intake.ErrOvertaken) {

@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"pilotfish/app/clients/github"
-	"pilotfish/app/flow"
-	"pilotfish/app/flow/inbox"
 	"pilotfish/app/flow/intake"
 	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
@@ -67,8 +65,6 @@ func (t taking) place() string {
 	return fmt.Sprintf("issue:%d:%d", t.e.Repository.ID, t.e.about().Number)
 }
 
-func (t taking) intake() intake.Intake { return intake.Intake{Parts: t.Parts} }
-
 func (t taking) take(ctx context.Context) (string, error) {
 	if head := t.e.about().Head; t.e.newHead() {
 		own := t.e.about().User.Type == "Bot" && strings.HasPrefix(head.Ref, task.BranchPrefix)
@@ -83,9 +79,9 @@ func (t taking) take(ctx context.Context) (string, error) {
 	case "transferred":
 		return t.transferred(ctx)
 	case "synchronize":
-		return "updated", inbox.Inbox{Parts: t.Parts}.Pushed(ctx, t.e.repo(), t.e.about().Number)
+		return "updated", t.Inbox.Pushed(ctx, t.e.repo(), t.e.about().Number)
 	case "closed", "reopened", "deleted":
-		followed, err := t.intake().Follow(ctx, t.e.repo(), t.e.subject(), t.e.Sender.Login, t.e.at())
+		followed, err := t.Intake.Follow(ctx, t.e.repo(), t.e.subject(), t.e.Sender.Login, t.e.at())
 		if followed == nil {
 			return "ignored: belongs to no Task", err
 		}
@@ -93,8 +89,8 @@ func (t taking) take(ctx context.Context) (string, error) {
 	case "assigned", "labeled", "unassigned", "unlabeled":
 		return t.handed(ctx)
 	}
-	if t.strangers.add(t.e.visitor(), 0, time.Minute) >= strangerTries {
-		return "ignored: no write access", nil
+	if refused, err := t.Store.Read(ctx).Tallied(t.e.refusals(), time.Minute); refused >= strangerTries || err != nil {
+		return "ignored: no write access", err
 	}
 	if command, ok := t.Command(t.e.text()); ok && (t.e.Comment != nil || t.e.Review != nil) {
 		t.commanded = true
@@ -104,7 +100,7 @@ func (t taking) take(ctx context.Context) (string, error) {
 		return t.answer(ctx, command.Agent, command.Verb, t.obey(ctx, command))
 	}
 	if typed, meant := t.NearMiss(t.e.text()); meant != "" && t.e.Action != "edited" {
-		return t.answer(ctx, meant, "", cmp.Or(t.Authorize(ctx, t.e.repo(), t.e.Sender.Login), error(templates.Refuse("near_miss", typed, "@"+meant))))
+		return t.answer(ctx, meant, "", cmp.Or(t.Intake.Authorize(ctx, t.e.repo(), t.e.Sender.Login), error(templates.Refuse("near_miss", typed, "@"+meant))))
 	}
 	if t.e.Name == "pull_request_review" || t.e.Name == "pull_request_review_comment" {
 		return t.reviewed(ctx)
@@ -161,7 +157,7 @@ func (t taking) key(agent string) string {
 
 func (t taking) start(ctx context.Context, agent string, trigger task.Trigger) (string, error) {
 	if agent == "" {
-		err := t.Authorize(ctx, t.e.repo(), t.e.Sender.Login)
+		err := t.Intake.Authorize(ctx, t.e.repo(), t.e.Sender.Login)
 		if err == nil {
 			err = templates.Refuse("no_agents")
 		}
@@ -184,22 +180,21 @@ func (t taking) start(ctx context.Context, agent string, trigger task.Trigger) (
 	}
 	labels := t.e.about().Labels
 	if i := slices.IndexFunc(labels, t.isBacklog); i >= 0 && trigger != task.ByMention && !req.Subject.IsPull && t.e.Action != "unlabeled" {
-		return t.answer(ctx, agent, "waits in the backlog", t.intake().Park(ctx, req, labels[i].Name))
+		return t.answer(ctx, agent, "waits in the backlog", t.Intake.Park(ctx, req, labels[i].Name))
 	}
-	run, err := t.intake().Start(ctx, req, nil)
+	run, err := t.Intake.Start(ctx, req, nil)
 	if err != nil {
 		return t.answer(ctx, agent, "", err)
 	}
-	t.countRequest()
-	return fmt.Sprintf("queued Run %d", run.ID), nil
+	return fmt.Sprintf("queued Run %d", run.ID), t.Store.Tally(ctx, t.e.requests())
 }
 
 var errStopped = errors.New("stopped in the meantime")
 
 // admit turns a request away before any call to GitHub.
 func (t taking) admit(ctx context.Context, agent string) error {
-	if err := t.checkFlood(); err != nil {
-		return cmp.Or(t.intake().Fresh(ctx, t.key(agent)), err)
+	if err := t.checkFlood(ctx); err != nil {
+		return cmp.Or(t.Intake.Fresh(ctx, t.key(agent)), err)
 	}
 	stopped, err := t.Store.Read(ctx).MarkAt(t.stopMark(agent))
 	if t.e.at().Before(stopped) {
@@ -212,30 +207,29 @@ func (t taking) admit(ctx context.Context, agent string) error {
 func (t taking) answer(ctx context.Context, agent, done string, err error) (string, error) {
 	reply := jobs.Reply{Key: "refusal:" + t.key(agent), Repo: t.e.repo(), Thread: t.e.about().Number}
 	refusal, refused := errors.AsType[task.Refusal](err)
-	if refused && refusal != flow.ErrNoAccess {
-		err = cmp.Or(t.checkFlood(), err)
+	if refused && refusal != intake.ErrNoAccess {
+		err = cmp.Or(t.checkFlood(ctx), err)
 		refusal, _ = errors.AsType[task.Refusal](err)
 	}
+	var tally error
 	switch {
 	case err == nil:
-		t.countRequest()
-		return "done: " + done, nil
+		return "done: " + done, t.Store.Tally(ctx, t.e.requests())
 	case errors.Is(err, intake.ErrRepeat) || errors.Is(err, intake.ErrOvertaken) || errors.Is(err, errStopped):
 		return "ignored: " + err.Error(), nil
-	case refusal == flow.ErrNoAccess:
-		t.strangers.add(t.e.visitor(), 1, time.Minute)
+	case refusal == intake.ErrNoAccess:
+		tally = t.Store.Tally(ctx, t.e.refusals())
 		// Strangers get one reply an issue, however often they ask.
 		reply.Key, reply.Minor, done = "no-access:"+t.place(), true, "ignored: no write access"
-	case errors.As(err, new(intake.Flood)):
+	case errors.As(err, new(flood)):
 		reply.Key, done = fmt.Sprintf("flood:%d:%d", t.e.Sender.ID, time.Now().Unix()/3600), "refused: too many requests"
 	case refused:
-		t.countRequest()
-		done = "refused: " + string(refusal)
-	case github.Permanent(err) || t.last:
-		refusal, done = templates.Refuse("request_failed", t.Mask(err.Error())), "failed: "+t.Mask(err.Error())
+		tally, done = t.Store.Tally(ctx, t.e.requests()), "refused: "+string(refusal)
+	case github.Permanent(err) || t.last && !jobs.PutOff(err):
+		refusal, done = templates.Refuse("request_failed", t.Config.Mask(err.Error())), "failed: "+t.Config.Mask(err.Error())
 	default:
 		return "", err
 	}
 	reply.Text = string(refusal)
-	return done, t.Store.Enqueue(ctx, reply)
+	return done, cmp.Or(tally, t.Store.Enqueue(ctx, reply))
 }

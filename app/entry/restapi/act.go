@@ -7,7 +7,6 @@ import (
 
 	"pilotfish/app/clients/api"
 	"pilotfish/app/config"
-	"pilotfish/app/flow/inbox"
 	"pilotfish/app/flow/intake"
 	"pilotfish/app/task"
 	"pilotfish/templates"
@@ -15,8 +14,6 @@ import (
 
 // Act does something, at most once for a key, and returns the Run to follow.
 type Act func(ctx context.Context, key string) (*task.Run, error)
-
-func (c Caller) intake() intake.Intake { return intake.Intake{Parts: c.Console.Parts} }
 
 func (c Caller) person() task.Person { return task.Person{Login: c.Token.Login} }
 
@@ -31,7 +28,7 @@ func (c Caller) Launch(l api.Launch) Act {
 			req.Subject.Number = *l.Number
 		}
 		if err = c.mayLaunch(ctx, l); err == nil {
-			run, err = c.intake().Launch(ctx, l.Repository, req)
+			run, err = c.Console.Intake.Launch(ctx, l.Repository, req)
 		}
 		if unknown := templates.Refuse("repo_unknown", l.Repository); errors.Is(err, unknown) {
 			err = api.Errorf(api.NotFound, "%s", templates.Plain(string(unknown)))
@@ -50,7 +47,7 @@ func (c Caller) mayLaunch(ctx context.Context, l api.Launch) error {
 	needed := []string{l.Repository}
 	if c.covers(l.Repository) {
 		// GitHub follows an old name to the repository's new one.
-		repo, err := c.intake().FindRepo(ctx, l.Repository, c.Token.Login)
+		repo, err := c.Console.Intake.FindRepo(ctx, l.Repository, c.Token.Login)
 		if err != nil {
 			return err
 		}
@@ -97,7 +94,7 @@ func (c Caller) Cancel(id int64, _ api.Order) Act {
 		if err != nil {
 			return nil, err
 		}
-		return run, unlessRepeat(c.intake().Stop(ctx, c.order(key, run)))
+		return run, unlessRepeat(c.Console.Intake.Stop(ctx, c.order(key, run)))
 	}
 }
 
@@ -112,12 +109,12 @@ func (c Caller) Retry(id int64, _ api.Order) Act {
 		if err != nil {
 			return nil, err
 		}
-		if err := c.intake().Fresh(ctx, key); err != nil {
+		if err := c.Console.Intake.Fresh(ctx, key); err != nil {
 			return last, unlessRepeat(err)
 		} else if last.ID != id {
 			return nil, api.Errorf(api.Refused, "Run %d has followed Run %d, and only the newest can be retried", last.ID, id)
 		}
-		if err := c.intake().Retry(ctx, c.order(key, run)); err != nil {
+		if err := c.Console.Intake.Retry(ctx, c.order(key, run)); err != nil {
 			return nil, err
 		}
 		return c.read(ctx).LastRunOf(run.TaskID, run.Agent)
@@ -137,7 +134,7 @@ func (c Caller) Answer(id int64, a api.Answer) Act {
 			return nil, api.Errorf(api.WrongSHA, "item %d is not about %s, so nothing was decided; read it again and review its commit", id, a.SHA)
 		}
 		decision := task.Decision{ItemID: id, Verdict: a.Verdict, Text: strings.TrimSpace(a.Text), By: c.person(), On: task.OnAPI, Key: key}
-		if err := unlessRepeat(inbox.Inbox(c.intake()).Decide(ctx, decision)); err != nil {
+		if err := unlessRepeat(c.Console.Decisions.Decide(ctx, decision)); err != nil {
 			return nil, err
 		}
 		if a.Verdict == task.RequestChanges || a.Verdict == task.Reply || a.Verdict == task.Retry {

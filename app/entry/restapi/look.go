@@ -74,7 +74,7 @@ func (c Caller) Run(ctx context.Context, id int64) (api.Run, error) {
 	if err != nil || !run.Ready {
 		return shown, err
 	}
-	limit, err := c.Console.Reporter.Holding(ctx, run.Agent)
+	limit, err := c.Console.Reporter.Obstacle(ctx, &task.Run{Agent: run.Agent})
 	shown.Waiting = strings.TrimSpace(shown.Waiting + " " + limit)
 	return shown, err
 }

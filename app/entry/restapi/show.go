@@ -23,7 +23,7 @@ func showTask(t *task.Task, pulls []*task.Pull) api.Task {
 	return shown
 }
 
-func (c Caller) runURL(id int64) string { return c.Console.URL(fmt.Sprintf("/runs/%d", id)) }
+func (c Caller) runURL(id int64) string { return c.Console.Config().URL(fmt.Sprintf("/runs/%d", id)) }
 
 // showRun gives store.ErrNotFound for a Run that is out of sight.
 func (c Caller) showRun(ctx context.Context, r *task.Run) (api.Run, error) {

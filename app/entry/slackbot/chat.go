@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"pilotfish/app/flow/lifecycle"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/templates"
@@ -42,7 +43,7 @@ func (a *act) chat(ctx context.Context) error {
 		thread = a.MessageTS
 	}
 	return a.Store.Exclusive(ctx, "chat of "+a.UserID, func() error {
-		if err := a.intake().Fresh(ctx, a.key()); err != nil {
+		if err := a.Intake.Fresh(ctx, a.key()); err != nil {
 			return err
 		}
 		chat, err := a.Store.Read(ctx).ChatIn(a.UserID, a.ChannelID, thread)
@@ -97,7 +98,7 @@ func (a *act) place(ctx context.Context, chat *task.Chat, text string) error {
 	if name == "" || err != nil {
 		return err
 	}
-	chat.Repo, err = a.intake().FindRepo(ctx, name, a.by.Login)
+	chat.Repo, err = a.Intake.FindRepo(ctx, name, a.by.Login)
 	return err
 }
 
@@ -112,7 +113,7 @@ func (a *act) turn(ctx context.Context, chat *task.Chat, text string) error {
 		}
 	}
 	// A chat that kept a refused Agent would refuse every later message too.
-	if _, err := a.intake().AgentFor(chat.Repo, chat.Agent, a.by.Login); err != nil {
+	if _, err := a.Intake.AgentFor(chat.Repo, chat.Agent, a.by.Login); err != nil {
 		return err
 	}
 	if text == "" {
@@ -133,9 +134,9 @@ func (a *act) turn(ctx context.Context, chat *task.Chat, text string) error {
 		}
 		req.Context = slices.DeleteFunc(remarks, func(r task.Remark) bool { return r.Untrusted })
 	}
-	_, err := a.intake().Start(ctx, req, func(tx *store.Tx, t *task.Task) error {
-		chat.TaskID, chat.Pending = t.ID, ""
-		return tx.SaveChat(chat)
+	_, err := a.Intake.Start(ctx, req, func(e *lifecycle.Edit) error {
+		chat.TaskID, chat.Pending = e.Task.ID, ""
+		return e.Tx.SaveChat(chat)
 	})
 	return err
 }

@@ -32,7 +32,7 @@ func (a *act) ownTurn(ctx context.Context) (*task.Run, *task.Chat, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return run, chat, a.Authorize(ctx, chat.Repo, a.by.Login)
+	return run, chat, a.Intake.Authorize(ctx, chat.Repo, a.by.Login)
 }
 
 func (a *act) settingsForm(ctx context.Context) error {
@@ -59,11 +59,11 @@ func (a *act) saveSettings(ctx context.Context) error {
 			return err
 		}
 		mode := task.Mode(a.Inputs["mode"])
-		repo, err := a.intake().FindRepo(ctx, a.formRepository(), a.by.Login)
+		repo, err := a.Intake.FindRepo(ctx, a.formRepository(), a.by.Login)
 		if err != nil {
 			return err
 		}
-		agent, err := a.intake().AgentFor(repo, a.Inputs["agent"], a.by.Login)
+		agent, err := a.Intake.AgentFor(repo, a.Inputs["agent"], a.by.Login)
 		if err != nil {
 			return err
 		} else if !slices.Contains(task.Modes, mode) {
@@ -91,7 +91,7 @@ func (a *act) postToTask(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	issue, err := a.Repo(chat.Repo).Issue(ctx, number(a.Inputs["number"]))
+	issue, err := a.GitHub.Repo(chat.Repo).Issue(ctx, number(a.Inputs["number"]))
 	if err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ func (a *act) confirmPlan(ctx context.Context) error {
 			return err
 		}
 		// Where GitHub has no sub-issues, the child's own words are the link.
-		if err := a.Repo(chat.Repo).AddSubIssue(ctx, parent.Number, child.ID); err != nil && !github.Permanent(err) {
+		if err := a.GitHub.Repo(chat.Repo).AddSubIssue(ctx, parent.Number, child.ID); err != nil && !github.Permanent(err) {
 			return err
 		}
 	}

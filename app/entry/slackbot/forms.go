@@ -145,7 +145,7 @@ func (a *act) diffForm(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := a.Authorize(ctx, t.Repo, a.by.Login); err != nil {
+	if err := a.Intake.Authorize(ctx, t.Repo, a.by.Login); err != nil {
 		return err
 	}
 	change, err := q.Change(item.ChangeID)

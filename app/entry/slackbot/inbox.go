@@ -5,7 +5,6 @@ import (
 	"context"
 	"strings"
 
-	"pilotfish/app/flow/inbox"
 	"pilotfish/app/flow/intake"
 	"pilotfish/app/flow/report"
 	"pilotfish/app/store"
@@ -15,7 +14,7 @@ import (
 )
 
 func (a *act) decide(ctx context.Context) error {
-	return inbox.Inbox{Parts: a.Parts}.Decide(ctx, task.Decision{
+	return a.Inbox.Decide(ctx, task.Decision{
 		ItemID: a.origin().ID, SHA: a.origin().SHA, Verdict: task.Verdict(a.Action), By: a.by, On: task.OnSlack, Text: a.Inputs["text"], Key: a.key(),
 	})
 }
@@ -30,7 +29,7 @@ func (a *act) stop(ctx context.Context) error {
 			return err
 		}
 	}
-	return a.intake().Stop(ctx, intake.Order{Key: a.key(), TaskID: run.TaskID, RunID: run.ID, Agent: run.Agent, By: a.by, On: task.OnSlack})
+	return a.Intake.Stop(ctx, intake.Order{Key: a.key(), TaskID: run.TaskID, RunID: run.ID, Agent: run.Agent, By: a.by, On: task.OnSlack})
 }
 
 func (a *act) home(ctx context.Context) error {
@@ -46,7 +45,7 @@ func (a *act) home(ctx context.Context) error {
 
 // confirmLink keeps no link that contradicts people: the person would get one login's cards and act as another.
 func (a *act) confirmLink(ctx context.Context, code string) error {
-	login, err := a.signIn().ConfirmLink(ctx, a.UserID, code)
+	login, err := a.SignIn.ConfirmLink(ctx, a.UserID, code)
 	if err != nil {
 		return err
 	}
@@ -64,7 +63,7 @@ func (a *act) command(ctx context.Context) error {
 	words := append(strings.Fields(a.Text), "", "")
 	switch verb := strings.ToLower(words[0]); {
 	case verb == "link" && words[1] == "":
-		url, err := a.signIn().OfferLink(ctx, a.UserID)
+		url, err := a.SignIn.OfferLink(ctx, a.UserID)
 		if err != nil {
 			return err
 		}

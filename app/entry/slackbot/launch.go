@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"pilotfish/app/clients/slack"
-	"pilotfish/app/flow"
 	"pilotfish/app/flow/intake"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
@@ -52,13 +51,13 @@ func (a *act) launch(ctx context.Context) (err error) {
 			req.Launch.Inputs[name] = value
 		}
 	}
-	if req.Repo, err = a.intake().FindRepo(ctx, a.formRepository(), a.by.Login); err != nil {
+	if req.Repo, err = a.Intake.FindRepo(ctx, a.formRepository(), a.by.Login); err != nil {
 		return err
 	}
 	if req.Text == "" {
 		return templates.Refuse("changes_unsaid")
 	}
-	if err := a.intake().Vet(ctx, req); err != nil {
+	if err := a.Intake.Vet(ctx, req); err != nil {
 		return err
 	}
 	text := templates.Issue{By: a.by.Login, Body: req.Text}
@@ -77,11 +76,11 @@ func (a *act) launch(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if req.Subject, err = a.intake().SubjectOf(ctx, req.Repo, issue.Number); err != nil {
+	if req.Subject, err = a.Intake.SubjectOf(ctx, req.Repo, issue.Number); err != nil {
 		return err
 	}
 	// On a retry the Run is there, and the person has still to be told.
-	if _, err := a.intake().Start(ctx, req, nil); err != nil && !errors.Is(err, intake.ErrRepeat) {
+	if _, err := a.Intake.Start(ctx, req, nil); err != nil && !errors.Is(err, intake.ErrRepeat) {
 		return err
 	}
 	return a.tell(ctx, templates.Say("launched", linkTo(req.Repo, issue.Number, issue.URL)))
@@ -124,13 +123,13 @@ func (a *act) author(ctx context.Context, repo task.Repo, post slack.Post, app s
 	if post.Bot || post.TeamID != app.TeamID {
 		return stranger, nil
 	}
-	person, err := a.signIn().PersonOf(ctx, post.User)
+	person, err := a.SignIn.PersonOf(ctx, post.User)
 	if _, refused := errors.AsType[task.Refusal](err); refused || err == nil && person.Login == "" {
 		return stranger, nil
 	} else if err != nil {
 		return stranger, err
 	}
-	if err = a.Authorize(ctx, repo, person.Login); errors.Is(err, flow.ErrNoAccess) {
+	if err = a.Intake.Authorize(ctx, repo, person.Login); errors.Is(err, intake.ErrNoAccess) {
 		return task.Remark{Author: person.Login, Untrusted: true}, nil
 	}
 	return task.Remark{Author: person.Login}, err

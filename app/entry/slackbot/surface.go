@@ -6,12 +6,15 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"log/slog"
 	"time"
 
 	"pilotfish/app/auth/signin"
 	"pilotfish/app/clients/github"
 	"pilotfish/app/clients/slack"
-	"pilotfish/app/flow"
+	"pilotfish/app/config"
+	"pilotfish/app/config/vault"
+	"pilotfish/app/flow/inbox"
 	"pilotfish/app/flow/intake"
 	"pilotfish/app/flow/report"
 	"pilotfish/app/markdown"
@@ -29,8 +32,16 @@ const formPatience = 2 * time.Second
 
 // Surface is Pilotfish as people meet it in Slack.
 type Surface struct {
-	*flow.Parts
-	Reporter report.Reporter
+	Store    *store.Store
+	GitHub   *github.App
+	Slack    *slack.Client
+	Config   func() *config.Config
+	Box      vault.Box
+	Log      *slog.Logger
+	Intake   *intake.Intake
+	Inbox    *inbox.Inbox
+	SignIn   signin.SignIn
+	Reporter *report.Reporter
 }
 
 // act is one thing that a person did.
@@ -48,9 +59,7 @@ type stored struct {
 	Refusal task.Refusal `json:",omitempty"`
 }
 
-func (a *act) intake() intake.Intake { return intake.Intake{Parts: a.Parts} }
-func (a *act) signIn() signin.SignIn { return signin.SignIn{Parts: a.Parts} }
-func (a *act) key() string           { return "slack:" + a.ID }
+func (a *act) key() string { return "slack:" + a.ID }
 
 // Receive stores an act with its job, and returns the answer to acknowledge it with.
 // What opens or checks a form cannot wait for a job, and is done now.
@@ -100,7 +109,7 @@ func (a *act) identify(ctx context.Context) (err error) {
 	if err := a.member(ctx); err != nil {
 		return err
 	}
-	if a.by, err = a.signIn().PersonOf(ctx, a.UserID); err == nil && a.by.Login == "" {
+	if a.by, err = a.SignIn.PersonOf(ctx, a.UserID); err == nil && a.by.Login == "" {
 		return templates.Refuse("slack_unlinked", "slack: "+a.UserID)
 	}
 	return err
@@ -129,7 +138,7 @@ func (s *Surface) Take(ctx context.Context, delivery *store.Delivery, try jobs.T
 		return "ignored: " + err.Error(), nil
 	case refused:
 	case github.Permanent(err) || slack.Permanent(err) || errors.Is(err, store.ErrNotFound) || errors.Is(err, intake.ErrOvertaken) || try.Last:
-		refusal = templates.Refuse("request_failed", s.Mask(err.Error()))
+		refusal = templates.Refuse("request_failed", s.Config().Mask(err.Error()))
 	default:
 		return "", err
 	}

@@ -39,7 +39,7 @@ func (d *Dispatcher) Spend(ctx context.Context, lease protocol.Lease, total trac
 	err = d.withLease(ctx, lease, func(tx *store.Tx, _ *task.Task, run *task.Run) error {
 		// Often the Trace has brought these figures already, and nothing is written.
 		if total.Tokens() > run.Usage.Tokens() {
-			if err := errors.Join(tx.Charge(run, total), tx.SaveRunQuietly(run)); err != nil {
+			if err := errors.Join(tx.Charge(run, total), tx.SaveRun(run)); err != nil {
 				return err
 			}
 		}

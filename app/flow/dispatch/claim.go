@@ -5,11 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"strings"
 	"time"
 
 	"pilotfish/app/clients/github"
-	"pilotfish/app/flow"
+	"pilotfish/app/config"
+	"pilotfish/app/flow/intake"
+	"pilotfish/app/flow/lifecycle"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/runner/protocol"
 	"pilotfish/templates"
@@ -28,15 +33,21 @@ const (
 
 // Dispatcher implements protocol.Server.
 type Dispatcher struct {
-	*flow.Parts
+	Store  *store.Store
+	Tasks  *lifecycle.Lifecycle
+	Intake *intake.Intake
+	GitHub *github.App
+	Config func() *config.Config
+	Now    func() time.Time
+	Log    *slog.Logger
 	// LeaseFor is how long a lease outlives its last heartbeat.
 	LeaseFor time.Duration
 }
 
 // Announce records how a Computer stands.
 func (d *Dispatcher) Announce(ctx context.Context, computer protocol.Computer) error {
-	computer.Problem = task.Shorten(d.Mask(computer.Problem), 600)
-	known, err := d.Store.NoteComputer(ctx, computer, store.Now())
+	computer.Problem = task.Shorten(d.Config().Mask(computer.Problem), 600)
+	known, err := d.Store.NoteComputer(ctx, computer, d.Now())
 	if err == nil && !known {
 		return fmt.Errorf("there is no Computer %q", computer.Name)
 	}
@@ -48,12 +59,12 @@ func (d *Dispatcher) Claim(ctx context.Context, computer protocol.Computer) (*pr
 	deadline := time.After(claimWait)
 	for {
 		changed := d.Store.Changed()
-		t, run, err := d.lease(ctx, computer)
+		s, run, err := d.lease(ctx, computer)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("finding a Run for %s: %w", computer.Name, err)
 		}
 		if run != nil {
-			if assignment, err := d.hand(ctx, t, run); assignment != nil || err != nil {
+			if assignment, err := d.hand(ctx, s, run); assignment != nil || err != nil {
 				return assignment, err
 			}
 			continue
@@ -69,7 +80,7 @@ func (d *Dispatcher) Claim(ctx context.Context, computer protocol.Computer) (*pr
 	}
 }
 
-func (d *Dispatcher) lease(ctx context.Context, computer protocol.Computer) (t *task.Task, run *task.Run, err error) {
+func (d *Dispatcher) lease(ctx context.Context, computer protocol.Computer) (s *task.Snapshot, run *task.Run, err error) {
 	// Most looks find nothing, and need not wait for the writer.
 	if picked, err := d.next(d.Store.Read(ctx), computer); picked.run == 0 {
 		return nil, nil, err
@@ -82,58 +93,76 @@ func (d *Dispatcher) lease(ctx context.Context, computer protocol.Computer) (t *
 		if picked.run == 0 {
 			return err
 		}
-		if t, run, err = tx.LockRun(picked.run); err != nil || !run.Ready {
-			run = nil
-			return err
-		}
-		now := store.Now()
-		if err := run.Move(task.Dispatched, now); err != nil {
-			return err
-		}
-		tx.CountMove(run)
-		run.Computer, run.Directory, run.LeaseUntil = computer.Name, picked.directory, now.Add(d.LeaseFor)
-		tx.Stir(t.ID)
-		return tx.SaveRunQuietly(run)
+		return d.Tasks.UpdateIn(tx, picked.task, func(e *lifecycle.Edit) error {
+			if !e.Run(picked.run).Ready {
+				return nil
+			}
+			s, run = e.Snapshot, e.Run(picked.run)
+			run.Computer, run.Directory, run.LeaseUntil = computer.Name, picked.directory, e.Now.Add(d.LeaseFor)
+			return run.Move(task.Dispatched, e.Now)
+		})
 	})
-	return t, run, err
+	return s, run, err
 }
 
 // hand prepares a leased Run. One that cannot start fails here; one that may start later goes back in line.
-func (d *Dispatcher) hand(ctx context.Context, t *task.Task, run *task.Run) (*protocol.Assignment, error) {
+func (d *Dispatcher) hand(ctx context.Context, s *task.Snapshot, run *task.Run) (*protocol.Assignment, error) {
 	lease := protocol.Lease{RunID: run.ID, Attempt: run.Attempt}
 	prepareCtx, cancel := context.WithTimeout(ctx, prepareWithin)
-	assignment, cause := d.prepare(prepareCtx, t, run)
+	assignment, cause := d.prepare(prepareCtx, s, run)
 	cancel()
 	if cause == nil {
 		d.Log.Info("run leased", "run", run.ID, "attempt", run.Attempt, "computer", run.Computer)
 		return assignment, nil
 	}
 	claimerLeft := ctx.Err() != nil
-	ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	ctx, cancel = jobs.Afterwards(ctx)
 	defer cancel()
-	err := d.withLease(ctx, lease, func(tx *store.Tx, _ *task.Task, run *task.Run) error {
+	err := d.update(ctx, lease, func(e *lifecycle.Edit, run *task.Run) error {
 		if refusal, ok := errors.AsType[task.Refusal](cause); ok {
-			return end(tx, run, task.Failed, string(refusal))
+			return e.End(run, task.Failed, string(refusal))
 		}
 		if reason, ok := errors.AsType[obsolete](cause); ok {
 			run.Stop = string(reason)
-			return end(tx, run, task.Canceled, "")
+			return e.End(run, task.Canceled, "")
 		}
-		if github.Permanent(cause) || run.Attempt >= maxAttempts {
-			return end(tx, run, task.Failed, templates.Say("cannot_start", d.Mask(cause.Error())))
+		if lasting(cause) || run.Attempt >= maxAttempts {
+			return e.End(run, task.Failed, templates.Say("cannot_start", d.shown(cause, e.Task, run)))
 		}
 		if claimerLeft {
-			return requeue(tx, run, "", time.Time{})
+			return requeue(e, run, "", time.Time{})
 		}
-		d.Log.Warn("run postponed", "run", run.ID, "error", cause)
-		until := store.Now().Add(min(250*time.Millisecond<<min(run.Attempt, 10), 2*time.Minute))
+		d.Log.Warn("cannot prepare a Run yet", "run", run.ID, "task", run.TaskID, "error", cause)
+		until := e.Now.Add(jobs.Backoff(250*time.Millisecond, 2, 2*time.Minute, run.Attempt))
 		if limited, ok := errors.AsType[*github.RateLimited](cause); ok {
 			until = limited.Until.UTC()
 		}
-		return requeue(tx, run, templates.Say("waiting_github"), until)
+		return requeue(e, run, templates.Say("waiting_to_prepare", d.shown(cause, e.Task, run)), until)
 	})
 	if errors.Is(err, protocol.ErrStale) {
 		err = nil
 	}
 	return nil, err
+}
+
+// ownFault is an error in work that calls on nothing outside, so that it would come again.
+type ownFault struct{ error }
+
+func (f ownFault) Unwrap() error { return f.error }
+
+// lasting reports whether waiting cannot help: GitHub refuses, or what is stored or configured is at fault.
+func lasting(err error) bool {
+	return github.Permanent(err) || errors.As(err, new(ownFault)) || store.Damaged(err)
+}
+
+// shown is a cause as the Task's readers may see it.
+func (d *Dispatcher) shown(cause error, t *task.Task, run *task.Run) string {
+	cfg := d.Config()
+	text := cfg.Mask(cause.Error())
+	if agent, known := cfg.Agent(run.Agent); known && !t.Private {
+		for _, name := range agent.ReadRepositories {
+			text = strings.ReplaceAll(text, name, "…")
+		}
+	}
+	return task.Shorten(text, 600)
 }

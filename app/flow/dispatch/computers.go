@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"pilotfish/app/flow/lifecycle"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/runner/protocol"
@@ -25,8 +26,8 @@ func (d *Dispatcher) reassign(ctx context.Context) error {
 		if slices.ContainsFunc(l.computers, func(c *store.Computer) bool { return c.Name == seen.Computer }) {
 			continue
 		}
-		err := d.withLease(ctx, protocol.Lease{RunID: seen.ID, Attempt: seen.Attempt}, func(tx *store.Tx, _ *task.Task, run *task.Run) error {
-			return requeue(tx, run, templates.Say("waiting_after_removal", run.Computer), time.Time{})
+		err := d.update(ctx, protocol.Lease{RunID: seen.ID, Attempt: seen.Attempt}, func(e *lifecycle.Edit, run *task.Run) error {
+			return requeue(e, run, templates.Say("waiting_after_removal", run.Computer), time.Time{})
 		})
 		if err != nil && !errors.Is(err, protocol.ErrStale) {
 			return err
@@ -39,7 +40,7 @@ func (d *Dispatcher) reassign(ctx context.Context) error {
 func (d *Dispatcher) dropSilent(ctx context.Context) error {
 	computers, err := d.Store.Read(ctx).Computers()
 	for _, c := range computers {
-		if c.IsMember() && !c.Online() && time.Since(c.SeenAt) > silentLeases*d.LeaseFor {
+		if c.IsMember() && !c.Online() && d.Now().Sub(c.SeenAt) > silentLeases*d.LeaseFor {
 			err = errors.Join(err, d.Store.Write(ctx, func(tx *store.Tx) error { return tx.DeleteComputer(c.Name) }))
 		}
 	}

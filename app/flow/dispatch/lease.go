@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"pilotfish/agents/trace"
+	"pilotfish/app/flow/lifecycle"
 	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
@@ -21,10 +22,24 @@ const (
 	stopWithin = 2 * time.Second
 )
 
+// update records a fact about a Run, if that attempt still has it.
+func (d *Dispatcher) update(ctx context.Context, lease protocol.Lease, record func(*lifecycle.Edit, *task.Run) error) error {
+	if _, err := d.leased(ctx, lease); err != nil {
+		return err
+	}
+	return d.Tasks.UpdateRun(ctx, lease.RunID, func(e *lifecycle.Edit, run *task.Run) error {
+		if !run.LeasedTo(lease.Attempt) {
+			return protocol.ErrStale
+		}
+		return record(e, run)
+	})
+}
+
+// withLease is update for progress, which has no bearing on what the Task needs.
 func (d *Dispatcher) withLease(ctx context.Context, lease protocol.Lease, work func(*store.Tx, *task.Task, *task.Run) error) error {
 	return d.Store.Write(ctx, func(tx *store.Tx) error {
 		t, run, err := tx.LockRun(lease.RunID)
-		if errors.Is(err, store.ErrNotFound) || err == nil && !run.Holds(lease.Attempt) {
+		if errors.Is(err, store.ErrNotFound) || err == nil && !run.LeasedTo(lease.Attempt) {
 			return protocol.ErrStale
 		}
 		if err != nil {
@@ -34,9 +49,9 @@ func (d *Dispatcher) withLease(ctx context.Context, lease protocol.Lease, work f
 	})
 }
 
-func (d *Dispatcher) held(ctx context.Context, lease protocol.Lease) (*task.Run, error) {
+func (d *Dispatcher) leased(ctx context.Context, lease protocol.Lease) (*task.Run, error) {
 	run, err := d.Store.Read(ctx).Lease(lease.RunID)
-	if errors.Is(err, store.ErrNotFound) || err == nil && !run.Holds(lease.Attempt) {
+	if errors.Is(err, store.ErrNotFound) || err == nil && !run.LeasedTo(lease.Attempt) {
 		return nil, protocol.ErrStale
 	}
 	return run, err
@@ -44,15 +59,15 @@ func (d *Dispatcher) held(ctx context.Context, lease protocol.Lease) (*task.Run,
 
 // Heartbeat renews a lease, and passes on a request to cancel.
 func (d *Dispatcher) Heartbeat(ctx context.Context, lease protocol.Lease) (protocol.Pulse, error) {
-	run, err := d.held(ctx, lease)
+	run, err := d.leased(ctx, lease)
 	if err != nil {
 		return protocol.Pulse{}, err
 	}
 	// The stored lease runs ahead of the promised one, so that most heartbeats need no write.
-	if now := store.Now(); run.LeaseUntil.Before(now.Add(d.LeaseFor)) {
+	if now := d.Now(); run.LeaseUntil.Before(now.Add(d.LeaseFor)) {
 		err = d.Store.Write(ctx, func(tx *store.Tx) error {
-			holds, err := tx.RenewLease(run.ID, run.Attempt, now.Add(d.LeaseFor+d.LeaseFor/3))
-			if err == nil && !holds {
+			renewed, err := tx.RenewLease(run.ID, run.Attempt, now.Add(d.LeaseFor+d.LeaseFor/3))
+			if err == nil && !renewed {
 				return protocol.ErrStale
 			}
 			return err
@@ -63,7 +78,7 @@ func (d *Dispatcher) Heartbeat(ctx context.Context, lease protocol.Lease) (proto
 
 // GitToken mints a token that can only read the Run's repositories.
 func (d *Dispatcher) GitToken(ctx context.Context, lease protocol.Lease) (string, error) {
-	if _, err := d.held(ctx, lease); err != nil {
+	if _, err := d.leased(ctx, lease); err != nil {
 		return "", err
 	}
 	run, err := d.Store.Read(ctx).Run(lease.RunID)
@@ -78,7 +93,7 @@ func (d *Dispatcher) GitToken(ctx context.Context, lease protocol.Lease) (string
 	for _, repo := range run.Target.Beside {
 		beside = append(beside, repo.RepoID)
 	}
-	return d.Repo(t.Repo).ReadToken(ctx, beside...)
+	return d.GitHub.Repo(t.Repo).ReadToken(ctx, beside...)
 }
 
 // Trace stores the events that are new, and books an edit of the status comment.
@@ -102,7 +117,7 @@ func (d *Dispatcher) Trace(ctx context.Context, lease protocol.Lease, events []t
 				break
 			}
 		}
-		now := store.Now()
+		now := d.Now()
 		if run.State == task.Dispatched {
 			if err := run.Move(task.Running, now); err != nil {
 				return err
@@ -112,7 +127,7 @@ func (d *Dispatcher) Trace(ctx context.Context, lease protocol.Lease, events []t
 		if at, booked := run.NextProgress(now); booked {
 			tx.EnqueueAt(jobs.ReportProgress{ID: run.ID}, at)
 		}
-		return tx.SaveRunQuietly(run)
+		return tx.SaveRun(run)
 	})
 }
 
@@ -120,7 +135,7 @@ func (d *Dispatcher) Trace(ctx context.Context, lease protocol.Lease, events []t
 func (d *Dispatcher) Sweep(ctx context.Context) {
 	// While no server was up, runners could not renew.
 	patient := time.Now().Add(d.LeaseFor)
-	told := map[string]hold{}
+	told := map[string]obstacle{}
 	for tick := time.Tick(500 * time.Millisecond); ; {
 		select {
 		case <-ctx.Done():
@@ -131,22 +146,22 @@ func (d *Dispatcher) Sweep(ctx context.Context) {
 		err := errors.Join(d.wakeDue(ctx), d.reassign(ctx), d.explain(ctx, told))
 		// A call that hung for long was waiting for the database.
 		if time.Since(began) < d.LeaseFor/3 && began.After(patient) {
-			err = errors.Join(err, d.takeBack(ctx, func(r *task.Run) bool { return time.Since(r.LeaseUntil) > stopWithin }), d.dropSilent(ctx))
+			err = errors.Join(err, d.takeBack(ctx, func(r *task.Run) bool { return d.Now().Sub(r.LeaseUntil) > stopWithin }), d.dropSilent(ctx))
 		}
 		// Runners cannot renew while the database takes no writes. Any other fault must not keep a dead runner's Runs.
 		if time.Since(began) >= d.LeaseFor/3 || err != nil && d.Store.Write(ctx, func(tx *store.Tx) error { return tx.SetMark("writable", began) }) != nil {
 			patient = time.Now().Add(d.LeaseFor)
 		}
 		if err != nil && ctx.Err() == nil {
-			d.Log.Warn("cannot look after leases", "error", err)
+			d.Log.Warn("cannot look after the leases of Runs", "error", err)
 		}
 	}
 }
 
-// Forget takes back the Runs of a Computer that is known to work on none but those it holds.
-func (d *Dispatcher) Forget(ctx context.Context, computer string, holds ...protocol.Lease) error {
+// Forget takes back the Runs of a Computer that is known to work on none but those with the given leases.
+func (d *Dispatcher) Forget(ctx context.Context, computer string, has ...protocol.Lease) error {
 	return d.takeBack(ctx, func(r *task.Run) bool {
-		return r.Computer == computer && !slices.Contains(holds, protocol.Lease{RunID: r.ID, Attempt: r.Attempt})
+		return r.Computer == computer && !slices.Contains(has, protocol.Lease{RunID: r.ID, Attempt: r.Attempt})
 	})
 }
 
@@ -156,12 +171,12 @@ func (d *Dispatcher) takeBack(ctx context.Context, lost func(*task.Run) bool) (f
 		return err
 	}
 	for _, seen := range slices.DeleteFunc(runs, func(r *task.Run) bool { return !lost(r) }) {
-		err := d.withLease(ctx, protocol.Lease{RunID: seen.ID, Attempt: seen.Attempt}, func(tx *store.Tx, _ *task.Task, run *task.Run) error {
+		err := d.update(ctx, protocol.Lease{RunID: seen.ID, Attempt: seen.Attempt}, func(e *lifecycle.Edit, run *task.Run) error {
 			if !lost(run) {
 				return nil
 			}
 			d.Log.Warn("lease lost", "run", run.ID, "attempt", run.Attempt, "computer", run.Computer)
-			return lose(tx, run, templates.Say("waiting_after_loss"))
+			return lose(e, run, templates.Say("waiting_after_loss"))
 		})
 		if !errors.Is(err, protocol.ErrStale) {
 			faults = errors.Join(faults, err)
@@ -170,24 +185,21 @@ func (d *Dispatcher) takeBack(ctx context.Context, lost func(*task.Run) bool) (f
 	return faults
 }
 
-func lose(tx *store.Tx, run *task.Run, waiting string) error {
+func lose(e *lifecycle.Edit, run *task.Run, waiting string) error {
 	if run.Losses++; run.Losses >= maxLosses {
-		return end(tx, run, task.Failed, templates.Say("runner_lost", run.Losses, run.Computer))
+		return e.End(run, task.Failed, templates.Say("runner_lost", run.Losses, run.Computer))
 	}
-	return requeue(tx, run, waiting, time.Time{})
+	return requeue(e, run, waiting, time.Time{})
 }
 
 func (d *Dispatcher) wakeDue(ctx context.Context) error {
-	ids, err := d.Store.Read(ctx).DueRuns(store.Now())
+	ids, err := d.Store.Read(ctx).DueRuns(d.Now())
 	for _, id := range ids {
-		err = errors.Join(err, d.Store.Write(ctx, func(tx *store.Tx) error {
-			_, run, err := tx.LockRun(id)
-			if err != nil || run.NotBefore.After(store.Now()) {
-				return err
+		err = errors.Join(err, d.Tasks.UpdateRun(ctx, id, func(e *lifecycle.Edit, run *task.Run) error {
+			if !run.NotBefore.After(e.Now) {
+				run.NotBefore = time.Time{}
 			}
-			run.NotBefore = time.Time{}
-			tx.Stir(run.TaskID)
-			return tx.SaveRunQuietly(run)
+			return nil
 		}))
 	}
 	return err

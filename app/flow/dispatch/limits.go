@@ -43,8 +43,8 @@ func (l load) count(match func(*task.Run) bool) (n int) {
 	return n
 }
 
-// A hold is why a Run cannot start, in Markdown. The zero hold is none.
-type hold struct {
+// An obstacle is why a Run cannot start, in Markdown. The zero obstacle is none.
+type obstacle struct {
 	reason string
 	// slot means that it ends as soon as another Run does, and directory that the slot is a working directory.
 	slot, directory bool
@@ -52,8 +52,8 @@ type hold struct {
 	rank int
 }
 
-// holds says what keeps an Agent from starting a Run on a Computer, and otherwise which directory it gets there.
-func (l load) holds(agent *config.Agent, c *store.Computer) (_ hold, directory string) {
+// obstacle says what keeps an Agent from starting a Run on a Computer, and otherwise which directory it gets there.
+func (l load) obstacle(agent *config.Agent, run *task.Run, c *store.Computer) (_ obstacle, directory string) {
 	report, name := c.Report, agent.Name
 	_, hasRuntime := report.Runtimes[agent.Runtime]
 	pool := slices.DeleteFunc(slices.Clone(agent.WorkingDirectory.Pool), func(dir string) bool {
@@ -65,35 +65,39 @@ func (l load) holds(agent *config.Agent, c *store.Computer) (_ hold, directory s
 		}) == 0
 	})
 	spent, share := l.spent[name], max(1, report.Slots/2)
+	if run.Trigger == task.ByRebase {
+		// It calls no model.
+		spent = store.Spend{}
+	}
 	switch {
 	case !c.Serves(agent.Space) || !c.Answers(agent.Computer):
-		return hold{reason: templates.Say("waiting_no_computer", agent.Space)}, ""
+		return obstacle{reason: templates.Say("waiting_no_computer", agent.Space)}, ""
 	case spent.Tokens >= agent.Limits.DailyTokens:
-		return hold{reason: templates.Say("waiting_daily", "limits.daily_tokens"), rank: 9}, ""
+		return obstacle{reason: templates.Say("waiting_daily", "limits.daily_tokens"), rank: 9}, ""
 	case spent.CostUSD >= agent.Limits.DailyCost:
-		return hold{reason: templates.Say("waiting_daily", "limits.daily_cost"), rank: 9}, ""
+		return obstacle{reason: templates.Say("waiting_daily", "limits.daily_cost"), rank: 9}, ""
 	case c.IsPool():
-		return hold{reason: templates.Say("waiting_pool", c.Name), slot: true, rank: 1}, ""
+		return obstacle{reason: templates.Say("waiting_pool", c.Name), slot: true, rank: 1}, ""
 	case !c.Online():
-		return hold{reason: templates.Say("waiting_offline", c.Name), rank: 1}, ""
+		return obstacle{reason: templates.Say("waiting_offline", c.Name), rank: 1}, ""
 	case !hasRuntime:
-		return hold{reason: l.runtimeMissing(agent, c), rank: 2}, ""
+		return obstacle{reason: l.runtimeMissing(agent, c), rank: 2}, ""
 	case len(agent.WorkingDirectory.Pool) > 0 && len(pool) == 0:
-		return hold{reason: templates.Say("waiting_directory_barred", c.Name), rank: 3}, ""
+		return obstacle{reason: templates.Say("waiting_directory_barred", c.Name), rank: 3}, ""
 	case report.Problem != "":
-		return hold{reason: templates.Say("waiting_problem", c.Name, report.Problem), rank: 4}, ""
+		return obstacle{reason: templates.Say("waiting_problem", c.Name, report.Problem), rank: 4}, ""
 	case len(pool) > 0 && free < 0:
-		return hold{reason: templates.Say("waiting_directory"), slot: true, directory: true, rank: 5}, ""
+		return obstacle{reason: templates.Say("waiting_directory"), slot: true, directory: true, rank: 5}, ""
 	case agent.MaxParallel > 0 && l.count(func(r *task.Run) bool { return r.Agent == name }) >= agent.MaxParallel:
-		return hold{reason: templates.Say("waiting_agent", templates.Count(agent.MaxParallel, "Run")), slot: true, rank: 5}, ""
+		return obstacle{reason: templates.Say("waiting_agent", templates.Count(agent.MaxParallel, "Run")), slot: true, rank: 5}, ""
 	case l.count(func(r *task.Run) bool { return r.Computer == c.Name }) >= report.Slots:
-		return hold{reason: templates.Say("waiting_computer"), slot: true, rank: 5}, ""
+		return obstacle{reason: templates.Say("waiting_computer"), slot: true, rank: 5}, ""
 	case agent.MaxParallel == 0 && l.count(func(r *task.Run) bool { return r.Agent == name && r.Computer == c.Name }) >= share:
-		return hold{reason: templates.Say("waiting_agent", templates.Count(share, "Run")), slot: true, rank: 5}, ""
+		return obstacle{reason: templates.Say("waiting_agent", templates.Count(share, "Run")), slot: true, rank: 5}, ""
 	case len(pool) > 0:
-		return hold{}, pool[free]
+		return obstacle{}, pool[free]
 	}
-	return hold{}, ""
+	return obstacle{}, ""
 }
 
 func (l load) runtimeMissing(agent *config.Agent, here *store.Computer) string {
@@ -112,15 +116,15 @@ func (l load) runtimeMissing(agent *config.Agent, here *store.Computer) string {
 	return templates.Say("waiting_runtime", agent.Runtime, here.Name, templates.Markdown(strings.Join(others, ", ")))
 }
 
-// holding is the hold on the Computer that comes closest to taking an Agent's Run.
-func (l load) holding(name string) hold {
-	agent, ok := l.cfg.Agent(name)
+// least is the obstacle on the Computer that comes closest to taking a Run.
+func (l load) least(run *task.Run) obstacle {
+	agent, ok := l.cfg.Agent(run.Agent)
 	if !ok {
-		return hold{reason: templates.Say("agent_gone", name)}
+		return obstacle{reason: templates.Say("agent_gone", run.Agent)}
 	}
-	best := hold{reason: templates.Say("waiting_no_computer", agent.Space)}
+	best := obstacle{reason: templates.Say("waiting_no_computer", agent.Space)}
 	for _, c := range l.computers {
-		if h, _ := l.holds(agent, c); h.reason == "" {
+		if h, _ := l.obstacle(agent, run, c); h.reason == "" {
 			return h
 		} else if h.rank > best.rank {
 			best = h
@@ -131,23 +135,25 @@ func (l load) holding(name string) hold {
 
 // A pick is a Run for a Computer, with its directory there. The zero pick is none.
 type pick struct {
-	run       int64
+	run, task int64
 	directory string
 }
 
-// next picks, of the Runs that nothing holds, the oldest in the repositories with the least work under way.
+// next picks, of the Runs with no obstacle, the oldest in the repositories with the least work under way.
 func (d *Dispatcher) next(q store.Queries, report protocol.Computer) (pick, error) {
 	heads, err := q.QueueHeads()
 	if len(heads) == 0 || err != nil {
 		return pick{}, err
 	}
+	rebases, cause := q.ReadyRebases()
 	l, err := d.load(q)
+	heads, err = append(heads, rebases...), cmp.Or(cause, err)
 	i := slices.IndexFunc(l.computers, func(c *store.Computer) bool { return c.Name == report.Name })
 	if i < 0 || err != nil {
 		return pick{}, err
 	}
 	computer := l.computers[i]
-	computer.Report, computer.SeenAt = report, store.Now()
+	computer.Report, computer.SeenAt = report, d.Now()
 	inRepo := map[int64]int{}
 	for _, run := range l.leased {
 		inRepo[run.RepoID]++
@@ -155,27 +161,27 @@ func (d *Dispatcher) next(q store.Queries, report protocol.Computer) (pick, erro
 	slices.SortFunc(heads, func(a, b *task.Run) int {
 		return cmp.Or(cmp.Compare(inRepo[a.RepoID], inRepo[b.RepoID]), cmp.Compare(a.ID, b.ID))
 	})
-	held := map[string]bool{}
+	blocked := map[string]bool{}
 	for _, head := range heads {
-		if agent, ok := l.cfg.Agent(head.Agent); ok && !held[head.Agent] {
-			h, directory := l.holds(agent, computer)
-			if held[head.Agent] = h.reason != ""; h.reason == "" {
-				return pick{head.ID, directory}, nil
+		if agent, ok := l.cfg.Agent(head.Agent); ok && (!blocked[head.Agent] || head.Trigger == task.ByRebase) {
+			found, directory := l.obstacle(agent, head, computer)
+			if blocked[head.Agent] = found.reason != ""; found.reason == "" {
+				return pick{head.ID, head.TaskID, directory}, nil
 			}
 		}
 	}
 	return pick{}, nil
 }
 
-// Holding says, in Markdown, what keeps an Agent's next Run waiting, or gives "".
-func (d *Dispatcher) Holding(ctx context.Context, agent string) (string, error) {
+// Obstacle says, in Markdown, what keeps a ready Run waiting, or gives "".
+func (d *Dispatcher) Obstacle(ctx context.Context, run *task.Run) (string, error) {
 	l, err := d.load(d.Store.Read(ctx))
-	return l.holding(agent).reason, err
+	return l.least(run).reason, err
 }
 
-// explain has the comments of waiting Runs edited when a lasting new reason holds their Agent.
+// explain has the comments of waiting Runs edited when a lasting new reason keeps their Agent back.
 // told is the last reason of each Agent.
-func (d *Dispatcher) explain(ctx context.Context, told map[string]hold) error {
+func (d *Dispatcher) explain(ctx context.Context, told map[string]obstacle) error {
 	heads, err := d.Store.Read(ctx).QueueHeads()
 	if len(heads) == 0 || err != nil {
 		return err
@@ -185,7 +191,7 @@ func (d *Dispatcher) explain(ctx context.Context, told map[string]hold) error {
 		return err
 	}
 	for _, head := range slices.CompactFunc(heads, func(a, b *task.Run) bool { return a.Agent == b.Agent }) {
-		now, before := l.holding(head.Agent), told[head.Agent]
+		now, before := l.least(head), told[head.Agent]
 		if now.directory {
 			if err := d.Store.Write(ctx, func(tx *store.Tx) error { return tx.AwaitDirectory(head.Agent) }); err != nil {
 				return err

@@ -5,12 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	"pilotfish/app/clients/github"
 	"pilotfish/app/config"
+	"pilotfish/app/flow/lifecycle"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
@@ -19,8 +21,8 @@ import (
 )
 
 // prepare works out all that the runner needs, and stores what the server must remember of it.
-func (d *Dispatcher) prepare(ctx context.Context, t *task.Task, run *task.Run) (*protocol.Assignment, error) {
-	cfg, q := d.Config(), d.Store.Read(ctx)
+func (d *Dispatcher) prepare(ctx context.Context, life *task.Snapshot, run *task.Run) (*protocol.Assignment, error) {
+	cfg, q, t := d.Config(), d.Store.Read(ctx), life.Task
 	agent, ok := cfg.Agent(run.Agent)
 	if !ok {
 		return nil, templates.Refuse("agent_gone", run.Agent)
@@ -33,14 +35,14 @@ func (d *Dispatcher) prepare(ctx context.Context, t *task.Task, run *task.Run) (
 	view := templates.Prompt{Task: t, Run: run, Assignment: a}
 	s := newSupply(a, cfg, agent, t.TaintedBy == "" || agent.SecretsWhenTainted)
 	if err := d.configure(&view, s); err != nil {
-		return nil, err
+		return nil, ownFault{fmt.Errorf("applying the settings of %s: %w", agent.Name, err)}
 	}
-	if err := d.checkOut(ctx, a, agent, t, run, s.revealed); err != nil {
+	if err := d.checkOut(ctx, a, agent, life, run, s.revealed); err != nil {
 		return nil, err
 	}
 	// Access was checked at the request, which for most Runs was a moment ago.
-	if time.Since(run.CreatedAt) > time.Minute || run.Trigger == task.ByStep {
-		if err := d.Authorize(ctx, t.Repo, run.Requester.Login); err != nil {
+	if d.Now().Sub(run.CreatedAt) > time.Minute || run.Trigger == task.ByStep {
+		if err := d.Intake.Authorize(ctx, t.Repo, run.Requester.Login); err != nil {
 			return nil, err
 		}
 	}
@@ -53,26 +55,22 @@ func (d *Dispatcher) prepare(ctx context.Context, t *task.Task, run *task.Run) (
 	if err := brief(q, view); err != nil {
 		return nil, err
 	}
-	snapshot, err := json.Marshal(agent)
+	settings, err := json.Marshal(agent)
 	if err != nil {
-		return nil, err
+		return nil, ownFault{fmt.Errorf("recording the settings of %s: %w", agent.Name, err)}
 	}
-	return a, d.withLease(ctx, a.Lease, func(tx *store.Tx, locked *task.Task, stored *task.Run) error {
-		if run.Target.Pull == 0 && !locked.Status.Closed() {
-			locked.Branch = run.Target.Branch
-		}
-		locked.Private, locked.RepoName = t.Private, t.RepoName
-		tx.Stir(locked.ID)
-		stored.Target, stored.AgentConfig, stored.Notes = run.Target, string(snapshot), run.Notes
-		stored.LeaseUntil = store.Now().Add(d.LeaseFor)
-		return tx.SaveRunQuietly(stored)
+	return a, d.update(ctx, a.Lease, func(e *lifecycle.Edit, stored *task.Run) error {
+		e.Task.Private, e.Task.RepoName = t.Private, t.RepoName
+		stored.AgentConfig, stored.Notes, stored.LeaseUntil = string(settings), run.Notes, e.Now.Add(d.LeaseFor)
+		e.Started(stored, run.Target)
+		return nil
 	})
 }
 
 // configure does what needs nothing but the configuration and the launch.
 func (d *Dispatcher) configure(view *templates.Prompt, s *supply) error {
 	t, run, cfg, agent := view.Task, view.Run, s.cfg, s.agent
-	secrets, err := d.SecretInputs(run)
+	secrets, err := d.Intake.SecretInputs(run)
 	if err != nil {
 		return err
 	}
@@ -93,13 +91,14 @@ func (d *Dispatcher) configure(view *templates.Prompt, s *supply) error {
 }
 
 // checkOut says what the Run reads, and notes in its Target where its work goes.
-func (d *Dispatcher) checkOut(ctx context.Context, a *protocol.Assignment, agent *config.Agent, t *task.Task, run *task.Run, revealed bool) error {
+func (d *Dispatcher) checkOut(ctx context.Context, a *protocol.Assignment, agent *config.Agent, life *task.Snapshot, run *task.Run, revealed bool) error {
+	t := life.Task
 	bot, err := d.GitHub.Identity(ctx)
 	if err != nil {
 		return err
 	}
-	if run.Target, err = d.target(ctx, t); err != nil {
-		return err
+	if run.Target, err = d.target(ctx, life, run); err != nil {
+		return fmt.Errorf("finding the branch to work on: %w", err)
 	}
 	run.Target.ReadOnly, run.Target.Hold = a.ReadOnly, agent.Publish == config.PublishHold
 	run.Target.Reviewers, run.Target.SecondPerson, run.Target.Merge = agent.Reviewers, agent.SecondPerson, agent.Allow.Merge
@@ -115,7 +114,10 @@ func (d *Dispatcher) checkOut(ctx context.Context, a *protocol.Assignment, agent
 	if a.Beside, err = d.beside(ctx, agent, t, run); err != nil {
 		return err
 	}
-	a.Checkout.Unpushed, err = buildOn(d.Store.Read(ctx), run)
+	if change := life.BuildOn(run); change != nil {
+		a.Checkout.Unpushed = &protocol.Change{HeadSHA: change.HeadSHA}
+		a.Checkout.Unpushed.Bundle, err = d.Store.Read(ctx).Bundle(change.ID)
+	}
 	a.Checkout.Since, a.Checkout.Continues = run.Target.Since, run.Target.Pull != 0 && !run.Target.Fork
 	return err
 }
@@ -141,20 +143,17 @@ func stillWanted(a *protocol.Assignment, cfg *config.Config, agent *config.Agent
 	return nil
 }
 
-// target continues the Task's open pull request, or else starts a branch from the default one.
-func (d *Dispatcher) target(ctx context.Context, t *task.Task) (task.Target, error) {
-	client := d.Repo(t.Repo)
+// target continues the pull request that the Run is for, or else starts a branch from the default one.
+func (d *Dispatcher) target(ctx context.Context, life *task.Snapshot, run *task.Run) (task.Target, error) {
+	t := life.Task
+	client := d.GitHub.Repo(t.Repo)
 	repo, err := client.Get(ctx)
 	if err != nil {
 		return task.Target{}, err
 	}
 	t.Private, t.RepoName = repo.Private, repo.Name
-	pulls, err := d.Store.Read(ctx).Pulls(t.ID)
-	if err != nil {
-		return task.Target{}, err
-	}
-	if len(pulls) > 0 {
-		live, err := client.Pull(ctx, pulls[len(pulls)-1].Number)
+	for pull := life.PullOn(life.BranchFor(run)); pull != nil; pull = life.PullOn(life.BranchFor(run)) {
+		live, err := client.Pull(ctx, pull.Number)
 		if err != nil && !errors.Is(err, github.ErrNotFound) {
 			return task.Target{}, err
 		}
@@ -163,46 +162,21 @@ func (d *Dispatcher) target(ctx context.Context, t *task.Task) (task.Target, err
 			target.StartSHA = live.HeadSHA
 			return target, nil
 		}
+		// The news of that is still on its way.
+		pull.State = task.PullClosed
 	}
-	target := task.Target{CloneURL: repo.CloneURL, StartRef: "refs/heads/" + repo.DefaultBranch, Base: repo.DefaultBranch}
-	used := func(branch string) bool {
-		return slices.ContainsFunc(pulls, func(p *task.Pull) bool { return p.Branch == branch })
-	}
-	if t.Branch != "" && !used(t.Branch) {
-		target.Branch = t.Branch
-		return target, nil
-	}
-	for n := 1; ; n++ {
-		if target.Branch = t.BranchName(n); used(target.Branch) {
+	target := task.Target{CloneURL: repo.CloneURL, StartRef: "refs/heads/" + repo.DefaultBranch, Base: repo.DefaultBranch, Branch: life.BranchFor(run)}
+	for n := 1; target.Branch == ""; n++ {
+		if life.PullOn(t.BranchName(n)) != nil {
 			continue
 		}
-		if _, err := client.Branch(ctx, target.Branch); errors.Is(err, github.ErrNotFound) {
-			return target, nil
+		if _, err := client.Branch(ctx, t.BranchName(n)); errors.Is(err, github.ErrNotFound) {
+			target.Branch = t.BranchName(n)
 		} else if err != nil {
 			return target, err
 		}
 	}
-}
-
-// buildOn finds the unpushed work that the Run continues, and notes it in the Run's Target.
-func buildOn(q store.Queries, run *task.Run) (*protocol.Change, error) {
-	changes, err := q.ChangesIn(run.TaskID, task.Unpushed...)
-	// Work that the server has not screened may have its Agent's secrets in its files.
-	i := slices.IndexFunc(changes, func(c *task.Change) bool {
-		return c.Verified || c.Target.SecretsOf == "" || c.Target.SecretsOf == run.Target.SecretsOf
-	})
-	if i < 0 || changes[i].Target.Branch != run.Target.Branch {
-		return nil, err
-	}
-	change := changes[i]
-	run.Target.Hold = run.Target.Hold || change.Target.Hold && !change.Released
-	run.Target.BuiltOn, run.Target.Shown = change.ID, change.Target.Shown
-	run.Target.Since = cmp.Or(change.Target.Since, change.Target.StartSHA)
-	if change.Verified {
-		run.Target.Shown = change.HeadSHA
-	}
-	bundle, err := q.Bundle(change.ID)
-	return &protocol.Change{HeadSHA: change.HeadSHA, Bundle: bundle}, err
+	return target, nil
 }
 
 // brief writes the instructions and the prompt.
@@ -219,7 +193,7 @@ func brief(q store.Queries, view templates.Prompt) (err error) {
 		return r.ID >= run.ID || r.State == task.Canceled || r.ChatID != 0 && r.ChatID != run.ChatID || readMore(r, run)
 	})
 	if a.Instructions, err = templates.Render("instructions", view); err != nil {
-		return err
+		return ownFault{fmt.Errorf("writing the instructions: %w", err)}
 	}
 	if run.Target.BuiltOn != 0 {
 		if view.BuiltOn, err = q.Change(run.Target.BuiltOn); err != nil {
@@ -242,7 +216,7 @@ func brief(q store.Queries, view templates.Prompt) (err error) {
 	}
 	view.Brief.Attachments = slices.DeleteFunc(view.Brief.Attachments, func(file task.Attachment) bool { return attached[file.Name] == nil })
 	if a.Prompt, a.Files, err = view.Write(); err != nil {
-		return err
+		return ownFault{fmt.Errorf("writing the prompt: %w", err)}
 	}
 	maps.Copy(a.Files, attached)
 	a.DiffHeading = templates.Say("prompt_diff", "git diff origin/"+run.Target.Base+"...HEAD")

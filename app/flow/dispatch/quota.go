@@ -3,7 +3,8 @@ package dispatch
 import (
 	"time"
 
-	"pilotfish/app/store"
+	"pilotfish/app/flow/lifecycle"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -15,9 +16,9 @@ const (
 )
 
 // awaitProvider has a Run start again when the model provider's limit is over.
-func awaitProvider(tx *store.Tx, run *task.Run, wait time.Duration, failure string) error {
+func awaitProvider(e *lifecycle.Edit, run *task.Run, wait time.Duration, failure string) error {
 	// The floor doubles, for a provider that keeps naming a wait that is too short.
-	until := store.Now().Add(max(wait, time.Second<<run.LimitWaits))
+	until := e.Now.Add(max(wait, jobs.Backoff(time.Second, 2, longestLimitWait, run.LimitWaits)))
 	// Rounding up never promises a start that is earlier than the real one.
 	shown := until.Add(time.Minute - 1).Format("15:04 UTC on 2 January 2006")
 	var why string
@@ -28,7 +29,7 @@ func awaitProvider(tx *store.Tx, run *task.Run, wait time.Duration, failure stri
 		why = templates.Say("limit_too_often", run.LimitWaits)
 	default:
 		run.LimitWaits++
-		return requeue(tx, run, templates.Say("waiting_limit", shown), until)
+		return requeue(e, run, templates.Say("waiting_limit", shown), until)
 	}
-	return end(tx, run, task.Failed, task.Shorten(failure, 3000)+"\n"+templates.Plain(why))
+	return e.End(run, task.Failed, task.Shorten(failure, 3000)+"\n"+templates.Plain(why))
 }

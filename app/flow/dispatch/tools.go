@@ -10,7 +10,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"pilotfish/app/flow/intake"
 	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
@@ -58,7 +57,7 @@ func (d *Dispatcher) Tool(ctx context.Context, lease protocol.Lease, call protoc
 }
 
 func (d *Dispatcher) tool(ctx context.Context, lease protocol.Lease, call protocol.ToolCall) (string, error) {
-	if _, err := d.held(ctx, lease); err != nil {
+	if _, err := d.leased(ctx, lease); err != nil {
 		return "", err
 	}
 	q := d.Store.Read(ctx)
@@ -81,8 +80,8 @@ func (d *Dispatcher) tool(ctx context.Context, lease protocol.Lease, call protoc
 		return "", templates.Refuse("tool_arguments")
 	}
 	output := &task.Output{
-		RunID: run.ID, Attempt: run.Attempt, CallID: call.ID, Kind: task.OutputKind(call.Name), Body: d.Mask(strings.TrimSpace(args.Body)),
-		Target: d.Mask(cmp.Or(args.Status, args.Path, strings.ToLower(strings.TrimPrefix(args.Agent, "@")))), Number: cmp.Or(args.Line, args.Thread),
+		RunID: run.ID, Attempt: run.Attempt, CallID: call.ID, Kind: task.OutputKind(call.Name), Body: d.Config().Mask(strings.TrimSpace(args.Body)),
+		Target: d.Config().Mask(cmp.Or(args.Status, args.Path, strings.ToLower(strings.TrimPrefix(args.Agent, "@")))), Number: cmp.Or(args.Line, args.Thread),
 	}
 	if output.Kind == task.OutPlan {
 		if output.Body, err = d.proposal(call.Arguments); err != nil {
@@ -111,7 +110,7 @@ func (d *Dispatcher) proposal(arguments json.RawMessage) (string, error) {
 	fits := func(p task.Proposal) bool {
 		return strings.TrimSpace(p.Title) != "" && utf8.RuneCountInString(p.Title) <= 120 && utf8.RuneCountInString(p.Body) <= 1200
 	}
-	if json.Unmarshal([]byte(d.Mask(string(arguments))), &plan) != nil || !fits(plan) || len(plan.Subtasks) > 10 ||
+	if json.Unmarshal([]byte(d.Config().Mask(string(arguments))), &plan) != nil || !fits(plan) || len(plan.Subtasks) > 10 ||
 		slices.ContainsFunc(plan.Subtasks, func(p task.Proposal) bool { return !fits(p) || len(p.Subtasks) > 0 }) {
 		return "", templates.Refuse("tool_plan")
 	}
@@ -150,10 +149,10 @@ func (d *Dispatcher) allow(ctx context.Context, t *task.Task, run *task.Run, o *
 		if o.Target == run.Agent {
 			return templates.Refuse("tool_self")
 		}
-		if _, err := (intake.Intake{Parts: d.Parts}).AgentFor(t.Repo, o.Target, run.Requester.Login); err != nil {
+		if _, err := d.Intake.AgentFor(t.Repo, o.Target, run.Requester.Login); err != nil {
 			return err
 		}
-		return d.Authorize(ctx, t.Repo, run.Requester.Login)
+		return d.Intake.Authorize(ctx, t.Repo, run.Requester.Login)
 	}
 	return nil
 }

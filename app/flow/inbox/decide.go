@@ -4,11 +4,14 @@ package inbox
 import (
 	"cmp"
 	"context"
-	"errors"
+	"slices"
 	"strings"
+	"time"
 
-	"pilotfish/app/flow"
+	"pilotfish/app/clients/github"
+	"pilotfish/app/config"
 	"pilotfish/app/flow/intake"
+	"pilotfish/app/flow/lifecycle"
 	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
@@ -16,58 +19,70 @@ import (
 )
 
 // Inbox decides Items.
-type Inbox struct{ *flow.Parts }
+type Inbox struct {
+	Tasks  *lifecycle.Lifecycle
+	Store  *store.Store
+	Intake *intake.Intake
+	GitHub *github.App
+	Config func() *config.Config
+	// AsUser acts as a person who has linked their account, and is nil for any other.
+	AsUser func(ctx context.Context, login string) (*github.UserClient, error)
+	// Check publishes the approval check.
+	Check func(context.Context, jobs.ReportCheck, jobs.Try) error
+	Now   func() time.Time
+}
+
+func (in *Inbox) read(ctx context.Context, itemID int64) (*task.Snapshot, *task.Item, error) {
+	item, err := in.Store.Read(ctx).Item(itemID)
+	if err != nil {
+		return nil, nil, err
+	}
+	s, err := in.Tasks.Read(ctx, item.TaskID)
+	return s, item, err
+}
 
 // Decide settles an Item. The first decision wins; a later one gets a task.Refusal,
 // or intake.ErrRepeat if it is the same person's same verdict.
-func (in Inbox) Decide(ctx context.Context, d task.Decision) error {
-	if err := intake.Intake(in).Fresh(ctx, d.Key); err != nil {
+func (in *Inbox) Decide(ctx context.Context, d task.Decision) error {
+	if err := in.Intake.Fresh(ctx, d.Key); err != nil {
 		return err
 	}
-	q := in.Store.Read(ctx)
-	item, err := q.Item(d.ItemID)
+	s, item, err := in.read(ctx, d.ItemID)
 	if err != nil {
 		return err
 	}
-	t, err := q.Task(item.TaskID)
-	if err != nil {
-		return err
-	}
-	if err := in.Authorize(ctx, t.Repo, d.By.Login); err != nil {
-		return err
-	}
-	if err := offered(item, d); err != nil {
-		return err
-	}
-	if err := in.mayAccept(ctx, item, d); err != nil {
+	if err := cmp.Or(in.Intake.Authorize(ctx, s.Task.Repo, d.By.Login), offered(item, d), in.mayAccept(s, item, d)); err != nil {
 		return err
 	}
 	switch d.Verdict {
 	case task.Retry:
-		return intake.Intake(in).Retry(ctx, intake.Order{Key: d.Key, TaskID: t.ID, ItemID: item.ID, Agent: item.Agent, By: d.By, On: d.On})
+		return in.Intake.Retry(ctx, intake.Order{Key: d.Key, TaskID: item.TaskID, ItemID: item.ID, Agent: item.Agent, By: d.By, On: d.On})
 	case task.RequestChanges, task.Reply:
-		return in.followUp(ctx, t, item, d)
+		return in.followUp(ctx, s, item, d)
 	}
-	moved := false
-	err = in.InTurn(ctx, t.ID, func() (err error) {
-		if moved, err = in.checkHead(ctx, t, item); err != nil {
-			return err
+	return in.Tasks.InTurn(ctx, item.TaskID, func() error {
+		if pull := s.PullOf(item); pull != nil {
+			if err := in.checkHead(ctx, s.Task, pull, item); err != nil {
+				return err
+			}
 		}
-		return in.Store.WithTask(ctx, t.ID, func(tx *store.Tx, t *task.Task) error {
-			if err := settle(tx, d); err != nil {
-				return err
-			}
-			if _, err := tx.Once(d.Key); err != nil {
-				return err
-			}
-			return conclude(tx, t, item, d)
+		return in.Tasks.Update(ctx, item.TaskID, func(e *lifecycle.Edit) error {
+			_, err := e.Tx.Once(d.Key)
+			return cmp.Or(err, decide(e, d))
 		})
 	})
-	// The push may never have been heard of, and the new head needs its own Item.
-	if pull, _ := pullOf(q, item); moved && pull != nil {
-		return cmp.Or(in.Pushed(ctx, t.Repo, pull.Number), err)
+}
+
+// mayAccept applies the Agent's rules on who approves, and on merging.
+func (in *Inbox) mayAccept(s *task.Snapshot, item *task.Item, d task.Decision) error {
+	agent, known := in.Config().Agent(item.Agent)
+	switch pull := s.PullOf(item); {
+	case d.Verdict.Accepts() && !s.MayAccept(d.By.Login, known && agent.SecondPerson):
+		return templates.Refuse("second_person")
+	case d.Verdict == task.ApproveMerge && (!known || !agent.Allow.Merge || pull == nil || !pull.Own):
+		return templates.Refuse("merge_not_allowed")
 	}
-	return err
+	return nil
 }
 
 func offered(item *task.Item, d task.Decision) error {
@@ -85,143 +100,63 @@ func offered(item *task.Item, d task.Decision) error {
 	}
 }
 
-func settle(tx *store.Tx, d task.Decision) error {
-	item, err := tx.Item(d.ItemID)
-	if err != nil {
-		return err
+func decide(e *lifecycle.Edit, d task.Decision) error {
+	item := e.Item(d.ItemID)
+	err := offered(item, d)
+	if err == nil {
+		e.Decide(item, d, templates.Say("rejected_by", d.By.Login))
 	}
-	if err := offered(item, d); err != nil {
-		return err
-	}
-	item.Settle(d.Verdict, d.By.Login, d.On, store.Now())
-	return tx.SaveItem(item)
-}
-
-// pullOf is the pull request that an Item's Change went to, or nil.
-func pullOf(q store.Queries, item *task.Item) (*task.Pull, error) {
-	if item.Kind != task.ReviewChange {
-		return nil, nil
-	}
-	change, err := q.Change(item.ChangeID)
-	if err != nil {
-		return nil, err
-	}
-	return q.Pull(change.PullID)
+	return err
 }
 
 // checkHead refuses a decision about a commit that is no longer the pull request's head.
-func (in Inbox) checkHead(ctx context.Context, t *task.Task, item *task.Item) (moved bool, err error) {
-	pull, err := pullOf(in.Store.Read(ctx), item)
-	if pull == nil {
-		return false, err
-	}
-	live, err := in.Repo(t.Repo).Pull(ctx, pull.Number)
+func (in *Inbox) checkHead(ctx context.Context, t *task.Task, pull *task.Pull, item *task.Item) error {
+	// A push may never have been heard of, and the new head needs its own Item.
+	live, err := in.followHead(ctx, t.Repo, pull)
 	switch {
 	case err != nil:
-		return false, err
+		return err
 	case !live.Open:
-		return false, templates.Refuse("pull_not_open")
+		return templates.Refuse("pull_not_open")
 	case live.HeadSHA != item.SHA:
-		return true, templates.Refuse("head_moved", templates.Short(item.SHA), templates.Short(live.HeadSHA))
+		return templates.Refuse("head_moved", templates.Short(item.SHA), templates.Short(live.HeadSHA))
 	}
-	return false, nil
-}
-
-// conclude does to the Task what an approval or a rejection means for it.
-func conclude(tx *store.Tx, t *task.Task, item *task.Item, d task.Decision) error {
-	closing := store.Closing{
-		Status: task.Dropped, Reason: templates.Say("rejected_by", d.By.Login), Verdict: task.Closed, By: d.By.Login, On: d.On,
-	}
-	if d.Verdict == task.Reject || d.Verdict == task.ApproveMerge {
-		t.Workflow = nil
-	}
-	if item.Kind == task.HeldChange {
-		change, err := tx.Change(item.ChangeID)
-		if err != nil {
-			return err
-		}
-		if change.State != task.Held {
-			return templates.Refuse("not_held")
-		}
-		if d.Verdict == task.ApprovePush {
-			change.Released, change.Problem = true, ""
-			return tx.MoveChange(change, task.Publishing)
-		}
-		if err := discard(tx, t, closing.Reason); err != nil {
-			return err
-		}
-	}
-	if item.Kind == task.ReviewChange {
-		tx.Enqueue(jobs.ApplyDecision{ItemID: item.ID})
-		if d.Verdict.Accepts() {
-			return nil
-		}
-		return tx.CloseTask(t, closing)
-	}
-	// An answer or an unpushed Change speaks for the whole Task only when nothing else goes on in it.
-	if busy, err := tx.Busy(t.ID); busy || t.Workflow != nil || err != nil {
-		return err
-	}
-	if d.Verdict == task.Approve {
-		closing.Status = task.Done
-	}
-	return tx.CloseTask(t, closing)
-}
-
-// discard drops a Task's unpushed work, and stops the Runs that build on it.
-func discard(tx *store.Tx, t *task.Task, reason string) error {
-	runs, err := tx.UnendedRuns(t.ID)
-	if err != nil {
-		return err
-	}
-	for _, run := range runs {
-		if run.State.Leased() {
-			err = errors.Join(err, tx.CancelRun(run, reason))
-		}
-	}
-	return errors.Join(err, tx.Discard(t.ID, reason))
+	return nil
 }
 
 // followUp starts the Run that a request for changes, or an answer, calls for.
-func (in Inbox) followUp(ctx context.Context, t *task.Task, item *task.Item, d task.Decision) error {
+func (in *Inbox) followUp(ctx context.Context, s *task.Snapshot, item *task.Item, d task.Decision) (err error) {
 	if strings.TrimSpace(d.Text) == "" {
 		return templates.Refuse("changes_unsaid")
 	}
-	run, err := in.Store.Read(ctx).Run(item.RunID)
-	if err != nil {
-		return err
+	req := task.Request{
+		Key: d.Key, Repo: s.Task.Repo, TaskID: s.Task.ID, Branch: s.BranchOf(item), Agent: item.Agent,
+		Trigger: task.ByChanges, By: d.By, Text: d.Text, At: in.Now(), Unseen: true,
 	}
-	trigger := task.ByChanges
 	if d.Verdict == task.Reply {
-		trigger = task.ByAnswer
+		req.Trigger = task.ByAnswer
 	}
-	starter := intake.Intake(in)
-	pull, err := in.Store.Read(ctx).CurrentPull(t.ID)
-	if run.Thread == 0 && pull.IsOpen() {
-		run.Thread = pull.Number
+	thread := s.Run(item.RunID).Thread
+	if pull := s.PullOn(req.Branch); thread == 0 && pull.IsOpen() {
+		thread = pull.Number
 	}
-	var subject task.Subject
-	if run.Thread != 0 && err == nil {
-		subject, err = starter.SubjectOf(ctx, t.Repo, run.Thread)
+	if thread != 0 {
+		if req.Subject, err = in.Intake.SubjectOf(ctx, req.Repo, thread); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return err
-	}
-	_, err = starter.Start(ctx, task.Request{
-		Key: d.Key, Repo: t.Repo, Subject: subject, TaskID: t.ID, Agent: item.Agent,
-		Trigger: trigger, By: d.By, Text: d.Text, At: store.Now(), Unseen: true,
-	}, func(tx *store.Tx, _ *task.Task) error { return settle(tx, d) })
+	_, err = in.Intake.Start(ctx, req, func(e *lifecycle.Edit) error { return decide(e, d) })
 	return err
 }
 
 // Named finds the open Item of a Task that a person means by a SHA.
-func (in Inbox) Named(ctx context.Context, taskID int64, agent, sha string) (*task.Item, error) {
-	items, err := in.Store.Read(ctx).Items(taskID)
+func (in *Inbox) Named(ctx context.Context, taskID int64, agent, sha string) (*task.Item, error) {
+	s, err := in.Tasks.Read(ctx, taskID)
 	if err != nil {
 		return nil, err
 	}
 	var named, waiting *task.Item
-	for _, item := range items {
+	for _, item := range slices.Backward(s.Items) {
 		if item.Agent != agent || item.Kind == task.Failure || item.Kind == task.Question {
 			continue
 		}

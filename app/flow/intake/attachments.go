@@ -31,14 +31,14 @@ var (
 
 // attacher fetches the files in the text that the Agent gets. Their links expire, so it does so now.
 type attacher struct {
-	Intake
+	*Intake
 	repo  *github.Repo
 	brief *task.Brief
 	room  int64
 }
 
-func (in Intake) attach(ctx context.Context, req task.Request, brief *task.Brief) error {
-	a := &attacher{Intake: in, repo: in.Repo(req.Repo), brief: brief, room: maxAllAttachments}
+func (in *Intake) attach(ctx context.Context, req task.Request, brief *task.Brief) error {
+	a := &attacher{Intake: in, repo: in.GitHub.Repo(req.Repo), brief: brief, room: maxAllAttachments}
 	if req.CommentID != 0 {
 		if err := a.from(ctx, req.Subject.Number, req.CommentID, markdown.Visible(req.Text)); err != nil {
 			return err

@@ -33,12 +33,12 @@ type sieve struct {
 var commentLink = regexp.MustCompile(`/(?:issues|pull)/\d+[\w/]*#(?:issuecomment-|discussion_r|r|pullrequestreview-)(\d+)`)
 
 // freeze gathers the conversation as it stood, and as it looked, when the request was made.
-func (in Intake) freeze(ctx context.Context, req task.Request) (brief task.Brief, err error) {
+func (in *Intake) freeze(ctx context.Context, req task.Request) (brief task.Brief, err error) {
 	app, err := in.GitHub.Identity(ctx)
 	if err != nil {
 		return brief, err
 	}
-	s := sieve{repo: in.Repo(req.Repo), req: req, bot: app.Login, writers: map[string]bool{strings.ToLower(req.By.Login): true}, linked: map[int64]bool{}}
+	s := sieve{repo: in.GitHub.Repo(req.Repo), req: req, bot: app.Login, writers: map[string]bool{strings.ToLower(req.By.Login): true}, linked: map[int64]bool{}}
 	if req.Author != "" {
 		trusted, err := s.trusts(ctx, req.Author)
 		if err != nil {
@@ -167,7 +167,7 @@ func (s sieve) admit(ctx context.Context, c github.Comment, left *task.LeftOut) 
 }
 
 // related opens the Task's other thread: its issue for a request on its pull request, and the other way round.
-func (in Intake) related(ctx context.Context, s sieve) (*task.Thread, error) {
+func (in *Intake) related(ctx context.Context, s sieve) (*task.Thread, error) {
 	q := in.Store.Read(ctx)
 	t, err := q.TaskFor(s.req.Repo.RepoID, s.req.Subject)
 	if t == nil {
@@ -176,9 +176,13 @@ func (in Intake) related(ctx context.Context, s sieve) (*task.Thread, error) {
 	other := t.Number
 	switch other {
 	case s.req.Subject.Number:
-		pull, err := q.CurrentPull(t.ID)
-		if !pull.IsOpen() || pull.Number == other {
+		life, err := q.Snapshot(t)
+		if err != nil {
 			return nil, err
+		}
+		pull := life.PullOn(life.BranchFor(&task.Run{Thread: other, Target: task.Target{Branch: s.req.Branch}}))
+		if pull == nil || pull.Number == other {
+			return nil, nil
 		}
 		other = pull.Number
 	case 0:

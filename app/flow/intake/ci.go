@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"pilotfish/app/clients/github"
+	"pilotfish/app/flow/lifecycle"
 	"pilotfish/app/markdown"
-	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/templates"
@@ -23,20 +23,20 @@ const (
 )
 
 // Checked looks at the CI of a branch's head, where a check ended at the given time, and has a failure fixed.
-func (in Intake) Checked(ctx context.Context, repo task.Repo, branch, sha string, at time.Time) (string, error) {
+func (in *Intake) Checked(ctx context.Context, repo task.Repo, branch, sha string, at time.Time) (string, error) {
 	pull, err := in.Store.Read(ctx).OpenPullOn(repo.RepoID, branch)
 	if pull == nil {
 		// A quick check can end before the pull request is on record.
-		if t, _ := in.Store.Read(ctx).TaskOnBranch(repo.RepoID, branch); t != nil && t.Status == task.InProgress && time.Since(at) < time.Minute {
+		if t, _ := in.Store.Read(ctx).TaskOnBranch(repo.RepoID, branch); t != nil && t.Status == task.InProgress && in.Now().Sub(at) < time.Minute {
 			return "", jobs.NotYet(time.Second)
 		}
 		return "ignored: belongs to no Task", err
 	}
-	live, err := in.Repo(repo).Pull(ctx, pull.Number)
+	live, err := in.GitHub.Repo(repo).Pull(ctx, pull.Number)
 	if err != nil || !live.Open || live.HeadSHA != sha {
 		return "ignored: not the pull request's head", err
 	}
-	checks, err := in.Repo(repo).Checks(ctx, sha)
+	checks, err := in.GitHub.Repo(repo).Checks(ctx, sha)
 	if err != nil {
 		return "", err
 	}
@@ -52,55 +52,41 @@ func (in Intake) Checked(ctx context.Context, repo task.Repo, branch, sha string
 	if err := in.noteCI(ctx, pull, sha, state); err != nil || state != task.CIFailed {
 		return "CI " + string(state), err
 	}
-	if running && time.Since(at) < ciPatience {
+	if running && in.Now().Sub(at) < ciPatience {
 		return "", jobs.NotYet(time.Minute)
 	}
 	return "CI failed", in.fixCI(ctx, repo, pull, sha, failed)
 }
 
-func (in Intake) noteCI(ctx context.Context, pull *task.Pull, sha string, state task.CI) error {
-	return in.Store.WithTask(ctx, pull.TaskID, func(tx *store.Tx, t *task.Task) error {
-		pull, err := tx.Pull(pull.ID)
-		if err != nil || pull.CISHA == sha && pull.CI == state {
-			return err
+func (in *Intake) noteCI(ctx context.Context, pull *task.Pull, sha string, state task.CI) error {
+	return in.Tasks.Update(ctx, pull.TaskID, func(e *lifecycle.Edit) error {
+		if pull := e.Pull(pull.Number); pull != nil {
+			pull.CISHA, pull.CI = sha, state
 		}
-		pull.CISHA, pull.CI = sha, state
-		if review, err := tx.LastReview(t.ID); err != nil {
-			return err
-		} else if review != nil {
-			tx.Enqueue(jobs.ReportItem{ID: review.ID})
-		}
-		return tx.SavePull(pull)
+		return nil
 	})
 }
 
-func (in Intake) fixCI(ctx context.Context, repo task.Repo, pull *task.Pull, sha string, failed []github.Check) error {
-	key, q := fmt.Sprintf("ci:%d:%s", repo.RepoID, sha), in.Store.Read(ctx)
+func (in *Intake) fixCI(ctx context.Context, repo task.Repo, pull *task.Pull, sha string, failed []github.Check) error {
+	key := fmt.Sprintf("ci:%d:%s", repo.RepoID, sha)
 	if err := in.Fresh(ctx, key); err != nil {
 		return err
 	}
-	if t, err := q.Task(pull.TaskID); err != nil || t.Status.Closed() {
+	s, err := in.Tasks.Read(ctx, pull.TaskID)
+	if err != nil || s.Task.Status.Closed() || s.LastPushed(pull) == nil {
 		return err
 	}
-	change, err := q.LastPushed(pull)
-	if change == nil {
-		return err
-	}
-	runs, err := q.Runs(pull.TaskID)
-	if err != nil {
-		return err
-	}
-	author := runs[slices.IndexFunc(runs, func(r *task.Run) bool { return r.ID == change.RunID })]
+	author := s.Run(s.LastPushed(pull).RunID)
 	agent, err := in.AgentFor(repo, author.Agent, author.Requester.Login)
 	if err != nil || agent.CIFixes == 0 {
 		return err
 	}
-	if tried := fixesInARow(runs); tried >= agent.CIFixes {
+	if tried := fixesInARow(s.Runs); tried >= agent.CIFixes {
 		return in.askAboutCI(ctx, key, author, tried, failed)
 	}
 	req := task.Request{
 		Key: key, Repo: repo, Agent: agent.Name, Trigger: task.ByCI, By: author.Requester,
-		Text: templates.Say("ci_request"), At: store.Now(), Unseen: true, AboutSHA: sha,
+		Text: templates.Say("ci_request"), At: in.Now(), Unseen: true, AboutSHA: sha,
 	}
 	if req.Logs, err = in.logs(ctx, repo, failed); err != nil {
 		return err
@@ -124,32 +110,33 @@ func fixesInARow(runs []*task.Run) (n int) {
 	return n
 }
 
-func (in Intake) askAboutCI(ctx context.Context, key string, run *task.Run, tried int, failed []github.Check) error {
+func (in *Intake) askAboutCI(ctx context.Context, key string, run *task.Run, tried int, failed []github.Check) error {
 	var names []string
 	for _, check := range failed[:min(len(failed), maxLogs)] {
 		names = append(names, markdown.Code(task.Shorten(check.Name, 100)))
 	}
 	question := templates.Say("ci_gave_up", templates.Count(tried, "attempt"), templates.Markdown(strings.Join(names, ", ")))
-	return in.Store.WithTask(ctx, run.TaskID, func(tx *store.Tx, _ *task.Task) error {
-		if isNew, err := tx.Once(key); !isNew {
+	return in.Tasks.UpdateRun(ctx, run.ID, func(e *lifecycle.Edit, run *task.Run) error {
+		if isNew, err := e.Tx.Once(key); !isNew {
 			return repeatOr(err)
 		}
-		return tx.Open(&task.Item{Kind: task.Question, Question: question}, run)
+		e.Asked(run, question)
+		return nil
 	})
 }
 
-func (in Intake) logs(ctx context.Context, repo task.Repo, failed []github.Check) (logs []task.Log, err error) {
+func (in *Intake) logs(ctx context.Context, repo task.Repo, failed []github.Check) (logs []task.Log, err error) {
 	for _, check := range failed[:min(len(failed), maxLogs)] {
 		// Other CI services keep their logs to themselves, and give only a summary.
 		text := task.Shorten(markdown.Visible(check.Summary), logTail)
 		if check.Actions {
-			if log, err := in.Repo(repo).JobLog(ctx, check.ID, logTail); err == nil {
+			if log, err := in.GitHub.Repo(repo).JobLog(ctx, check.ID, logTail); err == nil {
 				text = log
 			} else if !github.Permanent(err) {
 				return nil, err
 			}
 		}
-		logs = append(logs, task.Log{Name: task.Shorten(check.Name, 100), Text: in.Mask(templates.Tail(1000, text))})
+		logs = append(logs, task.Log{Name: task.Shorten(check.Name, 100), Text: in.Config().Mask(templates.Tail(1000, text))})
 	}
 	return logs, nil
 }

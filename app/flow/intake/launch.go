@@ -12,13 +12,12 @@ import (
 	"pilotfish/app/clients/github"
 	"pilotfish/app/config"
 	"pilotfish/app/markdown"
-	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
 
 // AgentFor refuses an Agent that this person cannot use in this repository.
-func (in Intake) AgentFor(repo task.Repo, name, login string) (*config.Agent, error) {
+func (in *Intake) AgentFor(repo task.Repo, name, login string) (*config.Agent, error) {
 	cfg := in.Config()
 	agent, known := cfg.Agent(name)
 	if !known {
@@ -36,13 +35,9 @@ func (in Intake) AgentFor(repo task.Repo, name, login string) (*config.Agent, er
 	return agent, nil
 }
 
-// launch checks what a request sets, and fills the rest from the Agent's last Run on the Task or from the defaults.
-func (in Intake) launch(q store.Queries, t *task.Task, agent *config.Agent, req task.Request) (task.Launch, error) {
+// launch checks what a request sets, and fills the rest from the Agent's last Run on the Task, if any, or from the defaults.
+func (in *Intake) launch(last *task.Run, agent *config.Agent, req task.Request) (task.Launch, error) {
 	launch := task.Launch{Prompt: req.Launch.Prompt, Args: req.Launch.Args, Inputs: map[string]string{}}
-	last, err := q.LastRunOf(t.ID, agent.Name)
-	if err != nil {
-		return launch, err
-	}
 	if last != nil && launch.Prompt == "" && launch.Args == nil && (req.Trigger.Resumes() || req.Trigger == task.ByChanges || req.Trigger == task.ByCI) {
 		launch.Prompt, launch.Args = last.Launch.Prompt, last.Launch.Args
 	}
@@ -117,7 +112,7 @@ func answer(agent *config.Agent, input config.Input, req task.Request, earlier m
 }
 
 // earlierAnswers spares a follow-up the same questions. A secret serves only the person who gave it.
-func (in Intake) earlierAnswers(last *task.Run, by task.Person) map[string]string {
+func (in *Intake) earlierAnswers(last *task.Run, by task.Person) map[string]string {
 	if last == nil {
 		return nil
 	}
@@ -131,13 +126,24 @@ func (in Intake) earlierAnswers(last *task.Run, by task.Person) map[string]strin
 	return answers
 }
 
+// SecretInputs decrypts the secret answers of a Run's launch.
+func (in *Intake) SecretInputs(run *task.Run) (answers map[string]string, err error) {
+	if run.Launch.Sealed == nil {
+		return nil, nil
+	}
+	if plain, err := in.Box.Open("inputs", run.Launch.Sealed); err != nil || json.Unmarshal(plain, &answers) != nil {
+		return nil, templates.Refuse("inputs_unreadable")
+	}
+	return answers, nil
+}
+
 // Launch starts a Run in a repository given by name, away from GitHub: on the issue or pull request
 // req.Subject.Number, or else on a new Task of req.Kind. A repeated Key gives the first Run again.
-func (in Intake) Launch(ctx context.Context, repository string, req task.Request) (run *task.Run, err error) {
+func (in *Intake) Launch(ctx context.Context, repository string, req task.Request) (run *task.Run, err error) {
 	if req.Repo, err = in.FindRepo(ctx, repository, req.By.Login); err != nil {
 		return nil, err
 	}
-	req.At, req.Unseen = store.Now(), true
+	req.At, req.Unseen = in.Now(), true
 	if req.Subject.Number != 0 {
 		if req.Subject, err = in.SubjectOf(ctx, req.Repo, req.Subject.Number); errors.Is(err, github.ErrNotFound) {
 			return nil, templates.Refuse("number_wrong")

@@ -1,23 +1,52 @@
 package intake
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
 	"pilotfish/app/clients/github"
+	"pilotfish/app/flow/lifecycle"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 )
 
-// taskFor finds or makes the request's Task, and locks it.
+// update records something on the request's Task, which it finds or makes.
+func (in *Intake) update(ctx context.Context, req task.Request, live *github.Pull, record func(*lifecycle.Edit) error) error {
+	return in.Store.Write(ctx, func(tx *store.Tx) error {
+		t, err := taskFor(tx, req, live)
+		if err != nil {
+			return fmt.Errorf("finding the Task in %s: %w", req.Repo.RepoName, err)
+		}
+		return in.Tasks.UpdateIn(tx, t.ID, func(e *lifecycle.Edit) error {
+			if s := req.Subject; s.Number != 0 {
+				if e.Task.Repo = req.Repo; e.Task.Number == s.Number {
+					e.Task.Title, e.Task.URL = markdown.VisiblePlain(s.Title), s.URL
+				}
+			}
+			if live != nil {
+				pull, err := RecordPull(e, *live)
+				if err != nil {
+					return err
+				}
+				// The request may be quicker than the news of the reopening.
+				if live.Open && pull.State == task.PullClosed {
+					e.ReopenPull(pull)
+				}
+			}
+			return record(e)
+		})
+	})
+}
+
 func taskFor(tx *store.Tx, req task.Request, pull *github.Pull) (*task.Task, error) {
 	s := req.Subject
 	if s.Number == 0 && req.TaskID != 0 {
-		return tx.LockTask(req.TaskID)
+		return tx.Task(req.TaskID)
 	} else if s.Number == 0 {
-		t := &task.Task{Kind: req.Kind, Status: task.Todo, Repo: req.Repo, Title: task.Shorten(markdown.VisiblePlain(s.Title), 200)}
-		return t, tx.CreateTask(t)
+		t := &task.Task{Kind: req.Kind, Repo: req.Repo, Title: task.Shorten(markdown.VisiblePlain(s.Title), 200)}
+		return t, lifecycle.Create(tx, t)
 	}
 	if err := tx.Serialize(fmt.Sprintf("subject:%d:%d", req.Repo.RepoID, s.Number)); err != nil {
 		return nil, err
@@ -27,42 +56,22 @@ func taskFor(tx *store.Tx, req task.Request, pull *github.Pull) (*task.Task, err
 		// The pull request may be newer than our record of opening it.
 		t, err = tx.TaskOnBranch(req.Repo.RepoID, pull.HeadRef)
 	}
-	switch {
-	case err != nil:
-		return nil, err
-	case t != nil:
-		t, err = tx.LockTask(t.ID)
-	case pull != nil:
-		t = &task.Task{Kind: task.KindPull, Status: task.Todo, Number: s.Number}
-		err = tx.CreateTask(t)
-	default:
-		t = &task.Task{Kind: task.KindIssue, Status: task.Todo, Number: s.Number, IssueID: s.IssueID}
-		err = tx.CreateTask(t)
+	if t != nil || err != nil {
+		return t, err
 	}
-	if err != nil {
-		return nil, err
+	if t = (&task.Task{Kind: task.KindPull, Number: s.Number}); pull == nil {
+		t.Kind, t.IssueID = task.KindIssue, s.IssueID
 	}
-	t.Repo = req.Repo
-	if t.Number == s.Number {
-		t.Title, t.URL = markdown.VisiblePlain(s.Title), s.URL
-	}
-	if pull != nil {
-		_, err = RecordPull(tx, t, *pull)
-	}
-	return t, err
+	return t, lifecycle.Create(tx, t)
 }
 
-// RecordPull ties a pull request to a locked Task, unless it is tied already.
-func RecordPull(tx *store.Tx, t *task.Task, live github.Pull) (*task.Pull, error) {
-	pull, err := tx.PullByNumber(t.RepoID, live.Number)
-	if pull != nil || err != nil {
-		return pull, err
+// RecordPull ties a pull request to a Task, unless it is tied already.
+func RecordPull(e *lifecycle.Edit, live github.Pull) (*task.Pull, error) {
+	if pull := e.Pull(live.Number); pull != nil {
+		return pull, nil
 	}
-	pull = &task.Pull{
-		TaskID: t.ID, RepoID: t.RepoID, Number: live.Number, URL: live.URL, Branch: live.HeadRef,
-		Own: Own(live), State: PullState(live),
-	}
-	return pull, tx.SavePull(pull)
+	pull := &task.Pull{Number: live.Number, URL: live.URL, Branch: live.HeadRef, Own: Own(live), State: pullState(live)}
+	return pull, e.AddPull(pull)
 }
 
 // Own reports whether Pilotfish opened the pull request.
@@ -70,8 +79,7 @@ func Own(live github.Pull) bool {
 	return live.Author.Bot && !live.Fork && strings.HasPrefix(live.HeadRef, task.BranchPrefix)
 }
 
-// PullState is GitHub's state in our words.
-func PullState(live github.Pull) task.PullState {
+func pullState(live github.Pull) task.PullState {
 	switch {
 	case live.Open:
 		return task.PullOpen

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pilotfish/app/config"
+	"pilotfish/app/flow/lifecycle"
 	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
@@ -17,7 +18,7 @@ import (
 )
 
 // addressee finds the Agent that a request starts with, and the workflow if it names one.
-func (in Intake) addressee(req task.Request) (*config.Agent, *config.Workflow, error) {
+func (in *Intake) addressee(req task.Request) (*config.Agent, *config.Workflow, error) {
 	name := req.Agent
 	workflow, ok := in.Config().Workflow(name)
 	if ok {
@@ -28,7 +29,7 @@ func (in Intake) addressee(req task.Request) (*config.Agent, *config.Workflow, e
 }
 
 // plan checks a request against every step, so that what a later one lacks is refused while somebody listens.
-func (in Intake) plan(q store.Queries, t *task.Task, workflow *config.Workflow, req task.Request) (*task.Workflow, error) {
+func (in *Intake) plan(s *task.Snapshot, workflow *config.Workflow, req task.Request) (*task.Workflow, error) {
 	plan := &task.Workflow{Name: workflow.Name, Responsible: workflow.Responsible, Trigger: req.Trigger, Limit: workflow.MaxSteps}
 	given, unused := req.Launch, maps.Clone(req.Launch.Inputs)
 	for _, step := range workflow.Steps {
@@ -44,7 +45,7 @@ func (in Intake) plan(q store.Queries, t *task.Task, workflow *config.Workflow, 
 				delete(unused, input.Name)
 			}
 		}
-		launch, err := in.launch(q, t, agent, req)
+		launch, err := in.launch(s.LastRunOf(agent.Name), agent, req)
 		if err != nil {
 			return nil, err
 		}
@@ -61,87 +62,46 @@ func (in Intake) plan(q store.Queries, t *task.Task, workflow *config.Workflow, 
 }
 
 // begin queues a workflow's first step. It takes the place of one that only waits for a person.
-func (in Intake) begin(tx *store.Tx, t *task.Task, workflow *config.Workflow, req task.Request, agent *config.Agent, run *task.Run, brief task.Brief) error {
-	if working, err := atWork(tx, t); err != nil {
-		return err
-	} else if working && t.Workflow != nil {
-		return templates.Refuse("workflow_busy", t.Workflow.Name, "@"+t.Workflow.Name+" stop")
+func (in *Intake) begin(e *lifecycle.Edit, workflow *config.Workflow, req task.Request, agent *config.Agent, run *task.Run, brief task.Brief) error {
+	if w := e.Task.Workflow; w != nil && e.Busy() {
+		return templates.Refuse("workflow_busy", w.Name, "@"+w.Name+" stop")
 	}
-	plan, err := in.plan(tx.Queries, t, workflow, req)
+	plan, err := in.plan(e.Snapshot, workflow, req)
 	if err != nil {
 		return err
 	}
-	t.Workflow, run.Launch = plan, plan.Step().Launch
-	if err := queue(tx, t, agent, run, brief); err != nil {
-		return err
-	}
-	return enter(tx, plan, 0, run)
+	e.Task.Workflow, run.Launch = plan, plan.Step().Launch
+	err = queue(e, agent, run, brief)
+	enter(plan, 0, run)
+	return err
 }
 
-func enter(tx *store.Tx, w *task.Workflow, index int, run *task.Run) error {
+func enter(w *task.Workflow, index int, run *task.Run) {
 	w.At, w.RunID = index, run.ID
 	w.Taken++
 	run.Notes = append(run.Notes, templates.Say("workflow_step", w.Step().Name, w.Name))
-	return tx.SaveRun(run)
 }
 
-func atWork(tx *store.Tx, t *task.Task) (bool, error) {
-	runs, err := tx.UnendedRuns(t.ID)
-	if len(runs) > 0 || err != nil {
-		return true, err
+// StartStep queues a step of a Task's workflow. If that is refused, it ends the workflow and says why.
+// The step follows from the first Run of the step before, and so has the first requester, request and context.
+func (in *Intake) StartStep(e *lifecycle.Edit, index int) error {
+	w := e.Task.Workflow
+	from, step := e.Run(w.RunID), w.Steps[index]
+	next := &task.Run{Agent: step.Agent, Trigger: task.ByStep, Request: from.Request, Launch: step.Launch}
+	var err error = templates.Refuse("workflow_limit", templates.Count(w.Limit, "step"))
+	if w.Taken < w.Limit {
+		err = in.Continue(e, from, next)
 	}
-	changes, err := tx.ChangesIn(t.ID, task.Publishing)
-	return len(changes) > 0, err
-}
-
-// Proceed queues the next step of a locked Task's workflow, or ends it, once the current step is decided.
-func (in Intake) Proceed(tx *store.Tx, t *task.Task) error {
-	if working, err := atWork(tx, t); working || err != nil {
-		return err
-	}
-	runs, runsErr := tx.Runs(t.ID)
-	changes, changesErr := tx.ChangesIn(t.ID, append([]task.ChangeState{task.Discarded}, task.Unpushed...)...)
-	items, itemsErr := tx.Items(t.ID)
-	if err := errors.Join(runsErr, changesErr, itemsErr); err != nil {
-		return err
-	}
-	w := t.Workflow
-	index, ended := w.Next(w.Outcome(runs, changes, items))
-	if ended {
-		t.Workflow = nil
-	}
-	if index < 0 {
+	if refusal, refused := errors.AsType[task.Refusal](err); refused {
+		page := in.Config().URL(fmt.Sprintf("/tasks/%d", e.Task.ID))
+		text := templates.Say("workflow_ended", w.Name, step.Name, templates.Markdown(page), templates.Markdown(refusal))
+		e.Tx.Enqueue(jobs.Tell{Key: fmt.Sprintf("workflow:%d", from.ID), Login: cmp.Or(w.Responsible, from.Requester.Login), Text: text})
+		e.Task.Workflow, from.Notes = nil, append(from.Notes, text)
 		return nil
 	}
-	from := runs[slices.IndexFunc(runs, func(r *task.Run) bool { return r.ID == w.RunID })]
-	err := in.step(tx, t, from, index)
-	refusal, refused := errors.AsType[task.Refusal](err)
-	if !refused {
-		return err
-	}
-	t.Workflow = nil
-	text := templates.Say("workflow_ended", w.Name, w.Steps[index].Name, templates.Markdown(in.URL(fmt.Sprintf("/tasks/%d", t.ID))), templates.Markdown(refusal))
-	tx.Enqueue(jobs.Tell{Key: fmt.Sprintf("workflow:%d", from.ID), Login: cmp.Or(w.Responsible, from.Requester.Login), Text: text})
-	from.Notes = append(from.Notes, text)
-	return tx.SaveRun(from)
-}
-
-// step follows from the first Run of the step before, and so has the first requester, request and context.
-func (in Intake) step(tx *store.Tx, t *task.Task, from *task.Run, index int) error {
-	w := t.Workflow
-	if w.Taken >= w.Limit {
-		return templates.Refuse("workflow_limit", templates.Count(w.Limit, "step"))
-	}
-	next := &task.Run{Agent: w.Steps[index].Agent, Trigger: task.ByStep, Request: from.Request, Launch: w.Steps[index].Launch}
-	if err := in.Continue(tx, t, from, next); err != nil {
-		return err
-	}
-	// An answer or a failure that the next step takes up asks nothing of a person. Commits still do.
-	takenUp := func(i *task.Item) bool { return i.RunID >= from.ID && i.ChangeID == 0 }
-	if err := tx.SettleItems(t.ID, takenUp, task.Replaced, "", ""); err != nil {
-		return err
-	}
-	return enter(tx, w, index, next)
+	e.TakenUp(from)
+	enter(w, index, next)
+	return err
 }
 
 // agentOn is the Agent that an order is for. A workflow's name stands for its current step.
@@ -153,38 +113,20 @@ func (o Order) agentOn(t *task.Task) string {
 }
 
 // abandon ends a workflow at a person's word, which may come while no Run is there to show it.
-func abandon(tx *store.Tx, t *task.Task, o Order) error {
-	w := t.Workflow
-	t.Workflow = nil
-	run, err := tx.Run(w.RunID)
-	if err != nil {
-		return err
-	}
-	run.Notes = append(run.Notes, templates.Say("workflow_stopped", w.Name, o.By.Login))
-	if err := tx.SaveRun(run); err != nil {
-		return err
-	}
-	return tx.Audit(store.Audit{Login: o.By.Login, Surface: o.On, Action: "stop workflow", Detail: w.Name, RunID: run.ID})
+func abandon(e *lifecycle.Edit, o Order) error {
+	w := e.Task.Workflow
+	run := e.Run(w.RunID)
+	e.Task.Workflow, run.Notes = nil, append(run.Notes, templates.Say("workflow_stopped", w.Name, o.By.Login))
+	return e.Tx.Audit(store.Audit{Login: o.By.Login, Surface: o.On, Action: "stop workflow", Detail: w.Name, RunID: run.ID})
 }
 
 // Unlabel ends the workflow that a label began no later than at.
-func (in Intake) Unlabel(ctx context.Context, taskID int64, name, reason string, at time.Time) error {
-	return in.Store.WithTask(ctx, taskID, func(tx *store.Tx, t *task.Task) error {
-		w := t.Workflow
-		if w == nil || w.Name != name || w.Trigger != task.ByLabel {
-			return nil
+func (in *Intake) Unlabel(ctx context.Context, taskID int64, name, reason string, at time.Time) error {
+	return in.Tasks.Update(ctx, taskID, func(e *lifecycle.Edit) error {
+		if w := e.Task.Workflow; w != nil && w.Name == name && w.Trigger == task.ByLabel && !e.Run(w.RunID).RequestedAt.After(at) {
+			e.Task.Workflow = nil
+			e.Cancel(reason, func(r *task.Run) bool { return r.ID >= w.RunID && r.Agent == w.Step().Agent })
 		}
-		first, err := tx.Run(w.RunID)
-		if err != nil || first.RequestedAt.After(at) {
-			return err
-		}
-		t.Workflow = nil
-		runs, err := tx.UnendedRuns(t.ID)
-		for _, run := range runs {
-			if run.ID >= w.RunID && run.Agent == w.Step().Agent {
-				err = errors.Join(err, tx.CancelRun(run, reason))
-			}
-		}
-		return err
+		return nil
 	})
 }

@@ -24,12 +24,12 @@ func (p *Publisher) Diff(ctx context.Context, change *task.Change, out io.Writer
 	if w.task, err = p.Store.Read(ctx).Task(change.TaskID); err != nil {
 		return err
 	}
-	w.repo = p.Repo(w.task.Repo)
+	w.repo = p.GitHub.Repo(w.task.Repo)
 	// A merged branch is often deleted, and its pull request's ref stays.
 	if target := &change.Target; change.State != task.Held && target.Pull != 0 {
 		target.StartRef = fmt.Sprintf("refs/pull/%d/head", target.Pull)
 	}
-	d, err := w.openDesk(ctx)
+	d, err := w.openScratch(ctx)
 	if err != nil {
 		return err
 	}
@@ -38,13 +38,13 @@ func (p *Publisher) Diff(ctx context.Context, change *task.Change, out io.Writer
 		d.start = cmp.Or(change.Target.Since, change.Target.StartSHA)
 		d.base = d.start
 	}
-	masked := p.Redactor().Writer(out)
+	masked := p.Config().Redactor().Writer(out)
 	return errors.Join(d.patch(ctx, change.HeadSHA, masked), masked.Close())
 }
 
 // patch writes each unpushed commit with its patch. Every file counts as text, and what a reader
 // could not see is spelled out, so that nothing hides behind a NUL byte or a bidirectional mark.
-func (d *desk) patch(ctx context.Context, head string, out io.Writer) error {
+func (d *scratch) patch(ctx context.Context, head string, out io.Writer) error {
 	reveal := func(in io.Reader) error {
 		chunks := bufio.NewScanner(in)
 		chunks.Split(wholeRunes)
@@ -98,7 +98,7 @@ func (b *bounded) Write(p []byte) (int, error) {
 }
 
 // preview is the whole patch, or nothing if it is too long.
-func (d *desk) preview(ctx context.Context, head string) (string, error) {
+func (d *scratch) preview(ctx context.Context, head string) (string, error) {
 	var out bounded
 	err := d.patch(ctx, head, &out)
 	if errors.Is(err, errTooLong) {

@@ -3,14 +3,15 @@ package publish
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	"errors"
 	"io"
 	"slices"
 	"strings"
 
 	"pilotfish/app/clients/github"
+	"pilotfish/app/flow/lifecycle"
 	"pilotfish/app/markdown"
-	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -18,7 +19,7 @@ import (
 const namedPaths = 10
 
 // hold keeps the Change back, and asks a person, if pushing it unseen could do harm.
-func (w *work) hold(ctx context.Context, d *desk, pull *github.Pull) (bool, error) {
+func (w *work) hold(ctx context.Context, d *scratch, pull *github.Pull) (bool, error) {
 	// What an earlier try pushed cannot be held any more.
 	if w.change.Released || pull != nil && pull.HeadSHA == w.change.HeadSHA {
 		return false, nil
@@ -32,15 +33,12 @@ func (w *work) hold(ctx context.Context, d *desk, pull *github.Pull) (bool, erro
 		return false, err
 	}
 	w.Log.Info("change held", "run", w.run.ID, "sha", w.change.HeadSHA)
-	return true, w.update(ctx, func(tx *store.Tx, _ *task.Task, change *task.Change) error {
+	return true, w.update(ctx, func(_ *lifecycle.Edit, change *task.Change) error {
 		if change.State != task.Publishing {
 			return nil
 		}
-		change.Problem, change.Preview = "- "+strings.Join(reasons, "\n- "), w.Mask(preview)
-		if err := tx.MoveChange(change, task.Held); err != nil {
-			return err
-		}
-		return tx.Ask(task.HeldChange, w.run, change)
+		change.Problem, change.Preview, change.DiffKey = "- "+strings.Join(reasons, "\n- "), w.Config().Mask(preview), rand.Text()
+		return change.Move(task.Held)
 	})
 }
 
@@ -73,7 +71,7 @@ func (w *work) reasonsToHold(ctx context.Context, pull *github.Pull) (reasons []
 
 // protected names some of the protected files that any unpushed commit touches. A push carries
 // every commit, so a file that was changed and changed back counts.
-func (w *work) protected(ctx context.Context, d *desk, head string) (found []string, err error) {
+func (w *work) protected(ctx context.Context, d *scratch, head string) (found []string, err error) {
 	patterns := task.ProtectedPaths
 	if space, ok := w.Config().SpaceOf(w.task.RepoName); ok {
 		patterns = slices.Concat(patterns, space.ProtectedPaths)

@@ -20,8 +20,8 @@ const (
 	uploadWithin = 10 * time.Minute
 )
 
-// freight is the LFS content on a desk.
-type freight struct {
+// largeFiles is the LFS content in a scratch repository.
+type largeFiles struct {
 	// commit holds the content as the stored bundle has it, and is empty without any.
 	commit string
 	cargo  lfs.Cargo
@@ -29,7 +29,7 @@ type freight struct {
 	fresh map[string]bool
 }
 
-func (d *desk) plumbing(ctx context.Context) lfs.Git {
+func (d *scratch) plumbing(ctx context.Context) lfs.Git {
 	return func(stdin string, args ...string) (string, error) {
 		var out strings.Builder
 		err := d.stream(ctx, strings.NewReader(stdin), func(from io.Reader) error {
@@ -43,14 +43,14 @@ func (d *desk) plumbing(ctx context.Context) lfs.Git {
 	}
 }
 
-func (d *desk) unload(ctx context.Context, bundle []byte) (err error) {
+func (d *scratch) readLargeFiles(ctx context.Context, bundle []byte) (err error) {
 	d.lfs.commit = lfs.CargoIn(bundle)
 	d.lfs.cargo, err = d.plumbing(ctx).Unload(d.lfs.commit)
 	return err
 }
 
 // outgoing selects all that publishing sends: the unpushed commits, and the content of their LFS files.
-func (d *desk) outgoing(head string) []string {
+func (d *scratch) outgoing(head string) []string {
 	if d.lfs.commit == "" {
 		return d.unpushed(head)
 	}
@@ -58,7 +58,7 @@ func (d *desk) outgoing(head string) []string {
 }
 
 // pointed returns a commit's tree, with a pointer for each new file under an LFS pattern that still is its content.
-func (w *work) pointed(ctx context.Context, d *desk, commit string) (string, error) {
+func (w *work) pointed(ctx context.Context, d *scratch, commit string) (string, error) {
 	run := d.plumbing(ctx)
 	files, err := run.Tracked(commit)
 	files = slices.DeleteFunc(files, func(file lfs.File) bool { return file.Pointer.OID != "" })
@@ -103,7 +103,7 @@ func (w *work) pointed(ctx context.Context, d *desk, commit string) (string, err
 	return strings.TrimSpace(tree), err
 }
 
-func (d *desk) pointerTo(ctx context.Context, blob string) (pointer lfs.Pointer, err error) {
+func (d *scratch) pointerTo(ctx context.Context, blob string) (pointer lfs.Pointer, err error) {
 	err = d.stream(ctx, nil, func(content io.Reader) (err error) {
 		pointer, err = lfs.Of(content)
 		return err
@@ -111,8 +111,8 @@ func (d *desk) pointerTo(ctx context.Context, blob string) (pointer lfs.Pointer,
 	return pointer, err
 }
 
-// stow returns the refs that put the LFS content in a bundle.
-func (d *desk) stow(ctx context.Context) (refs []string, err error) {
+// packLargeFiles returns the refs that put the LFS content in a bundle.
+func (d *scratch) packLargeFiles(ctx context.Context) (refs []string, err error) {
 	if len(d.lfs.cargo) == 0 {
 		d.lfs.commit = ""
 		return nil, nil
@@ -122,7 +122,7 @@ func (d *desk) stow(ctx context.Context) (refs []string, err error) {
 }
 
 // upload comes before the push, since GitHub refuses a pointer to content that it does not have.
-func (w *work) upload(ctx context.Context, d *desk, token string) error {
+func (w *work) upload(ctx context.Context, d *scratch, token string) error {
 	if len(d.lfs.cargo) == 0 {
 		return nil
 	}

@@ -5,13 +5,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
+	"log/slog"
 
 	"golang.org/x/sync/errgroup"
 
 	"pilotfish/app/clients/github"
-	"pilotfish/app/flow"
+	"pilotfish/app/config"
 	"pilotfish/app/flow/intake"
+	"pilotfish/app/flow/lifecycle"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
@@ -25,7 +26,12 @@ const tries = 15
 
 // Publisher does the PublishChange job.
 type Publisher struct {
-	*flow.Parts
+	Store   *store.Store
+	Tasks   *lifecycle.Lifecycle
+	Intake  *intake.Intake
+	GitHub  *github.App
+	Config  func() *config.Config
+	Log     *slog.Logger
 	Mirrors mirror.Set
 	// Dir holds the repositories in which bundles are checked.
 	Dir string
@@ -52,7 +58,7 @@ func (p *Publisher) Publish(ctx context.Context, job jobs.PublishChange, try job
 	if err != nil {
 		return err
 	}
-	return p.InTurn(ctx, change.TaskID, func() (err error) {
+	return p.Tasks.InTurn(ctx, change.TaskID, func() (err error) {
 		w := work{Publisher: p}
 		if w.change, err = q.Change(job.ID); err != nil || w.change.State != task.Publishing {
 			return err
@@ -63,7 +69,7 @@ func (p *Publisher) Publish(ctx context.Context, job jobs.PublishChange, try job
 		if w.run, err = q.Run(change.RunID); err != nil {
 			return err
 		}
-		w.repo = p.Repo(w.task.Repo)
+		w.repo = p.GitHub.Repo(w.task.Repo)
 		if err = w.publish(ctx); errors.Is(err, errBehind) {
 			err = w.rebase(ctx)
 		}
@@ -84,27 +90,27 @@ func (w *work) publish(ctx context.Context) error {
 		pull, err = w.findPull(ctx)
 		return err
 	})
-	desk, err := w.openDesk(ctx)
+	d, err := w.openScratch(ctx)
 	if err == nil {
-		defer desk.close()
+		defer d.close()
 	}
 	if err := cmp.Or(lookup.Wait(), err); err != nil {
 		return err
 	}
 	if pull == nil || pull.Open {
-		if err := w.upToDate(ctx, desk); err != nil {
+		if err := w.upToDate(ctx, d); err != nil {
 			return err
 		}
 	}
 	if !w.change.Verified {
-		if err := w.verify(ctx, desk); err != nil {
+		if err := w.verify(ctx, d); err != nil {
 			return err
 		}
 	}
 	if w.change.State != task.Publishing {
 		return nil
 	}
-	if held, err := w.hold(ctx, desk, pull); held || err != nil {
+	if held, err := w.hold(ctx, d, pull); held || err != nil {
 		return err
 	}
 	own := pull == nil || intake.Own(*pull)
@@ -115,7 +121,7 @@ func (w *work) publish(ctx context.Context) error {
 		}
 	}
 	if pull == nil || pull.Open {
-		if err := w.push(ctx, desk); err != nil {
+		if err := w.push(ctx, d, pull != nil); err != nil {
 			return err
 		}
 	}
@@ -190,33 +196,26 @@ func (w *work) describe(ctx context.Context, pull *github.Pull) (*github.Pull, e
 	return &opened, err
 }
 
-// update changes the stored Change, as it is now, under its Task's lock.
-func (w *work) update(ctx context.Context, change func(*store.Tx, *task.Task, *task.Change) error) error {
-	return w.Store.WithTask(ctx, w.task.ID, func(tx *store.Tx, t *task.Task) error {
-		stored, err := tx.Change(w.change.ID)
-		if err != nil {
-			return err
-		}
-		return change(tx, t, stored)
-	})
+// update records a fact about the Change, as it is stored now.
+func (w *work) update(ctx context.Context, record func(*lifecycle.Edit, *task.Change) error) error {
+	return w.Tasks.Update(ctx, w.task.ID, func(e *lifecycle.Edit) error { return record(e, e.Change(w.change.ID)) })
 }
 
 func (w *work) record(ctx context.Context, live github.Pull) error {
 	w.Log.Info("change published", "run", w.run.ID, "repository", w.task.RepoName, "pull", live.Number, "sha", w.change.HeadSHA)
-	return w.update(ctx, func(tx *store.Tx, t *task.Task, change *task.Change) error {
-		pull, err := intake.RecordPull(tx, t, live)
+	return w.update(ctx, func(e *lifecycle.Edit, change *task.Change) error {
+		// It is recorded as open first, so that an end which came before this record still counts.
+		first := live
+		first.Open = true
+		pull, err := intake.RecordPull(e, first)
 		if err != nil {
 			return err
 		}
-		wanted := change.State == task.Publishing
-		change.PullID, change.Problem = pull.ID, ""
-		if err := tx.MoveChange(change, task.Published); err != nil || !wanted {
+		if err := e.Pushed(change, pull); err != nil || live.Open {
 			return err
 		}
-		if !live.Open {
-			return intake.EndPull(tx, t, pull, live, "", store.Now())
-		}
-		return tx.Ask(task.ReviewChange, w.run, change)
+		intake.SawPull(e, pull, live, "", e.Now)
+		return nil
 	})
 }
 
@@ -225,7 +224,7 @@ func (w *work) failed(ctx context.Context, cause error, try jobs.Try) error {
 	refusal, refused := errors.AsType[task.Refusal](cause)
 	_, limited := errors.AsType[*github.RateLimited](cause)
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		// Another try would take as long, and hold up other Tasks meanwhile.
+		// Another try would take as long, and delay other Tasks meanwhile.
 		var cancel context.CancelFunc
 		ctx, cancel = jobs.Afterwards(ctx)
 		defer cancel()
@@ -233,47 +232,43 @@ func (w *work) failed(ctx context.Context, cause error, try jobs.Try) error {
 		return cause
 	}
 	if !refused {
-		refusal = templates.Refuse("publish_error", w.Mask(task.Shorten(cause.Error(), 1000)))
+		refusal = templates.Refuse("publish_error", w.Config().Mask(task.Shorten(cause.Error(), 1000)))
 	}
-	w.Log.Warn("change not published", "run", w.run.ID, "error", cause)
-	return w.update(ctx, func(tx *store.Tx, _ *task.Task, change *task.Change) error {
+	w.Log.Warn("change not published", "run", w.run.ID, "task", w.task.ID, "error", cause)
+	return w.update(ctx, func(e *lifecycle.Edit, change *task.Change) error {
 		if change.State != task.Publishing {
 			return nil
 		}
-		change.Problem = string(refusal)
-		if _, final := errors.AsType[unfit](cause); !final {
-			if err := tx.MoveChange(change, task.Stuck); err != nil {
-				return err
-			}
-			return tx.Ask(task.Failure, w.run, change)
+		if !errors.As(cause, new(unfit)) {
+			change.Problem = string(refusal)
+			return change.Move(task.Stuck)
 		}
-		if err := tx.MoveChange(change, task.Discarded); err != nil {
-			return err
+		if e.Refused(change, string(refusal)); errors.As(cause, new(leak)) {
+			return e.Tx.DeleteBundle(change.ID)
 		}
-		if _, leaks := errors.AsType[leak](cause); leaks {
-			if err := tx.DeleteBundle(change.ID); err != nil {
-				return err
-			}
-		}
-		// Unfinished work beneath it has the same fault, and would hand it on to every later Run.
-		if err := setAside(tx, change, task.Discarded, task.Kept); err != nil {
-			return err
-		}
-		if _, err := tx.AskAgain(w.run); err != nil {
-			return err
-		}
-		if w.change.Target.Fork {
-			return tx.Ask(task.ReviewAnswer, w.run, nil)
-		}
-		return tx.Ask(task.Failure, w.run, nil)
+		return nil
 	})
 }
 
-// setAside moves the Task's earlier Changes that are in the given states.
-func setAside(tx *store.Tx, change *task.Change, to task.ChangeState, from ...task.ChangeState) error {
-	changes, err := tx.ChangesIn(change.TaskID, from...)
-	for _, old := range slices.DeleteFunc(changes, func(c *task.Change) bool { return c.ID >= change.ID }) {
-		err = errors.Join(err, tx.MoveChange(old, to))
+// RestoreReady marks an approved pull request ready again, after it went back to draft for a push that did not happen.
+func (p *Publisher) RestoreReady(ctx context.Context, job jobs.RestoreReady, _ jobs.Try) error {
+	pull, err := p.Store.Read(ctx).Pull(job.PullID)
+	if err != nil {
+		return err
 	}
-	return err
+	return p.Tasks.InTurn(ctx, pull.TaskID, func() error {
+		s, err := p.Tasks.Read(ctx, pull.TaskID)
+		if err != nil {
+			return err
+		}
+		if pull = s.Pull(pull.Number); !s.NeedlessDraft(pull) {
+			return nil
+		}
+		repo := p.GitHub.Repo(s.Task.Repo)
+		live, err := repo.Pull(ctx, pull.Number)
+		if err != nil || !live.Open || !live.Draft || live.HeadSHA != pull.HeadSHA {
+			return err
+		}
+		return repo.MarkReady(ctx, live)
+	})
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // push moves the Task's branch to the Change's head, and never with force.
-func (w *work) push(ctx context.Context, d *desk) error {
+func (w *work) push(ctx context.Context, d *scratch, hasPull bool) error {
 	token, err := w.repo.PushToken(ctx)
 	if err != nil {
 		return err
@@ -37,7 +37,7 @@ func (w *work) push(ctx context.Context, d *desk) error {
 	}
 	switch {
 	case strings.Contains(out, "[rejected]") || strings.Contains(failed.Stderr, "cannot lock ref") && strings.Contains(failed.Stderr, "but expected"):
-		if target.Pull != 0 {
+		if hasPull {
 			return errBehind
 		}
 		return templates.Refuse("branch_moved", target.Branch)

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
-	"pilotfish/app/flow/intake"
+	"pilotfish/app/flow/lifecycle"
 	"pilotfish/app/markdown"
-	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/templates"
 )
@@ -19,7 +19,7 @@ const maxRebases = 3
 var errBehind = errors.New("the branch has moved")
 
 // upToDate returns errBehind if pushing the Change would need force, or would bring back commits that were pushed away.
-func (w *work) upToDate(ctx context.Context, d *desk) error {
+func (w *work) upToDate(ctx context.Context, d *scratch) error {
 	target, head := w.change.Target, w.change.HeadSHA
 	if pushed, err := d.contains(ctx, d.start, head); pushed || err != nil {
 		return err
@@ -40,35 +40,21 @@ func (w *work) rebase(ctx context.Context) error {
 	if len(w.change.Conflicts) > 0 {
 		var files []string
 		for _, file := range w.change.Conflicts {
-			files = append(files, markdown.Code(task.Shorten(w.Mask(file), 160)))
+			files = append(files, markdown.Code(task.Shorten(w.Config().Mask(file), 160)))
 		}
 		return templates.Refuse("conflict", branch, templates.Markdown(strings.Join(files, ", ")))
 	}
-	return w.update(ctx, func(tx *store.Tx, t *task.Task, change *task.Change) error {
-		runs, err := tx.Runs(t.ID)
-		if err != nil || change.State != task.Publishing {
-			return err
+	return w.update(ctx, func(e *lifecycle.Edit, change *task.Change) error {
+		if change.State != task.Publishing {
+			return nil
 		}
 		// A retry by a person is a Change that has been stuck, and starts the count again.
-		if item, err := tx.ItemOf(w.run.ID); err != nil {
-			return err
-		} else if item == nil && len(runs) > maxRebases && allRebases(runs[len(runs)-maxRebases:]) {
+		retried := slices.ContainsFunc(e.Items, func(i *task.Item) bool { return i.RunID == w.run.ID })
+		other := func(r *task.Run) bool { return r.Trigger != task.ByRebase }
+		if n := len(e.Runs); !retried && n > maxRebases && !slices.ContainsFunc(e.Runs[n-maxRebases:], other) {
 			return templates.Refuse("rebase_endless", branch)
 		}
-		change.Problem = templates.Say("rebasing", branch)
-		if err := tx.MoveChange(change, task.Kept); err != nil {
-			return err
-		}
-		next := &task.Run{Agent: w.run.Agent, Trigger: task.ByRebase, Request: w.run.Request, Answer: w.run.Answer, Hops: w.run.Hops}
-		return intake.Intake{Parts: w.Parts}.Continue(tx, t, w.run, next)
+		change.State, change.Problem = task.Kept, templates.Say("rebasing", branch)
+		return w.Intake.Continue(e, w.run, &task.Run{Agent: w.run.Agent, Trigger: task.ByRebase, Request: w.run.Request, Answer: w.run.Answer, Hops: w.run.Hops})
 	})
-}
-
-func allRebases(runs []*task.Run) bool {
-	for _, run := range runs {
-		if run.Trigger != task.ByRebase {
-			return false
-		}
-	}
-	return true
 }

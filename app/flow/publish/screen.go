@@ -29,7 +29,7 @@ type object struct {
 }
 
 // screen refuses a Change that is too large, or has a known secret anywhere in its new objects.
-func (w *work) screen(ctx context.Context, d *desk) error {
+func (w *work) screen(ctx context.Context, d *scratch) error {
 	// Listing them also proves that the history is complete.
 	listed, err := d.Run(ctx, slices.Concat([]string{"rev-list", "--objects"}, d.outgoing(w.change.HeadSHA))...)
 	if listed == "" || err != nil {
@@ -45,7 +45,7 @@ func (w *work) screen(ctx context.Context, d *desk) error {
 	if err != nil {
 		return err
 	}
-	answers, err := w.SecretInputs(w.run)
+	answers, err := w.Intake.SecretInputs(w.run)
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (w *work) screen(ctx context.Context, d *desk) error {
 
 // adds reports whether a file has a secret that its version on GitHub lacks. A password such as
 // "postgres" would otherwise bar every edit of a file that has always named the word.
-func (d *desk) adds(ctx context.Context, o object, secrets []string) (bool, error) {
+func (d *scratch) adds(ctx context.Context, o object, secrets []string) (bool, error) {
 	has := func(name string, secret string) (found bool, err error) {
 		err = d.stream(ctx, nil, func(content io.Reader) (err error) {
 			found, err = redact.New(secret).Finds(content)
@@ -97,7 +97,7 @@ func (d *desk) adds(ctx context.Context, o object, secrets []string) (bool, erro
 }
 
 // objects visits what rev-list listed. Only --batch gives content.
-func (d *desk) objects(ctx context.Context, listed, mode string, visit func(object, io.Reader) error) error {
+func (d *scratch) objects(ctx context.Context, listed, mode string, visit func(object, io.Reader) error) error {
 	return d.stream(ctx, strings.NewReader(listed+"\n"), func(out io.Reader) error {
 		for in := bufio.NewReader(out); ; {
 			header, err := in.ReadString('\n')

@@ -13,7 +13,7 @@ import (
 )
 
 // write runs commit-tree as author. With a signing key, the machine user is the committer, and signs.
-func (w *work) write(ctx context.Context, d *desk, author git.Repo, message string, args []string) (string, error) {
+func (w *work) write(ctx context.Context, d *scratch, author git.Repo, message string, args []string) (string, error) {
 	signing := w.Config().GitHub.Signing
 	cmd := author.Command(ctx, args...)
 	cmd.Stdin = strings.NewReader(message)

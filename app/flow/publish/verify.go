@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pilotfish/app/flow/lifecycle"
 	"pilotfish/app/markdown"
-	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/runner/git"
 	"pilotfish/runner/protocol"
@@ -28,7 +28,7 @@ const (
 )
 
 // verify makes the runner's commits the server's own, and stores them with figures that the server counted.
-func (w *work) verify(ctx context.Context, d *desk) error {
+func (w *work) verify(ctx context.Context, d *scratch) error {
 	if descends, err := d.contains(ctx, w.change.HeadSHA, cmp.Or(w.change.Target.Since, w.change.Target.StartSHA)); err != nil {
 		return err
 	} else if !descends {
@@ -63,23 +63,18 @@ func (w *work) verify(ctx context.Context, d *desk) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	return w.update(ctx, func(tx *store.Tx, _ *task.Task, change *task.Change) error {
-		change.Verified, change.HeadSHA, change.Subject, change.Stat, change.Total = true, head, subject, stat, total
+	return w.update(ctx, func(e *lifecycle.Edit, change *task.Change) error {
+		change.HeadSHA, change.Subject, change.Stat, change.Total = head, subject, stat, total
 		change.Protected, change.Target.CloneURL = protected, w.change.Target.CloneURL
+		e.Verified(change)
 		w.change = change
-		if err := tx.SaveBundle(change.ID, bundle); err != nil {
-			return err
-		}
-		if err := setAside(tx, change, task.Superseded, task.Unpushed...); err != nil {
-			return err
-		}
-		return tx.SaveChangeQuietly(change)
+		return e.Tx.SaveBundle(change.ID, bundle)
 	})
 }
 
 // restate writes each new commit again: same tree, but the bot as author, a message that closes and
 // pings nothing, and credit for the requester. An agent can put any name on a commit.
-func (w *work) restate(ctx context.Context, d *desk) (head, subject string, err error) {
+func (w *work) restate(ctx context.Context, d *scratch) (head, subject string, err error) {
 	args := append([]string{"rev-list", "--reverse", "--topo-order", "--parents", "--ignore-missing"}, d.unpushed(w.change.HeadSHA)...)
 	if shown := w.change.Target.Shown; shown != "" {
 		args = append(args, "^"+shown)
@@ -126,7 +121,7 @@ func (w *work) restate(ctx context.Context, d *desk) (head, subject string, err 
 }
 
 // author commits as the bot, at a fixed time, so that a second try gives the same SHAs.
-func (w *work) author(ctx context.Context, d *desk) (git.Repo, error) {
+func (w *work) author(ctx context.Context, d *scratch) (git.Repo, error) {
 	bot, err := w.GitHub.Identity(ctx)
 	author := d.Repo
 	for _, role := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
@@ -140,7 +135,7 @@ func (w *work) author(ctx context.Context, d *desk) (git.Repo, error) {
 var credit = regexp.MustCompile(`(?im)^[ \t]*co-authored-by[ \t]*:.*\n?`)
 
 func (w *work) message(written string) string {
-	text := strings.TrimSpace(markdown.Plain(task.Shorten(w.Mask(credit.ReplaceAllString(written, "")), maxMessage)))
+	text := strings.TrimSpace(markdown.Plain(task.Shorten(w.Config().Mask(credit.ReplaceAllString(written, "")), maxMessage)))
 	if text == "" {
 		text = markdown.Plain(w.task.Title)
 	}
@@ -156,7 +151,7 @@ func (w *work) message(written string) string {
 }
 
 // stat counts what head adds since it left from.
-func (d *desk) stat(ctx context.Context, from, head string) (stat task.Stat, err error) {
+func (d *scratch) stat(ctx context.Context, from, head string) (stat task.Stat, err error) {
 	out, err := d.Run(ctx, "diff", "--numstat", "-z", "--find-renames", from+"..."+head)
 	fields := strings.Split(out, "\x00")
 	for i := 0; i < len(fields); i++ {
@@ -176,11 +171,11 @@ func (d *desk) stat(ctx context.Context, from, head string) (stat task.Stat, err
 	return stat, err
 }
 
-func (d *desk) bundle(ctx context.Context, head string) ([]byte, error) {
+func (d *scratch) bundle(ctx context.Context, head string) ([]byte, error) {
 	if _, err := d.Run(ctx, "update-ref", protocol.ChangeRef, head); err != nil {
 		return nil, err
 	}
-	content, err := d.stow(ctx)
+	content, err := d.packLargeFiles(ctx)
 	if err != nil {
 		return nil, err
 	}

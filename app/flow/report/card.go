@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"pilotfish/app/auth/signin"
 	"pilotfish/app/clients/github"
 	"pilotfish/app/clients/slack"
 	"pilotfish/app/markdown"
@@ -18,7 +17,7 @@ import (
 
 // keepCards updates an Item's Slack messages, and posts the missing ones while it is open.
 // It returns the people who get no direct message. Somebody whose message is only late is not among them.
-func (r Reporter) keepCards(ctx context.Context, v templates.Run) (unreached []string, err error) {
+func (r *Reporter) keepCards(ctx context.Context, v templates.Run) (unreached []string, err error) {
 	if !v.Item.Open() {
 		cards, err := r.Store.Read(ctx).Cards(v.Task.ID)
 		for _, card := range cards {
@@ -54,8 +53,8 @@ func cardKey(v templates.Run, login string) string {
 	return fmt.Sprintf("item:%d:%s", v.Item.ID, login)
 }
 
-func (r Reporter) keepDirect(ctx context.Context, v templates.Run, login string) (reached bool, err error) {
-	user, err := signin.SignIn{Parts: r.Parts}.SlackUserOf(ctx, login)
+func (r *Reporter) keepDirect(ctx context.Context, v templates.Run, login string) (reached bool, err error) {
+	user, err := r.People.SlackUserOf(ctx, login)
 	if user == "" {
 		return err != nil, err
 	}
@@ -70,7 +69,7 @@ func (r Reporter) keepDirect(ctx context.Context, v templates.Run, login string)
 	return !slack.BadToken(err), err
 }
 
-func (r Reporter) keepFallback(ctx context.Context, v templates.Run) error {
+func (r *Reporter) keepFallback(ctx context.Context, v templates.Run) error {
 	channel := r.Config().Slack.Channel
 	if channel == "" {
 		return nil
@@ -85,7 +84,7 @@ func (r Reporter) keepFallback(ctx context.Context, v templates.Run) error {
 	return err
 }
 
-func (r Reporter) keepCard(ctx context.Context, v templates.Run, want store.Post) error {
+func (r *Reporter) keepCard(ctx context.Context, v templates.Run, want store.Post) error {
 	cards, err := r.Store.Read(ctx).Cards(v.Task.ID)
 	if err != nil {
 		return err
@@ -106,7 +105,7 @@ func (r Reporter) keepCard(ctx context.Context, v templates.Run, want store.Post
 }
 
 // mustBeBare reports whether a card's readers may include somebody who should not see the repository's content.
-func (r Reporter) mustBeBare(ctx context.Context, v templates.Run, post store.Post) (bool, error) {
+func (r *Reporter) mustBeBare(ctx context.Context, v templates.Run, post store.Post) (bool, error) {
 	switch {
 	case !post.Direct && v.Task.Private:
 		return true, nil
@@ -115,28 +114,28 @@ func (r Reporter) mustBeBare(ctx context.Context, v templates.Run, post store.Po
 	case !v.Task.Private:
 		return false, nil
 	}
-	permission, err := r.Repo(v.Task.Repo).Permission(ctx, post.Login)
+	permission, err := r.GitHub.Repo(v.Task.Repo).Permission(ctx, post.Login)
 	if github.Permanent(err) {
 		return true, nil
 	}
 	return !permission.CanRead(), err
 }
 
-func (r Reporter) bookReminders(ctx context.Context, v templates.Run) error {
+func (r *Reporter) bookReminders(ctx context.Context, v templates.Run) error {
 	delay, key := r.Config().Slack.RemindAfter, fmt.Sprintf("reminders:%d", v.Item.ID)
 	if booked, err := r.Store.Read(ctx).Seen(key); booked || err != nil || delay == 0 {
 		return err
 	}
 	return r.Store.Write(ctx, func(tx *store.Tx) error {
-		tx.EnqueueAt(jobs.Remind{ItemID: v.Item.ID}, store.Now().Add(delay))
-		tx.EnqueueAt(jobs.Remind{ItemID: v.Item.ID, Escalate: true}, store.Now().Add(2*delay))
+		tx.EnqueueAt(jobs.Remind{ItemID: v.Item.ID}, r.Now().Add(delay))
+		tx.EnqueueAt(jobs.Remind{ItemID: v.Item.ID, Escalate: true}, r.Now().Add(2*delay))
 		_, err := tx.Once(key)
 		return err
 	})
 }
 
 // Remind reminds the people of an Item that still waits, or else shows it in the fallback channel.
-func (r Reporter) Remind(ctx context.Context, job jobs.Remind, _ jobs.Try) error {
+func (r *Reporter) Remind(ctx context.Context, job jobs.Remind, _ jobs.Try) error {
 	return r.withItem(ctx, job.ItemID, func(v templates.Run) error {
 		if r.Slack == nil || !v.Item.Open() {
 			return nil

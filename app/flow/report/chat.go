@@ -14,7 +14,7 @@ import (
 func PlanKey(runID int64) string { return fmt.Sprintf("plan:%d", runID) }
 
 // PlanOf is what a completed Run proposed, or nil.
-func (r Reporter) PlanOf(ctx context.Context, run *task.Run) (plan *task.Proposal, err error) {
+func (r *Reporter) PlanOf(ctx context.Context, run *task.Run) (plan *task.Proposal, err error) {
 	outputs, err := r.Store.Read(ctx).Outputs(run)
 	if output := task.LastOutput(outputs, task.OutPlan); output != nil && run.State == task.Completed {
 		err = json.Unmarshal([]byte(output.Body), &plan)
@@ -23,7 +23,7 @@ func (r Reporter) PlanOf(ctx context.Context, run *task.Run) (plan *task.Proposa
 }
 
 // chat keeps the one Slack message that stands for a Run in a chat.
-func (r Reporter) chat(ctx context.Context, run *task.Run) error {
+func (r *Reporter) chat(ctx context.Context, run *task.Run) error {
 	if r.Slack == nil {
 		return nil
 	}

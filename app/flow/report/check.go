@@ -13,7 +13,7 @@ import (
 const CheckName = "Pilotfish approval"
 
 // Check publishes the decision on a commit. An Agent's commit is judged by its Item, whoever's pull request shows it.
-func (r Reporter) Check(ctx context.Context, job jobs.ReportCheck, _ jobs.Try) error {
+func (r *Reporter) Check(ctx context.Context, job jobs.ReportCheck, _ jobs.Try) error {
 	if space, ok := r.Config().SpaceOf(job.Repo.RepoName); !ok || !space.ApprovalCheck {
 		return nil
 	}
@@ -33,7 +33,7 @@ func (r Reporter) Check(ctx context.Context, job jobs.ReportCheck, _ jobs.Try) e
 		case !item.Open():
 			check.Conclusion, check.Title = conclusion(item.Verdict), templates.Plain(string(templates.Settled(item)))
 		}
-		return r.Repo(job.Repo).SetCheck(ctx, check)
+		return r.GitHub.Repo(job.Repo).SetCheck(ctx, check)
 	})
 }
 

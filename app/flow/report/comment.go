@@ -6,9 +6,13 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"log/slog"
+	"time"
 
 	"pilotfish/app/clients/github"
-	"pilotfish/app/flow"
+	"pilotfish/app/clients/slack"
+	"pilotfish/app/config"
+	"pilotfish/app/flow/lifecycle"
 	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
@@ -16,9 +20,23 @@ import (
 
 // Reporter does the report jobs.
 type Reporter struct {
-	*flow.Parts
-	// Holding says which limit keeps an Agent's Runs waiting.
-	Holding func(ctx context.Context, agent string) (string, error)
+	Store  *store.Store
+	Tasks  *lifecycle.Lifecycle
+	GitHub *github.App
+	// Slack is nil when it is not configured.
+	Slack  *slack.Client
+	Config func() *config.Config
+	People People
+	// Obstacle says which limit keeps a ready Run waiting.
+	Obstacle func(context.Context, *task.Run) (string, error)
+	Now      func() time.Time
+	Log      *slog.Logger
+}
+
+// People ties Slack users to GitHub accounts.
+type People interface {
+	SlackUserOf(ctx context.Context, login string) (string, error)
+	PersonOf(ctx context.Context, slackUser string) (task.Person, error)
 }
 
 // comment is what one of our comments should say now.
@@ -35,7 +53,7 @@ func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(
 
 // keepComment makes the comment with that key say what render gives. Rendering happens under the
 // key's lock, so an older state never overwrites a newer one.
-func (r Reporter) keepComment(ctx context.Context, key string, render func() (comment, error)) error {
+func (r *Reporter) keepComment(ctx context.Context, key string, render func() (comment, error)) error {
 	return r.Store.Exclusive(ctx, "post:"+key, func() error {
 		want, err := render()
 		if err != nil {
@@ -50,7 +68,7 @@ func (r Reporter) keepComment(ctx context.Context, key string, render func() (co
 		}
 		tried := post != nil
 		if !tried {
-			post = &store.Post{Key: key, CreatedAt: store.Now()}
+			post = &store.Post{Key: key, CreatedAt: r.Now()}
 		}
 		if !tried || post.Digest != "" {
 			// If the reply is lost, the comment may say either thing.
@@ -67,8 +85,8 @@ func (r Reporter) keepComment(ctx context.Context, key string, render func() (co
 	})
 }
 
-func (r Reporter) writeComment(ctx context.Context, post *store.Post, tried bool, want comment) error {
-	repo := r.Repo(want.repo)
+func (r *Reporter) writeComment(ctx context.Context, post *store.Post, tried bool, want comment) error {
+	repo := r.GitHub.Repo(want.repo)
 	// The time tells it from the comments of an earlier database.
 	marker := fmt.Sprintf("<!-- pilotfish:%s:%d -->", post.Key, post.CreatedAt.Unix())
 	body := marker + "\n" + want.text
@@ -108,7 +126,7 @@ func at(p github.Priority) func(context.Context) context.Context {
 }
 
 // Reply posts a comment once.
-func (r Reporter) Reply(ctx context.Context, job jobs.Reply, _ jobs.Try) error {
+func (r *Reporter) Reply(ctx context.Context, job jobs.Reply, _ jobs.Try) error {
 	priority := first
 	if job.Minor {
 		priority = at(github.Progress)

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"strings"
 
-	"pilotfish/app/auth/signin"
 	"pilotfish/app/clients/github"
 	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
@@ -24,13 +23,13 @@ const (
 // HomeKey marks a Slack user who has opened the Home tab. Only theirs are kept up to date.
 func HomeKey(user string) string { return "home:" + user }
 
-func (r Reporter) refreshHomes(ctx context.Context, logins ...string) error {
+func (r *Reporter) refreshHomes(ctx context.Context, logins ...string) error {
 	if r.Slack == nil {
 		return nil
 	}
 	var due []jobs.Job
 	for _, login := range logins {
-		user, err := signin.SignIn{Parts: r.Parts}.SlackUserOf(ctx, login)
+		user, err := r.People.SlackUserOf(ctx, login)
 		if err != nil {
 			return err
 		}
@@ -44,12 +43,12 @@ func (r Reporter) refreshHomes(ctx context.Context, logins ...string) error {
 }
 
 // Home publishes a Slack user's Home tab.
-func (r Reporter) Home(ctx context.Context, job jobs.ReportHome, _ jobs.Try) error {
+func (r *Reporter) Home(ctx context.Context, job jobs.ReportHome, _ jobs.Try) error {
 	if r.Slack == nil {
 		return nil
 	}
 	return r.Store.Exclusive(ctx, HomeKey(job.User), func() error {
-		person, err := signin.SignIn{Parts: r.Parts}.PersonOf(ctx, job.User)
+		person, err := r.People.PersonOf(ctx, job.User)
 		if _, refused := errors.AsType[task.Refusal](err); refused {
 			person = task.Person{}
 		} else if err != nil {
@@ -64,7 +63,7 @@ func (r Reporter) Home(ctx context.Context, job jobs.ReportHome, _ jobs.Try) err
 }
 
 // Overview lists what waits for a person, what runs for them, and their Agents.
-func (r Reporter) Overview(ctx context.Context, login string) (json.RawMessage, error) {
+func (r *Reporter) Overview(ctx context.Context, login string) (json.RawMessage, error) {
 	home := templates.Home{Login: login}
 	readable := map[int64]bool{}
 	look := func(runID int64, item *task.Item) (v templates.Run, ok bool, err error) {
@@ -73,7 +72,7 @@ func (r Reporter) Overview(ctx context.Context, login string) (json.RawMessage, 
 		}
 		if _, known := readable[v.Task.RepoID]; !known {
 			var permission github.Permission
-			if permission, err = r.Repo(v.Task.Repo).Permission(ctx, login); github.Permanent(err) {
+			if permission, err = r.GitHub.Repo(v.Task.Repo).Permission(ctx, login); github.Permanent(err) {
 				err = nil
 			}
 			readable[v.Task.RepoID] = permission.CanRead()
@@ -106,7 +105,7 @@ func (r Reporter) Overview(ctx context.Context, login string) (json.RawMessage, 
 	cfg := r.Config()
 	for i := range cfg.Agents {
 		if agent := &cfg.Agents[i]; agent.OpenTo(login) {
-			state, err := r.Holding(ctx, agent.Name)
+			state, err := r.Obstacle(ctx, &task.Run{Agent: agent.Name})
 			if err != nil {
 				return nil, err
 			}

@@ -14,13 +14,13 @@ import (
 )
 
 // OpenIssue opens an issue once per key, and returns it however often it is asked.
-func (r Reporter) OpenIssue(ctx context.Context, key string, in task.Repo, title string, text templates.Issue, labels ...string) (issue github.Issue, err error) {
+func (r *Reporter) OpenIssue(ctx context.Context, key string, in task.Repo, title string, text templates.Issue, labels ...string) (issue github.Issue, err error) {
 	body, err := templates.Render("issue", text)
 	if err != nil {
 		return issue, err
 	}
 	body, _ = markdown.Cut(body, 65_000)
-	repo := r.Repo(in)
+	repo := r.GitHub.Repo(in)
 	err = r.Store.Exclusive(ctx, "post:"+key, func() error {
 		post, err := r.Store.Read(ctx).Post(key)
 		if err != nil {
@@ -29,7 +29,7 @@ func (r Reporter) OpenIssue(ctx context.Context, key string, in task.Repo, title
 		var found *github.Issue
 		tried := post != nil
 		if !tried {
-			post = &store.Post{Key: key, CreatedAt: store.Now()}
+			post = &store.Post{Key: key, CreatedAt: r.Now()}
 			err = r.Store.SavePost(ctx, post)
 		}
 		marker := fmt.Sprintf("<!-- pilotfish:issue:%s -->", digest(fmt.Sprint(key, post.CreatedAt.Unix()))[:16])

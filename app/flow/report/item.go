@@ -14,7 +14,7 @@ import (
 )
 
 // withItem works on an Item as it is now. One Task's go one at a time, so that they share one thread.
-func (r Reporter) withItem(ctx context.Context, id int64, work func(templates.Run) error) error {
+func (r *Reporter) withItem(ctx context.Context, id int64, work func(templates.Run) error) error {
 	item, err := r.Store.Read(ctx).Item(id)
 	if err != nil {
 		return err
@@ -33,10 +33,13 @@ func (r Reporter) withItem(ctx context.Context, id int64, work func(templates.Ru
 }
 
 // Item tells the responsible people about an Item, and keeps its Slack messages up to date.
-func (r Reporter) Item(ctx context.Context, job jobs.ReportItem, _ jobs.Try) error {
+func (r *Reporter) Item(ctx context.Context, job jobs.ReportItem, _ jobs.Try) error {
 	return r.withItem(ctx, job.ID, func(v templates.Run) error {
 		if err := r.bookCheck(ctx, v); err != nil {
 			return err
+		}
+		if err := r.findDeciders(ctx, v); err != nil {
+			return fmt.Errorf("looking for somebody who can decide: %w", err)
 		}
 		unreached := v.Item.People()
 		var err error
@@ -54,7 +57,7 @@ func (r Reporter) Item(ctx context.Context, job jobs.ReportItem, _ jobs.Try) err
 }
 
 // bookCheck has a review's check published once for each state that it is in.
-func (r Reporter) bookCheck(ctx context.Context, v templates.Run) error {
+func (r *Reporter) bookCheck(ctx context.Context, v templates.Run) error {
 	if v.Item.Kind != task.ReviewChange || !v.Pull.Own {
 		return nil
 	}
@@ -67,16 +70,18 @@ func (r Reporter) bookCheck(ctx context.Context, v templates.Run) error {
 	})
 }
 
+func noticeKey(item *task.Item) string { return fmt.Sprintf("notice:%d", item.ID) }
+
 // notifyOnGitHub reaches people who get no Slack message, since an edited comment notifies nobody.
-func (r Reporter) notifyOnGitHub(ctx context.Context, v templates.Run, people []string) error {
-	key := fmt.Sprintf("notice:%d", v.Item.ID)
+func (r *Reporter) notifyOnGitHub(ctx context.Context, v templates.Run, people []string) error {
+	key := noticeKey(v.Item)
 	if done, err := r.Store.Read(ctx).Seen(key); done || err != nil {
 		return err
 	}
 	// Asking again for a review that is still pending would notify nobody.
 	if v.Item.Kind == task.ReviewChange && v.Run.Target.Pull == 0 && v.Item.SHA == v.Change.HeadSHA {
 		for _, login := range slices.Clone(people) {
-			if err := r.Repo(v.Task.Repo).RequestReview(ctx, v.Pull.Number, login); err == nil {
+			if err := r.GitHub.Repo(v.Task.Repo).RequestReview(ctx, v.Pull.Number, login); err == nil {
 				people = slices.DeleteFunc(people, func(other string) bool { return other == login })
 			} else if !github.Permanent(err) {
 				return err
@@ -94,7 +99,7 @@ func (r Reporter) notifyOnGitHub(ctx context.Context, v templates.Run, people []
 	}
 	return r.Store.Write(ctx, func(tx *store.Tx) error {
 		if len(people) > 0 && thread != 0 {
-			tx.Enqueue(jobs.Reply{Key: key, Repo: v.Task.Repo, Thread: thread, Text: text})
+			tx.Enqueue(jobs.Reply{Key: fmt.Sprint(key, ":", len(v.Item.People())), Repo: v.Task.Repo, Thread: thread, Text: text})
 		}
 		_, err := tx.Once(key)
 		return err

@@ -12,14 +12,14 @@ import (
 
 // KeepMessage makes the Slack message with want's key say card, and posts it only if it never was.
 // The caller holds a lock that covers the key.
-func (r Reporter) KeepMessage(ctx context.Context, want store.Post, card templates.Card) error {
+func (r *Reporter) KeepMessage(ctx context.Context, want store.Post, card templates.Card) error {
 	post, err := r.Store.Read(ctx).Post(want.Key)
 	if err != nil {
 		return err
 	}
 	sum, tried := digest(card.Text+string(card.Blocks)), post != nil
 	if !tried {
-		post, want.CreatedAt = &want, store.Now()
+		post, want.CreatedAt = &want, r.Now()
 	} else if post.Digest == sum {
 		return nil
 	}
@@ -56,7 +56,7 @@ func (r Reporter) KeepMessage(ctx context.Context, want store.Post, card templat
 }
 
 // Shared reports whether another organisation can read a channel. One that cannot be looked at counts as shared.
-func (r Reporter) Shared(ctx context.Context, channel string) (bool, error) {
+func (r *Reporter) Shared(ctx context.Context, channel string) (bool, error) {
 	info, err := r.Slack.Channel(ctx, channel)
 	if slack.Permanent(err) {
 		return true, nil

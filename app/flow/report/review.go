@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"pilotfish/app/clients/github"
 	"pilotfish/app/markdown"
@@ -20,16 +19,17 @@ import (
 // standInReplies bounds the threads that get the Run's answer because the Agent left them without one.
 const standInReplies = 10
 
-// Review posts what a completed Run has to say on the lines of its pull request.
-func (r Reporter) Review(ctx context.Context, job jobs.ReportReview, _ jobs.Try) error {
+// Review posts what a completed Run has to say on the lines of its pull request, and keeps that in step with its work.
+func (r *Reporter) Review(ctx context.Context, job jobs.ReportReview, _ jobs.Try) error {
 	return r.Store.Exclusive(ctx, fmt.Sprintf("post:review:%d", job.RunID), func() error {
 		v, err := r.view(ctx, job.RunID, nil)
 		if err != nil {
 			return err
 		}
-		// "Fixed" should not arrive before the fix.
-		if v.Change != nil && v.Change.State == task.Publishing {
-			return jobs.NotYet(250 * time.Millisecond)
+		life, err := r.Tasks.Read(ctx, v.Task.ID)
+		// The job is due again when publishing is over.
+		if err != nil || life.Fate(v.Run) == task.Publishing {
+			return err
 		}
 		q := r.Store.Read(ctx)
 		outputs, err := q.Outputs(v.Run)
@@ -40,7 +40,7 @@ func (r Reporter) Review(ctx context.Context, job jobs.ReportReview, _ jobs.Try)
 		if err != nil {
 			return err
 		}
-		replies := repliesOf(v, outputs, brief)
+		replies := repliesOf(v, life.Fate(v.Run), outputs, brief)
 		lines := slices.DeleteFunc(outputs, func(o *task.Output) bool { return o.Kind != task.OutReview })
 		if len(lines) > 0 || v.Run.Target.ReadOnly && len(replies) == 0 && v.Stage() == "answered" {
 			err = r.postReview(ctx, v, lines)
@@ -49,7 +49,7 @@ func (r Reporter) Review(ctx context.Context, job jobs.ReportReview, _ jobs.Try)
 	})
 }
 
-func repliesOf(v templates.Run, outputs []*task.Output, brief task.Brief) (replies []task.Output) {
+func repliesOf(v templates.Run, fate task.ChangeState, outputs []*task.Output, brief task.Brief) (replies []task.Output) {
 	standIns := 0
 	for _, discussion := range brief.Discussions() {
 		var said []string
@@ -62,8 +62,8 @@ func repliesOf(v templates.Run, outputs []*task.Output, brief task.Brief) (repli
 			answer, _ := markdown.Cut(v.Run.Answer, 1500)
 			said, standIns = []string{answer}, standIns+1
 		}
-		if len(said) > 0 && v.Change != nil && v.Change.State != task.Published {
-			said = append(said, templates.Say("not_pushed"))
+		if note := map[task.ChangeState]string{task.Held: templates.Say("not_pushed"), task.Discarded: templates.Say("never_pushed")}[fate]; len(said) > 0 && note != "" {
+			said = append(said, note)
 		}
 		if len(said) > 0 {
 			replies = append(replies, task.Output{Number: discussion.ID, Body: strings.Join(said, "\n\n")})
@@ -81,11 +81,11 @@ func signed(v templates.Run, kind string, id int64, remark templates.Remark) (ma
 	return marker, marker + "\n" + text, err
 }
 
-func (r Reporter) postReplies(ctx context.Context, v templates.Run, replies []task.Output) error {
+func (r *Reporter) postReplies(ctx context.Context, v templates.Run, replies []task.Output) error {
 	if len(replies) == 0 {
 		return nil
 	}
-	repo := r.Repo(v.Task.Repo)
+	repo := r.GitHub.Repo(v.Task.Repo)
 	app, err := r.GitHub.Identity(ctx)
 	if err != nil {
 		return err
@@ -94,13 +94,16 @@ func (r Reporter) postReplies(ctx context.Context, v templates.Run, replies []ta
 	if err != nil {
 		return err
 	}
+	ctx = github.WithPriority(ctx, github.Acknowledge)
 	for _, reply := range replies {
 		marker, body, err := signed(v, "reply", reply.Number, templates.Remark{Body: reply.Body})
-		ours := func(c github.ReviewComment) bool {
+		i := slices.IndexFunc(posted, func(c github.ReviewComment) bool {
 			return c.Author.Login == app.Login && strings.HasPrefix(c.Body, marker)
-		}
-		if err == nil && !slices.ContainsFunc(posted, ours) {
-			_, err = repo.ReplyInThread(github.WithPriority(ctx, github.Acknowledge), v.Run.Target.Pull, reply.Number, body)
+		})
+		if err == nil && i < 0 {
+			_, err = repo.ReplyInThread(ctx, v.Run.Target.Pull, reply.Number, body)
+		} else if err == nil && posted[i].Body != body {
+			err = repo.EditReviewComment(ctx, posted[i].ID, body)
 		}
 		// One deleted thread does not silence the others.
 		if err != nil && !github.Permanent(err) {
@@ -110,8 +113,8 @@ func (r Reporter) postReplies(ctx context.Context, v templates.Run, replies []ta
 	return nil
 }
 
-func (r Reporter) postReview(ctx context.Context, v templates.Run, lines []*task.Output) error {
-	repo, pull := r.Repo(v.Task.Repo), v.Run.Target.Pull
+func (r *Reporter) postReview(ctx context.Context, v templates.Run, lines []*task.Output) error {
+	repo, pull := r.GitHub.Repo(v.Task.Repo), v.Run.Target.Pull
 	app, err := r.GitHub.Identity(ctx)
 	if err != nil {
 		return err

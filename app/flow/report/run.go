@@ -15,12 +15,12 @@ import (
 func runKey(id int64) string { return fmt.Sprintf("run:%d", id) }
 
 // View reads all that is told about a Run, with its newest Item.
-func (r Reporter) View(ctx context.Context, runID int64) (templates.Run, error) {
+func (r *Reporter) View(ctx context.Context, runID int64) (templates.Run, error) {
 	return r.view(ctx, runID, nil)
 }
 
 // view reads all that is told about a Run. With item nil, it takes the Run's newest Item.
-func (r Reporter) view(ctx context.Context, runID int64, item *task.Item) (v templates.Run, err error) {
+func (r *Reporter) view(ctx context.Context, runID int64, item *task.Item) (v templates.Run, err error) {
 	q := r.Store.Read(ctx)
 	if v.Run, err = q.Run(runID); err != nil {
 		return v, err
@@ -50,13 +50,13 @@ func (r Reporter) view(ctx context.Context, runID int64, item *task.Item) (v tem
 		v.Avatar = agent.Avatar
 	}
 	if r.Config().GitHub.ClientID != "" {
-		v.RunURL = r.URL(fmt.Sprintf("/runs/%d", runID))
+		v.RunURL = r.Config().URL(fmt.Sprintf("/runs/%d", runID))
 	}
 	if v.Task.URL == "" {
 		v.Task.URL = r.Config().GitHub.WebURL + "/" + v.Task.RepoName
 	}
-	if v.Holding() {
-		v.DiffURL = r.DiffURL(v.Change)
+	if v.Held() {
+		v.DiffURL = r.Config().URL(fmt.Sprintf("/diffs/%d/%s", v.Change.ID, v.Change.DiffKey))
 		if v.Change.Preview == "" && r.Config().Server.PublicURL == "" {
 			v.Run.Notes = append(v.Run.Notes, templates.Say("no_public_url"))
 		}
@@ -70,14 +70,14 @@ func (r Reporter) view(ctx context.Context, runID int64, item *task.Item) (v tem
 		v.Behind = true
 	} else if v.Run.Ready {
 		var limit string
-		limit, err = r.Holding(ctx, v.Run.Agent)
+		limit, err = r.Obstacle(ctx, v.Run)
 		v.Run.Waiting = strings.TrimSpace(v.Run.Waiting + " " + limit)
 	}
 	return v, err
 }
 
 // Run brings a status comment up to date.
-func (r Reporter) Run(ctx context.Context, job jobs.ReportRun, _ jobs.Try) error {
+func (r *Reporter) Run(ctx context.Context, job jobs.ReportRun, _ jobs.Try) error {
 	run, err := r.Store.Read(ctx).Run(job.ID)
 	if err != nil {
 		return err
@@ -89,7 +89,7 @@ func (r Reporter) Run(ctx context.Context, job jobs.ReportRun, _ jobs.Try) error
 }
 
 // Progress is Run for a step on the way. It is dropped when GitHub's limits are near.
-func (r Reporter) Progress(ctx context.Context, job jobs.ReportProgress, _ jobs.Try) error {
+func (r *Reporter) Progress(ctx context.Context, job jobs.ReportProgress, _ jobs.Try) error {
 	run, err := r.Store.Read(ctx).Run(job.ID)
 	if err != nil || !run.State.Leased() {
 		return err
@@ -104,7 +104,7 @@ func (r Reporter) Progress(ctx context.Context, job jobs.ReportProgress, _ jobs.
 // errNotYet skips a state that lasts a moment, and has a report of its own to follow.
 var errNotYet = errors.New("not worth an edit")
 
-func (r Reporter) status(ctx context.Context, run *task.Run, interim github.Priority) error {
+func (r *Reporter) status(ctx context.Context, run *task.Run, interim github.Priority) error {
 	runID := run.ID
 	if run.ChatID != 0 {
 		return r.chat(ctx, run)
@@ -133,7 +133,7 @@ func (r Reporter) status(ctx context.Context, run *task.Run, interim github.Prio
 }
 
 // Acknowledge puts 👀 on the request.
-func (r Reporter) Acknowledge(ctx context.Context, job jobs.Acknowledge, _ jobs.Try) error {
+func (r *Reporter) Acknowledge(ctx context.Context, job jobs.Acknowledge, _ jobs.Try) error {
 	q := r.Store.Read(ctx)
 	run, err := q.Run(job.RunID)
 	if err != nil {
@@ -145,11 +145,11 @@ func (r Reporter) Acknowledge(ctx context.Context, job jobs.Acknowledge, _ jobs.
 	}
 	ctx = github.WithPriority(ctx, github.Progress)
 	if job.Inline {
-		err = r.Repo(t.Repo).ReactToReviewComment(ctx, job.CommentID)
+		err = r.GitHub.Repo(t.Repo).ReactToReviewComment(ctx, job.CommentID)
 	} else if job.CommentID != 0 {
-		err = r.Repo(t.Repo).ReactToComment(ctx, job.CommentID)
+		err = r.GitHub.Repo(t.Repo).ReactToComment(ctx, job.CommentID)
 	} else {
-		err = r.Repo(t.Repo).ReactToIssue(ctx, run.Thread)
+		err = r.GitHub.Repo(t.Repo).ReactToIssue(ctx, run.Thread)
 	}
 	if _, limited := errors.AsType[*github.RateLimited](err); limited && run.State.Ended() {
 		return nil

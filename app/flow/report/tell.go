@@ -3,7 +3,6 @@ package report
 import (
 	"context"
 
-	"pilotfish/app/auth/signin"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
@@ -11,11 +10,11 @@ import (
 )
 
 // Tell sends a direct message about something that has no Inbox item, if the person has Slack.
-func (r Reporter) Tell(ctx context.Context, job jobs.Tell, _ jobs.Try) error {
+func (r *Reporter) Tell(ctx context.Context, job jobs.Tell, _ jobs.Try) error {
 	if r.Slack == nil {
 		return nil
 	}
-	user, err := signin.SignIn{Parts: r.Parts}.SlackUserOf(ctx, job.Login)
+	user, err := r.People.SlackUserOf(ctx, job.Login)
 	if user == "" {
 		return err
 	}

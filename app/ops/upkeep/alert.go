@@ -3,7 +3,6 @@ package upkeep
 import (
 	"context"
 
-	"pilotfish/app/flow/report"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
@@ -21,17 +20,17 @@ func (u Upkeep) Raise(ctx context.Context, kind, detail string) error {
 		if err != nil {
 			return err
 		} else if isNew {
-			tx.Enqueue(jobs.Alert{Key: key, Text: templates.Say("alert", kind, templates.Markdown(templates.Link("audit log", u.URL("/audit"))))})
+			tx.Enqueue(jobs.Alert{Key: key, Text: templates.Say("alert", kind, templates.Markdown(templates.Link("audit log", u.Config().URL("/audit"))))})
 		}
-		return tx.Audit(store.Audit{Action: "gave up: " + kind, Detail: task.Shorten(u.Mask(detail), 1000)})
+		return tx.Audit(store.Audit{Action: "gave up: " + kind, Detail: task.Shorten(u.Config().Mask(detail), 1000)})
 	})
 }
 
 // Alert posts what Raise has to say. It names no repository.
 func (u Upkeep) Alert(ctx context.Context, job jobs.Alert, _ jobs.Try) error {
-	if u.Slack == nil || u.Config().Slack.Channel == "" {
+	if u.Reporter.Slack == nil || u.Config().Slack.Channel == "" {
 		return nil
 	}
 	post := store.Post{Key: job.Key, Channel: u.Config().Slack.Channel}
-	return report.Reporter{Parts: u.Parts}.KeepMessage(ctx, post, templates.Card{Text: markdown.Mrkdwn(job.Text)})
+	return u.Reporter.KeepMessage(ctx, post, templates.Card{Text: markdown.Mrkdwn(job.Text)})
 }

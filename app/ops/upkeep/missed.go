@@ -8,8 +8,9 @@ import (
 	"time"
 
 	"pilotfish/app/clients/github"
+	"pilotfish/app/config"
 	"pilotfish/app/entry/githubbot"
-	"pilotfish/app/flow"
+	"pilotfish/app/flow/report"
 	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
 )
@@ -28,7 +29,12 @@ const (
 )
 
 // Upkeep does the upkeep jobs.
-type Upkeep struct{ *flow.Parts }
+type Upkeep struct {
+	Store    *store.Store
+	GitHub   *github.App
+	Config   func() *config.Config
+	Reporter *report.Reporter
+}
 
 // Begin notes the first start of a database. Nothing from before it is ever asked for.
 func (u Upkeep) Begin(ctx context.Context) (time.Time, error) {
@@ -58,7 +64,7 @@ func (u Upkeep) FindMisses(ctx context.Context, _ jobs.FindMisses, _ jobs.Try) e
 				return err
 			}
 		}
-		miss.DueAt = store.Now().Add(min(MissesEvery<<(2*min(miss.Tries, 3)), longestWait))
+		miss.DueAt = store.Now().Add(jobs.Backoff(MissesEvery, 4, longestWait, miss.Tries))
 		miss.Tries++
 		if err := u.Store.SaveMiss(ctx, miss); err != nil {
 			return err

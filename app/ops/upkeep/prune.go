@@ -27,7 +27,7 @@ func (u Upkeep) PruneAt(ctx context.Context, now time.Time) error {
 	}
 	days := u.Config().RetentionDays
 	return errors.Join(
-		u.Store.PruneTickets(ctx), after(days.Deliveries, u.Store.PruneDeliveries),
+		u.Store.PruneTickets(ctx), u.Store.PruneTallies(ctx), after(days.Deliveries, u.Store.PruneDeliveries),
 		after(days.Traces, u.Store.PruneTraces), after(days.Bundles, u.Store.PruneBundles),
 		after(days.Traces, func(ctx context.Context, before time.Time) error { return u.Store.PruneAttachments(ctx, before, now) }),
 	)

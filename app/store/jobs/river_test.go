@@ -4,8 +4,9 @@ import (
 	"context"
 	"database/sql"
 	"log/slog"
+	"os"
 	"path/filepath"
-	"runtime/debug"
+	"strings"
 	"testing"
 	"time"
 
@@ -26,13 +27,11 @@ func check(t *testing.T, err error) {
 // a takeover that has merely become slow, so a new version has to be read.
 func TestRiverIsTheVersionWhoseInternalsWereRead(t *testing.T) {
 	const read = "v0.51.2"
-	info, _ := debug.ReadBuildInfo()
-	for _, module := range info.Deps {
-		if module.Path == "github.com/riverqueue/river" && module.Version == read {
-			return
-		}
+	modules, err := os.ReadFile("../../../go.mod")
+	check(t, err)
+	if !strings.Contains(string(modules), "github.com/riverqueue/river "+read) {
+		t.Errorf("River is no longer %s. Check river.go against its tables, notifications and driver, then change the version here.", read)
 	}
-	t.Errorf("River is no longer %s. Check river.go against its tables, notifications and driver, then change the version here.", read)
 }
 
 func TestRiverHearsOfAnAnnouncedJobWithoutPolling(t *testing.T) {

@@ -40,14 +40,14 @@ func newHistory(b *testing.B, runs int) history {
 				if i >= runs {
 					t.Status, h.traced.State, h.traced.Ready = task.Todo, task.Queued, true
 				}
-				if err := tx.CreateTask(t); err != nil {
+				if err := tx.SaveTask(t); err != nil {
 					return err
 				}
 				h.traced.TaskID = t.ID
 				if _, err := tx.Once(h.traced.Key); err != nil {
 					return err
 				}
-				if err := tx.SaveRunQuietly(h.traced); err != nil {
+				if err := tx.SaveRun(h.traced); err != nil {
 					return err
 				}
 			}
@@ -63,7 +63,7 @@ func newHistory(b *testing.B, runs int) history {
 			batch = append(batch, event)
 		}
 		check(b, s.Write(ctx, func(tx *store.Tx) error {
-			return errors.Join(tx.AppendTrace(h.traced, batch), tx.SaveRunQuietly(h.traced))
+			return errors.Join(tx.AppendTrace(h.traced, batch), tx.SaveRun(h.traced))
 		}))
 	}
 	h.perEvent = time.Since(began) / time.Duration(runs/2)
@@ -78,8 +78,8 @@ var queries = map[string]func(h history, q store.Queries) error{
 		return errors.Join(failure(q.QueueHeads()), failure(q.LeasedRuns()), failure(q.Computers()), failure(q.Spends(store.Day(store.Now()))))
 	},
 	"intake": func(h history, q store.Queries) error {
-		return errors.Join(failure(q.Seen("comment:new")), failure(q.RequestsSince(7, store.Now().Add(-time.Hour), 250)), failure(q.TaskFor(1, task.Subject{IssueID: 77})),
-			failure(q.UnendedRuns(77)), failure(q.LastRunOf(77, "agent-1")), failure(q.OpenItems(77)), failure(q.ChangesIn(77, task.Publishing)))
+		return errors.Join(failure(q.Seen("comment:new")), failure(q.Tallied("asked:1", time.Hour)), failure(q.TaskFor(1, task.Subject{IssueID: 77})),
+			failure(q.Snapshot(&task.Task{ID: 77})), failure(q.LastRunOf(77, "agent-1")), failure(q.OpenItems(77)))
 	},
 	"tasks-page": func(_ history, q store.Queries) error {
 		page := store.Page{Limit: 50}

@@ -19,7 +19,7 @@ func TestALinksTokenIsEncryptedAndGoesWithUnlink(t *testing.T) {
 	w.Contains(w.Command(person, code), "acts as unlinked")
 	link, err := w.Read().LinkOfSlack(person)
 	w.Must(err)
-	plain, err := w.Server.Box.Open("token "+person, link.Sealed)
+	plain, err := w.Server.Intake.Box.Open("token "+person, link.Sealed)
 	w.Must(err)
 	var token github.UserToken
 	w.Must(json.Unmarshal(plain, &token))
@@ -35,7 +35,7 @@ func TestALinksTokenIsEncryptedAndGoesWithUnlink(t *testing.T) {
 func TestAnExpiredLinkIsRefused(t *testing.T) {
 	t.Parallel()
 	w := Start(t, Setup{})
-	w.Must(signin.SignIn{Parts: w.Server.Parts}.Issue(t.Context(), "link", "old", signin.Errand{SlackUser: WriterSlack}, -time.Second))
+	w.Must(w.Server.Handlers.SignIn.Issue(t.Context(), "link", "old", signin.Errand{SlackUser: WriterSlack}, -time.Second))
 	_, page := w.Visit(w.Browser(), w.Server.URL()+"/auth/link/old")
 	w.Contains(page, "used already", "!/pilotfish link ")
 }

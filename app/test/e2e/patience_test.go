@@ -10,11 +10,9 @@ import (
 
 	"pilotfish/app/demo/fake/fakegithub"
 	model "pilotfish/app/demo/fake/fakemodel"
-	"pilotfish/app/flow/publish"
 	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
-	"pilotfish/runner/mirror"
 )
 
 func TestARunThatCanNeverBePreparedFailsInTheEnd(t *testing.T) {
@@ -28,7 +26,7 @@ func TestARunThatCanNeverBePreparedFailsInTheEnd(t *testing.T) {
 		return nil
 	})
 	w.Repo.Comment(Writer, number, "@acme-coder go")
-	w.AwaitStatus(number, "GitHub did not answer")
+	w.AwaitStatus(number, "could not be prepared yet")
 
 	// Two days of tries pass.
 	id := w.Runs(number)[0].ID
@@ -39,7 +37,7 @@ func TestARunThatCanNeverBePreparedFailsInTheEnd(t *testing.T) {
 				return err
 			}
 			run.Attempt = 1439
-			return tx.SaveRunQuietly(run)
+			return tx.SaveRun(run)
 		}))
 		return aged
 	})
@@ -69,13 +67,12 @@ func TestAPublishThatRunsOutOfTimeKeepsItsChange(t *testing.T) {
 
 	// The test makes the next try itself, with seconds in place of the job's 40 minutes.
 	w.Must(w.Server.Store.Jobs.Stop(t.Context()))
-	changes, err := w.Read().ChangesIn(w.Task(number).ID, task.Publishing)
+	change, err := w.Read().ChangeOf(w.Runs(number)[0].ID)
 	w.Must(err)
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
 	defer cancel()
 	refusePulls(func() { <-ctx.Done() })
-	publisher := publish.Publisher{Parts: w.Server.Parts, Mirrors: mirror.Set{Dir: t.TempDir()}, Dir: t.TempDir()}
-	w.Must(publisher.Publish(ctx, jobs.PublishChange{ID: changes[0].ID}, jobs.Try{Number: 2}))
+	w.Must(w.Server.Publisher.Publish(ctx, jobs.PublishChange{ID: change.ID}, jobs.Try{Number: 2}))
 
 	w.Stop()
 	w.GitHub.SetFault(nil)

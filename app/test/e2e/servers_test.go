@@ -10,8 +10,8 @@ import (
 
 	"pilotfish/app/config"
 	model "pilotfish/app/demo/fake/fakemodel"
+	"pilotfish/app/flow/lifecycle"
 	"pilotfish/app/server"
-	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/app/test/testenv"
 )
@@ -61,7 +61,7 @@ func TestTwoServersActAsOne(t *testing.T) {
 	Equal(w, "status comments", len(w.BotComments(number, "run")), 1)
 
 	changed := second.Store.Changed()
-	w.Must(w.Server.Store.WithTask(t.Context(), w.Task(number).ID, func(*store.Tx, *task.Task) error { return nil }))
+	w.Must(w.Server.Intake.Tasks.Update(t.Context(), w.Task(number).ID, func(*lifecycle.Edit) error { return nil }))
 	ctx, cancel := context.WithTimeout(t.Context(), w.patience())
 	defer cancel()
 	select {
@@ -76,13 +76,13 @@ func TestServersShareGitHubsBudget(t *testing.T) {
 	w, second := startTwo(t, Setup{})
 	number, passed := w.Issue("Busy"), 0
 	for i := range 90 {
-		repo := []*server.Server{w.Server, second}[i%2].GitHub.Repo(task.Repo{InstallationID: w.Repo.InstallationID, RepoID: w.Repo.ID, RepoName: "acme/shop"})
+		repo := []*server.Server{w.Server, second}[i%2].Intake.GitHub.Repo(task.Repo{InstallationID: w.Repo.InstallationID, RepoID: w.Repo.ID, RepoName: "acme/shop"})
 		if _, err := repo.CreateComment(t.Context(), number, "Hello"); err == nil {
 			passed++
 		}
 	}
 	Equal(w, "writes in a minute", passed, 80)
 	for _, s := range []*server.Server{w.Server, second} {
-		Equal(w, "writes left this hour", s.GitHub.BudgetLeft()[w.Repo.InstallationID], 420)
+		Equal(w, "writes left this hour", s.Intake.GitHub.BudgetLeft()[w.Repo.InstallationID], 420)
 	}
 }

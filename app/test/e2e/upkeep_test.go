@@ -11,7 +11,6 @@ import (
 	"pilotfish/app/demo/fake/fakegithub"
 	model "pilotfish/app/demo/fake/fakemodel"
 	"pilotfish/app/demo/stage"
-	"pilotfish/app/ops/upkeep"
 	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
 	"pilotfish/app/test/testenv"
@@ -137,7 +136,7 @@ func TestRetentionSparesWhatAwaitsReview(t *testing.T) {
 			days int
 			want [2]bool
 		}{{1, [2]bool{true, true}}, {31, [2]bool{true, false}}, {91, [2]bool{false, false}}} {
-			w.Must(upkeep.Upkeep{Parts: w.Server.Parts}.PruneAt(t.Context(), store.Now().AddDate(0, 0, c.days)))
+			w.Must(w.Server.Upkeep.PruneAt(t.Context(), store.Now().AddDate(0, 0, c.days)))
 			Equal(w, fmt.Sprint("the merged Task's Trace and bundle on day ", c.days), has(done), c.want)
 			Equal(w, "the held Task's", has(held), [2]bool{true, true})
 			deliveries, err := w.Read().RecentDeliveries(1)

@@ -9,7 +9,6 @@ import (
 
 	"pilotfish/app/demo/fake/fakegithub"
 	model "pilotfish/app/demo/fake/fakemodel"
-	"pilotfish/app/entry/automation"
 	"pilotfish/app/store"
 	"pilotfish/app/test/e2e"
 	"pilotfish/app/test/testenv"
@@ -29,7 +28,7 @@ func fireIn(w *e2e.World, years int) {
 	var servers errgroup.Group
 	for range 4 {
 		servers.Go(func() error {
-			return automation.Automation{Parts: w.Server.Parts}.FireAt(w.T.Context(), time.Now().AddDate(years, 0, 0))
+			return w.Server.Handlers.Automation.FireAt(w.T.Context(), time.Now().AddDate(years, 0, 0))
 		})
 	}
 	w.Must(servers.Wait())

@@ -6,7 +6,6 @@ import (
 
 	"pilotfish/app/demo/fake/fakegithub"
 	model "pilotfish/app/demo/fake/fakemodel"
-	"pilotfish/app/flow/intake"
 	"pilotfish/app/task"
 	"pilotfish/app/test/e2e"
 	"pilotfish/app/test/testenv"
@@ -140,7 +139,7 @@ func TestFailuresLoopsAndRetries(t *testing.T) {
 func TestALaterStepNeedsTheFirstRequestersAccess(t *testing.T) {
 	t.Parallel()
 	w, _ := withWorkflows(t, "")
-	_, err := intake.Intake{Parts: w.Server.Parts}.Launch(t.Context(), "acme/shop", task.Request{
+	_, err := w.Server.Intake.Launch(t.Context(), "acme/shop", task.Request{
 		Key: "launch", Kind: task.KindAPI, Agent: "careful", Trigger: task.ByLaunch, By: task.Person{Login: e2e.Writer}, Text: "speed it up",
 	})
 	w.Must(err)

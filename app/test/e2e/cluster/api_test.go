@@ -15,11 +15,9 @@ import (
 	"time"
 
 	"pilotfish/app/entry/computers"
-	"pilotfish/app/flow/dispatch"
 	"pilotfish/app/store"
 	"pilotfish/app/test/e2e"
 	"pilotfish/app/test/testenv"
-	"pilotfish/handlers"
 	"pilotfish/runner/protocol"
 )
 
@@ -185,8 +183,7 @@ func TestALongPollOutlastsTheReadTimeout(t *testing.T) {
 	const timeout = time.Second
 	w := alone(t, e2e.Setup{NoSlack: true})
 	box, _ := join(w, add(w, computers.New{Name: "box"}))
-	h := &handlers.Handlers{Parts: w.Server.Parts, Runners: computers.NewRunners(&dispatch.Dispatcher{Parts: w.Server.Parts, LeaseFor: time.Minute})}
-	hasty := httptest.NewUnstartedServer(h.Router())
+	hasty := httptest.NewUnstartedServer(w.Server.Handlers.Router())
 	hasty.Config.ReadTimeout = timeout
 	hasty.Start()
 	defer hasty.Close()

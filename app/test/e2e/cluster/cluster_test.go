@@ -19,7 +19,6 @@ import (
 
 	"pilotfish/app/config"
 	"pilotfish/app/entry/computers"
-	"pilotfish/app/flow"
 	"pilotfish/app/server"
 	"pilotfish/app/store"
 	"pilotfish/app/test/e2e"
@@ -55,7 +54,7 @@ func newCluster(t *testing.T, setup e2e.Setup, servers int, lease time.Duration)
 	s, err := store.Open(t.Context(), store.Options{URL: setup.Database, Dir: filepath.Join(c.Dir, "server-a"), Log: slog.Default()})
 	c.Must(err)
 	t.Cleanup(s.Close)
-	c.Server = &server.Server{Parts: &flow.Parts{Store: s, Config: func() *config.Config { return cfg }}}
+	c.Server = &server.Server{Store: s, Config: func() *config.Config { return cfg }}
 	for _, letter := range "ab"[:servers] {
 		name := "server-" + string(letter)
 		c.servers = append(c.servers, c.launch(&process{name: name, role: role{Config: c.ConfigPath(), DataDir: filepath.Join(c.Dir, name), LeaseFor: lease}}))

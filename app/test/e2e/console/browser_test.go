@@ -87,7 +87,7 @@ func TestALongTraceIsShownAWindowAtATime(t *testing.T) {
 		if err := tx.AppendTrace(run, events); err != nil {
 			return err
 		}
-		return tx.SaveRunQuietly(run)
+		return tx.SaveRun(run)
 	}))
 	tab := signedIn(w, "/runs/1")
 	w.Contains(tab.Text(), "event 50000.", "event 49801.", "!event 49800.")

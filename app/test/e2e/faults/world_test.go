@@ -20,7 +20,6 @@ import (
 	"testing"
 	"time"
 
-	"pilotfish/app/flow"
 	"pilotfish/app/server"
 	"pilotfish/app/store"
 	"pilotfish/app/test/e2e"
@@ -221,7 +220,7 @@ func (w *world) openDatabase(url string) {
 	s, err := store.Open(w.T.Context(), store.Options{URL: url, Dir: filepath.Join(w.Dir, "data"), Log: slog.New(slog.DiscardHandler)})
 	w.Must(err)
 	w.T.Cleanup(s.Close)
-	w.Server = &server.Server{Parts: &flow.Parts{Store: s}}
+	w.Server = &server.Server{Store: s}
 }
 
 // each does something for all the stories at once, and ends the test if it fails for any.

@@ -48,7 +48,7 @@ func skipAhead(w *e2e.World, id int64, waits int) {
 			return err
 		}
 		run.NotBefore, run.LimitWaits = store.Now(), waits
-		return tx.SaveRunQuietly(run)
+		return tx.SaveRun(run)
 	}))
 	w.Settle()
 }

@@ -18,14 +18,14 @@ import (
 	"pilotfish/templates"
 )
 
-// A desk is a bare repository of the server's own, with one Change in it. Nothing is ever checked out there.
-type desk struct {
+// A scratch is a bare repository of the server's own, with one Change in it. Nothing is ever checked out there.
+type scratch struct {
 	git.Repo
 	// base and start are where the base branch and the Run's starting ref are on GitHub now.
 	base, start string
-	lfs         freight
-	// letGo ends the hold on the mirror that it borrows from.
-	letGo func()
+	lfs         largeFiles
+	// release lets the mirror that it borrows from be cleaned again.
+	release func()
 }
 
 func (w *work) fetch(ctx context.Context, refs ...string) (mirror.Fetched, error) {
@@ -37,20 +37,20 @@ func (w *work) fetch(ctx context.Context, refs ...string) (mirror.Fetched, error
 	return w.Mirrors.Fetch(ctx, repository, token, refs...)
 }
 
-func (w *work) openDesk(ctx context.Context) (*desk, error) {
-	letGo, err := w.Mirrors.Hold(w.task.RepoID)
+func (w *work) openScratch(ctx context.Context) (*scratch, error) {
+	release, err := w.Mirrors.Hold(w.task.RepoID)
 	if err != nil {
 		return nil, err
 	}
-	d := &desk{letGo: letGo}
-	if err := w.layOut(ctx, d); err != nil {
+	d := &scratch{release: release}
+	if err := w.fill(ctx, d); err != nil {
 		d.close()
 		return nil, err
 	}
 	return d, nil
 }
 
-func (w *work) layOut(ctx context.Context, d *desk) error {
+func (w *work) fill(ctx context.Context, d *scratch) error {
 	baseRef, startRef := "refs/heads/"+w.change.Target.Base, w.change.Target.StartRef
 	fetched, err := w.fetch(ctx, baseRef, startRef)
 	if errors.Is(err, mirror.ErrNoRef) {
@@ -69,16 +69,16 @@ func (w *work) layOut(ctx context.Context, d *desk) error {
 	if d.Dir, err = os.MkdirTemp(w.Dir, "change"); err != nil {
 		return err
 	}
-	if err = d.furnish(ctx, fetched.Objects); err == nil {
+	if err = d.borrowFrom(ctx, fetched.Objects); err == nil {
 		err = d.unpack(ctx, bundle, w.change)
 	}
 	if err == nil {
-		err = d.unload(ctx, bundle)
+		err = d.readLargeFiles(ctx, bundle)
 	}
 	return err
 }
 
-func (d *desk) furnish(ctx context.Context, objects string) error {
+func (d *scratch) borrowFrom(ctx context.Context, objects string) error {
 	if _, err := d.Run(ctx, "init", "--quiet", "--bare", "--template="); err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func (d *desk) furnish(ctx context.Context, objects string) error {
 }
 
 // unpack takes the objects in only if they are well formed and complete.
-func (d *desk) unpack(ctx context.Context, bundle []byte, change *task.Change) error {
+func (d *scratch) unpack(ctx context.Context, bundle []byte, change *task.Change) error {
 	_, pack, _ := bytes.Cut(bundle, []byte("\n\n"))
 	cmd := d.Command(ctx, "index-pack", "--stdin", "--fix-thin", "--strict")
 	cmd.Stdin = bytes.NewReader(pack)
@@ -106,7 +106,7 @@ func (d *desk) unpack(ctx context.Context, bundle []byte, change *task.Change) e
 }
 
 // contains reports whether tip has commit in its history.
-func (d *desk) contains(ctx context.Context, tip, commit string) (bool, error) {
+func (d *scratch) contains(ctx context.Context, tip, commit string) (bool, error) {
 	_, err := d.Run(ctx, "merge-base", "--is-ancestor", "--end-of-options", commit, tip)
 	if _, answered := errors.AsType[*git.Error](err); answered {
 		return false, nil
@@ -115,12 +115,12 @@ func (d *desk) contains(ctx context.Context, tip, commit string) (bool, error) {
 }
 
 // unpushed selects the commits of head that GitHub does not have.
-func (d *desk) unpushed(head string) []string { return []string{head, "^" + d.base, "^" + d.start} }
+func (d *scratch) unpushed(head string) []string { return []string{head, "^" + d.base, "^" + d.start} }
 
 var errTooHeavy = templates.Refuse("change_too_heavy")
 
 // stream hands git's output to read as it comes, so that its size does not matter.
-func (d *desk) stream(ctx context.Context, stdin io.Reader, read func(io.Reader) error, args ...string) error {
+func (d *scratch) stream(ctx context.Context, stdin io.Reader, read func(io.Reader) error, args ...string) error {
 	ctx, stop := context.WithTimeoutCause(ctx, 5*time.Minute, errTooHeavy)
 	defer stop()
 	var stderr bytes.Buffer
@@ -157,7 +157,7 @@ func ignoreEOF(err error) error {
 	return err
 }
 
-func (d *desk) close() {
+func (d *scratch) close() {
 	_ = os.RemoveAll(d.Dir)
-	d.letGo()
+	d.release()
 }

@@ -1,0 +1,19 @@
+ALTER TABLE pulls ADD COLUMN head_sha TEXT NOT NULL DEFAULT '';
+UPDATE pulls SET head_sha = COALESCE((
+    SELECT COALESCE((
+        SELECT sha FROM items WHERE items.task_id = changes.task_id AND items.change_id = changes.id AND items.kind = 'review'
+        ORDER BY items.id DESC LIMIT 1
+    ), changes.head_sha)
+    FROM changes WHERE changes.task_id = pulls.task_id AND changes.pull_id = pulls.id ORDER BY changes.id DESC LIMIT 1
+), '');
+
+ALTER TABLE changes ADD COLUMN diff_key TEXT NOT NULL DEFAULT '';
+
+DROP INDEX runs_by_requester;
+CREATE INDEX runs_ready_to_rebase ON runs (id) WHERE ready AND triggered_by = 'rebase';
+
+CREATE TABLE tallies (
+    name       TEXT NOT NULL,
+    created_at TIMESTAMPTZ NOT NULL
+);
+CREATE INDEX tallies_by_name ON tallies (name, created_at);

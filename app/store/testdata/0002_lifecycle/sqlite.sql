@@ -1,0 +1,460 @@
+CREATE TABLE goose_db_version (
+		id INTEGER PRIMARY KEY AUTOINCREMENT,
+		version_id INTEGER NOT NULL,
+		is_applied INTEGER NOT NULL,
+		tstamp TIMESTAMP DEFAULT (datetime('now'))
+	);
+CREATE TABLE deliveries (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    source     TEXT NOT NULL,
+    guid       TEXT NOT NULL,
+    event      TEXT NOT NULL,
+    about      TEXT NOT NULL,
+    payload    TEXT NOT NULL,
+    outcome    TEXT NOT NULL,
+    created_at DATETIME NOT NULL,
+    UNIQUE (source, guid)
+);
+CREATE INDEX deliveries_by_event ON deliveries (source, event, created_at);
+CREATE TABLE schedules (
+    name     TEXT PRIMARY KEY,
+    digest   TEXT NOT NULL,
+    done_til DATETIME NOT NULL
+);
+CREATE TABLE acts (
+    key        TEXT PRIMARY KEY,
+    created_at DATETIME NOT NULL
+);
+CREATE TABLE tasks (
+    id              INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind            TEXT NOT NULL,
+    status          TEXT NOT NULL,
+    installation_id BIGINT NOT NULL,
+    repo_id         BIGINT NOT NULL,
+    repo_name       TEXT NOT NULL,
+    private         BOOLEAN NOT NULL,
+    issue_id        BIGINT NOT NULL,
+    number          BIGINT NOT NULL,
+    url             TEXT NOT NULL,
+    title           TEXT NOT NULL,
+    branch          TEXT NOT NULL,
+    tainted_by      TEXT NOT NULL,
+    wish            TEXT NOT NULL,
+    workflow        TEXT,
+    created_at      DATETIME NOT NULL,
+    updated_at      DATETIME NOT NULL
+);
+CREATE UNIQUE INDEX tasks_by_issue ON tasks (issue_id) WHERE issue_id <> 0;
+CREATE INDEX tasks_by_status ON tasks (status, id);
+CREATE INDEX tasks_in_repo ON tasks (repo_id, id);
+CREATE INDEX tasks_in_repo_by_status ON tasks (repo_id, status, id);
+CREATE INDEX tasks_by_repo ON tasks (repo_id, branch);
+CREATE TABLE pulls (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    task_id BIGINT NOT NULL REFERENCES tasks (id),
+    repo_id BIGINT NOT NULL,
+    number  BIGINT NOT NULL,
+    url     TEXT NOT NULL,
+    branch  TEXT NOT NULL,
+    own     BOOLEAN NOT NULL,
+    state   TEXT NOT NULL,
+    ci_sha  TEXT NOT NULL,
+    ci      TEXT NOT NULL, head_sha TEXT NOT NULL DEFAULT '',
+    UNIQUE (repo_id, number)
+);
+CREATE INDEX pulls_by_branch ON pulls (repo_id, branch);
+CREATE INDEX pulls_by_task ON pulls (task_id, id);
+CREATE TABLE runs (
+    id                INTEGER PRIMARY KEY AUTOINCREMENT,
+    task_id           BIGINT NOT NULL REFERENCES tasks (id),
+    repo_id           BIGINT NOT NULL,
+    agent             TEXT NOT NULL,
+    key               TEXT NOT NULL,
+    agent_config      TEXT NOT NULL,
+    state             TEXT NOT NULL,
+    triggered_by      TEXT NOT NULL,
+    requester_login   TEXT NOT NULL,
+    requester_user_id BIGINT NOT NULL,
+    request           TEXT NOT NULL,
+    launch            TEXT NOT NULL,
+    thread            BIGINT NOT NULL,
+    requested_at      DATETIME NOT NULL,
+    notes             TEXT,
+    hops              BIGINT NOT NULL,
+    chat_id           BIGINT NOT NULL,
+    mode              TEXT NOT NULL,
+    about_sha         TEXT NOT NULL,
+    checks            TEXT,
+    ready             BOOLEAN NOT NULL,
+    waiting           TEXT NOT NULL,
+    not_before        DATETIME NOT NULL,
+    attempt           BIGINT NOT NULL,
+    computer          TEXT NOT NULL,
+    directory         TEXT NOT NULL,
+    lease_until       DATETIME NOT NULL,
+    losses            BIGINT NOT NULL,
+    limit_waits       BIGINT NOT NULL DEFAULT 0,
+    stop              TEXT NOT NULL,
+    halt              TEXT NOT NULL,
+    target            TEXT NOT NULL,
+    digest            TEXT NOT NULL,
+    progress_edits    BIGINT NOT NULL,
+    progress_at       DATETIME NOT NULL,
+    pruned            BOOLEAN NOT NULL,
+    answer            TEXT NOT NULL,
+    failure           TEXT NOT NULL,
+    turns             BIGINT NOT NULL,
+    duration          BIGINT NOT NULL,
+    input_tokens      BIGINT NOT NULL,
+    cached_tokens     BIGINT NOT NULL,
+    output_tokens     BIGINT NOT NULL,
+    cost_usd          DOUBLE PRECISION NOT NULL,
+    created_at        DATETIME NOT NULL,
+    started_at        DATETIME NOT NULL,
+    ended_at          DATETIME NOT NULL
+);
+CREATE INDEX runs_by_task ON runs (task_id, id);
+CREATE INDEX runs_by_task_and_agent ON runs (task_id, agent, id);
+CREATE INDEX runs_unended ON runs (lower(requester_login), id) WHERE state NOT IN ('completed', 'failed', 'canceled');
+CREATE INDEX runs_by_agent ON runs (agent, id);
+CREATE INDEX runs_by_key ON runs (key);
+CREATE INDEX runs_unpruned ON runs (ended_at) WHERE NOT pruned;
+CREATE INDEX runs_ready ON runs (agent, repo_id, id) WHERE ready;
+CREATE INDEX runs_leased ON runs (id) WHERE state IN ('dispatched', 'running');
+CREATE INDEX runs_postponed ON runs (not_before) WHERE state = 'queued';
+CREATE TABLE briefs (
+    run_id BIGINT PRIMARY KEY REFERENCES runs (id),
+    brief  TEXT NOT NULL
+);
+CREATE TABLE trace_events (
+    run_id  BIGINT NOT NULL REFERENCES runs (id),
+    attempt BIGINT NOT NULL,
+    seq     BIGINT NOT NULL,
+    event   TEXT NOT NULL,
+    PRIMARY KEY (run_id, attempt, seq)
+);
+CREATE TABLE changes (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    task_id    BIGINT NOT NULL REFERENCES tasks (id),
+    run_id     BIGINT NOT NULL REFERENCES runs (id),
+    state      TEXT NOT NULL,
+    target     TEXT NOT NULL,
+    head_sha   TEXT NOT NULL,
+    verified   BOOLEAN NOT NULL,
+    subject    TEXT NOT NULL,
+    stat       TEXT NOT NULL,
+    total      TEXT NOT NULL,
+    protected  TEXT,
+    preview    TEXT NOT NULL,
+    conflicts  TEXT,
+    released   BOOLEAN NOT NULL,
+    problem    TEXT NOT NULL,
+    pull_id    BIGINT NOT NULL,
+    created_at DATETIME NOT NULL
+, diff_key TEXT NOT NULL DEFAULT '');
+CREATE INDEX changes_by_task ON changes (task_id, id);
+CREATE INDEX changes_by_run ON changes (run_id, id);
+CREATE TABLE bundles (
+    change_id BIGINT PRIMARY KEY REFERENCES changes (id),
+    data      BLOB NOT NULL
+);
+CREATE TABLE items (
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    task_id     BIGINT NOT NULL REFERENCES tasks (id),
+    run_id      BIGINT NOT NULL REFERENCES runs (id),
+    change_id   BIGINT NOT NULL,
+    kind        TEXT NOT NULL,
+    agent       TEXT NOT NULL,
+    sha         TEXT NOT NULL,
+    question    TEXT NOT NULL,
+    responsible TEXT NOT NULL,
+    verdict     TEXT NOT NULL,
+    outcome     TEXT NOT NULL,
+    decided_by  TEXT NOT NULL,
+    decided_on  TEXT NOT NULL,
+    decided_at  DATETIME NOT NULL,
+    created_at  DATETIME NOT NULL
+);
+CREATE INDEX items_by_task ON items (task_id, id);
+CREATE INDEX items_by_run ON items (run_id, id);
+CREATE INDEX items_by_sha ON items (sha, id);
+CREATE TABLE askees (
+    login   TEXT NOT NULL,
+    item_id BIGINT NOT NULL REFERENCES items (id),
+    PRIMARY KEY (login, item_id)
+);
+CREATE INDEX askees_by_item ON askees (item_id);
+CREATE TABLE posts (
+    key        TEXT PRIMARY KEY,
+    channel    TEXT NOT NULL,
+    direct     BOOLEAN NOT NULL,
+    thread_ts  TEXT NOT NULL,
+    task_id    BIGINT NOT NULL,
+    item_id    BIGINT NOT NULL,
+    login      TEXT NOT NULL,
+    remote_id  TEXT NOT NULL,
+    url        TEXT NOT NULL,
+    digest     TEXT NOT NULL,
+    created_at DATETIME NOT NULL
+);
+CREATE TABLE spends (
+    agent    TEXT NOT NULL,
+    day      TEXT NOT NULL,
+    tokens   BIGINT NOT NULL,
+    cost_usd DOUBLE PRECISION NOT NULL,
+    PRIMARY KEY (day, agent)
+);
+CREATE TABLE secrets (
+    name       TEXT PRIMARY KEY,
+    sealed     BLOB NOT NULL,
+    updated_at DATETIME NOT NULL
+);
+CREATE TABLE revisions (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    digest     TEXT NOT NULL,
+    sealed     BLOB NOT NULL,
+    created_at DATETIME NOT NULL
+);
+CREATE TABLE outputs (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    run_id  BIGINT NOT NULL REFERENCES runs (id),
+    attempt BIGINT NOT NULL,
+    call_id TEXT NOT NULL,
+    kind    TEXT NOT NULL,
+    target  TEXT NOT NULL,
+    number  BIGINT NOT NULL,
+    body    TEXT NOT NULL,
+    UNIQUE (run_id, attempt, call_id)
+);
+CREATE TABLE blobs (
+    digest  TEXT PRIMARY KEY,
+    data    BLOB NOT NULL,
+    used_at DATETIME NOT NULL
+);
+CREATE INDEX posts_by_task ON posts (task_id) WHERE task_id <> 0;
+CREATE INDEX posts_by_message ON posts (channel, remote_id) WHERE task_id <> 0;
+CREATE TABLE chats (
+    id              INTEGER PRIMARY KEY AUTOINCREMENT,
+    slack_user      TEXT NOT NULL,
+    channel         TEXT NOT NULL,
+    thread_ts       TEXT NOT NULL,
+    agent           TEXT NOT NULL,
+    mode            TEXT NOT NULL,
+    installation_id BIGINT NOT NULL,
+    repo_id         BIGINT NOT NULL,
+    repo_name       TEXT NOT NULL,
+    private         BOOLEAN NOT NULL,
+    task_id         BIGINT NOT NULL,
+    number          BIGINT NOT NULL,
+    pending         TEXT NOT NULL,
+    created_at      DATETIME NOT NULL
+);
+CREATE INDEX chats_by_user ON chats (slack_user, id);
+CREATE TABLE links (
+    slack_user TEXT PRIMARY KEY,
+    login      TEXT NOT NULL UNIQUE,
+    user_id    BIGINT NOT NULL,
+    sealed     BLOB,
+    created_at DATETIME NOT NULL
+);
+CREATE TABLE tickets (
+    digest     TEXT PRIMARY KEY,
+    sealed     BLOB NOT NULL,
+    expires_at DATETIME NOT NULL
+);
+CREATE TABLE computers (
+    name       TEXT PRIMARY KEY,
+    credential TEXT NOT NULL,
+    embedded   BOOLEAN NOT NULL,
+    pool       TEXT NOT NULL,
+    spaces     TEXT,
+    labels     TEXT,
+    report     TEXT NOT NULL,
+    seen_at    DATETIME NOT NULL,
+    created_at DATETIME NOT NULL
+);
+CREATE INDEX computers_by_credential ON computers (credential);
+CREATE TABLE servers (
+    id         TEXT PRIMARY KEY,
+    client     TEXT NOT NULL,
+    joined_at  DATETIME NOT NULL,
+    expires_at DATETIME NOT NULL
+);
+CREATE TABLE locks (
+    key       TEXT PRIMARY KEY,
+    server_id TEXT NOT NULL REFERENCES servers (id) ON DELETE CASCADE,
+    hold      TEXT NOT NULL
+);
+CREATE TABLE github_writes (
+    installation_id BIGINT NOT NULL,
+    unix_nanos      BIGINT NOT NULL
+);
+CREATE INDEX github_writes_by_installation ON github_writes (installation_id, unix_nanos);
+CREATE TABLE audits (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    login      TEXT NOT NULL,
+    surface    TEXT NOT NULL,
+    action     TEXT NOT NULL,
+    detail     TEXT NOT NULL,
+    run_id     BIGINT NOT NULL,
+    created_at DATETIME NOT NULL
+);
+CREATE TABLE marks (
+    name TEXT PRIMARY KEY,
+    at   DATETIME NOT NULL
+);
+CREATE TABLE misses (
+    guid        TEXT PRIMARY KEY,
+    delivery_id BIGINT NOT NULL,
+    tries       BIGINT NOT NULL,
+    due_at      DATETIME NOT NULL,
+    is_over     BOOLEAN NOT NULL,
+    created_at  DATETIME NOT NULL
+);
+CREATE TABLE api_tokens (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    digest       TEXT NOT NULL UNIQUE,
+    name         TEXT NOT NULL,
+    login        TEXT NOT NULL,
+    scopes       TEXT NOT NULL,
+    repositories TEXT,
+    created_at   DATETIME NOT NULL,
+    expires_at   DATETIME NOT NULL,
+    revoked_at   DATETIME NOT NULL,
+    used_at      DATETIME NOT NULL
+);
+CREATE TABLE keyed_requests (
+    key         TEXT PRIMARY KEY,
+    fingerprint BLOB NOT NULL,
+    act         TEXT NOT NULL,
+    run_id      BIGINT NOT NULL,
+    created_at  DATETIME NOT NULL
+);
+CREATE INDEX keyed_requests_by_age ON keyed_requests (created_at);
+CREATE INDEX runs_ready_to_rebase ON runs (id) WHERE ready AND triggered_by = 'rebase';
+CREATE TABLE tallies (
+    name       TEXT NOT NULL,
+    created_at DATETIME NOT NULL
+);
+CREATE INDEX tallies_by_name ON tallies (name, created_at);
+CREATE TABLE river_leader (
+    elected_at timestamp NOT NULL,
+    expires_at timestamp NOT NULL,
+    leader_id text NOT NULL,
+    name text PRIMARY KEY NOT NULL DEFAULT 'default' CHECK (name = 'default'),
+    CONSTRAINT name_length CHECK (length(name) > 0 AND length(name) < 128),
+    CONSTRAINT leader_id_length CHECK (length(leader_id) > 0 AND length(leader_id) < 128)
+);
+CREATE TABLE river_migration (
+    line text NOT NULL,
+    version integer NOT NULL,
+    created_at timestamp NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    CONSTRAINT line_length CHECK (length(line) > 0 AND length(line) < 128),
+    CONSTRAINT version_gte_1 CHECK (version >= 1),
+    PRIMARY KEY (line, version)
+);
+CREATE TABLE river_notification (
+    id integer PRIMARY KEY AUTOINCREMENT,
+    created_at timestamp NOT NULL DEFAULT (datetime('now', 'subsec')),
+    payload text NOT NULL,
+    topic text NOT NULL,
+    CONSTRAINT topic_length CHECK (length(topic) > 0 AND length(topic) < 128)
+);
+CREATE INDEX river_notification_created_at_idx ON river_notification (created_at);
+CREATE INDEX river_notification_topic_id_idx ON river_notification (topic, id);
+CREATE TABLE river_queue (
+    name text PRIMARY KEY NOT NULL,
+    created_at timestamp NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    metadata blob NOT NULL DEFAULT (jsonb('{}')),
+    paused_at timestamp,
+    updated_at timestamp NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+CREATE TABLE river_job (
+    id integer PRIMARY KEY AUTOINCREMENT,
+    args blob NOT NULL DEFAULT (jsonb('{}')),
+    attempt integer NOT NULL DEFAULT 0,
+    attempted_at timestamp,
+    attempted_by blob, -- json
+    created_at timestamp NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    errors blob, -- json
+    finalized_at timestamp,
+    kind text NOT NULL,
+    max_attempts integer NOT NULL DEFAULT 25,
+    metadata blob NOT NULL DEFAULT (jsonb('{}')),
+    priority integer NOT NULL DEFAULT 1,
+    queue text NOT NULL DEFAULT 'default',
+    state text NOT NULL DEFAULT 'available',
+    scheduled_at timestamp NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    tags blob NOT NULL DEFAULT (jsonb('[]')),
+    unique_key blob,
+    unique_states integer,
+    CONSTRAINT finalized_or_finalized_at_null CHECK (
+        (finalized_at IS NULL AND state NOT IN ('cancelled', 'completed', 'discarded')) OR
+        (finalized_at IS NOT NULL AND state IN ('cancelled', 'completed', 'discarded'))
+    ),
+    CONSTRAINT priority_in_range CHECK (priority >= 1 AND priority <= 4),
+    CONSTRAINT queue_length CHECK (length(queue) > 0 AND length(queue) < 128),
+    CONSTRAINT kind_length CHECK (length(kind) > 0 AND length(kind) < 128),
+    CONSTRAINT state_valid CHECK (state IN ('available', 'cancelled', 'completed', 'discarded', 'pending', 'retryable', 'running', 'scheduled'))
+);
+CREATE INDEX river_job_kind ON river_job (kind);
+CREATE INDEX river_job_state_and_finalized_at_index ON river_job (state, finalized_at) WHERE finalized_at IS NOT NULL;
+CREATE INDEX river_job_prioritized_fetching_index ON river_job (state, queue, priority, scheduled_at, id);
+CREATE UNIQUE INDEX river_job_unique_idx ON river_job (unique_key)
+    WHERE unique_key IS NOT NULL
+        AND unique_states IS NOT NULL
+        AND CASE state
+            WHEN 'available' THEN unique_states & (1 << 0)
+            WHEN 'cancelled' THEN unique_states & (1 << 1)
+            WHEN 'completed' THEN unique_states & (1 << 2)
+            WHEN 'discarded' THEN unique_states & (1 << 3)
+            WHEN 'pending'   THEN unique_states & (1 << 4)
+            WHEN 'retryable' THEN unique_states & (1 << 5)
+            WHEN 'running'   THEN unique_states & (1 << 6)
+            WHEN 'scheduled' THEN unique_states & (1 << 7)
+            ELSE 0
+        END >= 1;
+INSERT INTO goose_db_version VALUES (1, 0, 1, '2027-01-02 05:13:23');
+INSERT INTO goose_db_version VALUES (2, 1, 1, '2027-01-02 05:13:23');
+INSERT INTO goose_db_version VALUES (3, 2, 1, '2027-01-02 05:13:23');
+INSERT INTO deliveries VALUES (1, 'Source 2: it''s é', 'GUID 3: it''s é', 'Event 4: it''s é', 'About 5: it''s é', 'Payload 6: it''s é', 'Outcome 7: it''s é', '2025-01-02 03:12:05.678901+00:00');
+INSERT INTO schedules VALUES ('Name 2: it''s é', 'Digest 3: it''s é', '2025-01-02 03:08:05.678901+00:00');
+INSERT INTO acts VALUES ('Key 2: it''s é', '2025-01-02 03:07:05.678901+00:00');
+INSERT INTO tasks VALUES (1, 'issue', 'in_review', 8589934595, 8589934596, 'RepoName 5: it''s é', 1, 8589934599, 8589934600, 'URL 9: it''s é', 'Title 10: it''s é', 'Branch 11: it''s é', 'TaintedBy 12: it''s é', 'todo', '{"name":"Name 15: it''s é","responsible":"Responsible 16: it''s é","trigger":"Trigger 17: it''s é","steps":[{"name":"Name 20: it''s é","agent":"Agent 21: it''s é","launch":{"inputs":{"Inputs 24: it''s é":"Inputs 25: it''s é"},"untrusted":["Untrusted 27: it''s é"],"sealed":"AP8c","prompt":"Prompt 29: it''s é","args":["Args 31: it''s é"]},"on_success":"OnSuccess 32: it''s é","on_failure":"OnFailure 33: it''s é","on_approval":"OnApproval 34: it''s é"}],"at":8589934627,"run_id":1,"taken":8589934629,"limit":8589934630}', '2025-01-02 03:43:05.678901+00:00', '2025-01-02 03:44:05.678901+00:00');
+INSERT INTO pulls VALUES (1, 1, 8589934595, 8589934596, 'URL 5: it''s é', 'Branch 6: it''s é', 1, 'open', 'CISHA 9: it''s é', 'passed', 'HeadSHA 8: it''s é');
+INSERT INTO runs VALUES (1, 1, 8589934595, 'Agent 4: it''s é', 'Key 5: it''s é', 'AgentConfig 6: it''s é', 'completed', 'mention', 'Login 8: it''s é', 8589934601, 'Request 10: it''s é', '{"inputs":{"Inputs 13: it''s é":"Inputs 14: it''s é"},"untrusted":["Untrusted 16: it''s é"],"sealed":"AP8R","prompt":"Prompt 18: it''s é","args":["Args 20: it''s é"]}', 8589934613, '2025-01-02 03:26:05.678901+00:00', '["Notes 27: it''s é"]', 8589934616, 1, 'execute', 'AboutSHA 25: it''s é', '[{"command":"Command 96: it''s é","setup":true,"exit_code":8589934690,"tail":"Tail 99: it''s é"}]', 1, 'Waiting 29: it''s é', '2025-01-02 03:34:05.678901+00:00', 8589934623, 'Computer 32: it''s é', 'Directory 33: it''s é', '2025-01-02 03:38:05.678901+00:00', 8589934627, 8589934628, 'Stop 37: it''s é', 'Halt 38: it''s é', '{"clone_url":"CloneURL 40: it''s é","start_ref":"StartRef 41: it''s é","start_sha":"StartSHA 42: it''s é","base":"Base 43: it''s é","branch":"Branch 44: it''s é","pull":8589934637,"fork":true,"beside":[{"installation_id":8589934641,"id":8589934642,"name":"RepoName 51: it''s é","private":true}],"read_only":true,"hold":true,"reviewers":["Reviewers 56: it''s é"],"second_person":true,"merge":true,"secrets_of":"SecretsOf 59: it''s é","built_on":8589934652,"unfinished":8589934653,"since":"Since 62: it''s é","shown":"Shown 63: it''s é"}', '{"seq":8589934657,"start":{"model":"Model 67: it''s é","mcp":[{"name":"Name 70: it''s é","connected":true,"error":"Error 72: it''s é"}]},"plan":[{"text":"Text 75: it''s é","state":"State 76: it''s é"}],"calls":[{"id":"ID 79: it''s é","name":"Name 80: it''s é","server":"Server 81: it''s é","subagent":"Subagent 82: it''s é","summary":"Summary 83: it''s é","state":"State 84: it''s é"}],"call_count":8589934677,"failed_count":8589934678,"warnings":["Warnings 88: it''s é"]}', 8589934682, '2025-01-02 04:35:05.678901+00:00', 1, 'Answer 92: it''s é', 'Failure 93: it''s é', 8589934693, 8589934694, 8589934695, 8589934696, 8589934697, 106.1, '2025-01-02 04:51:05.678901+00:00', '2025-01-02 04:52:05.678901+00:00', '2025-01-02 04:53:05.678901+00:00');
+INSERT INTO briefs VALUES (1, '{"threads":[{"number":8589934598,"is_pull":true,"title":"Title 8: it''s é","opening":{"comment_id":8589934602,"author":"Author 11: it''s é","body":"Body 12: it''s é","untrusted":true},"comments":[{"comment_id":8589934608,"author":"Author 17: it''s é","body":"Body 18: it''s é","untrusted":true}],"discussions":[{"id":8589934614,"path":"Path 23: it''s é","line":8589934616,"hunk":"Hunk 25: it''s é","asked":true,"remarks":[{"comment_id":8589934621,"author":"Author 30: it''s é","body":"Body 31: it''s é","untrusted":true}]}],"left_out":{"bots":8589934626,"outsiders":8589934627,"edited":8589934628,"oldest":8589934629}}],"context":[{"comment_id":8589934632,"author":"Author 41: it''s é","body":"Body 42: it''s é","untrusted":true}],"attachments":[{"url":"URL 46: it''s é","name":"Name 47: it''s é","digest":"Digest 48: it''s é"}],"logs":[{"name":"Name 51: it''s é","text":"Text 52: it''s é"}],"missing":["Missing 54: it''s é"],"untrusted":true}');
+INSERT INTO trace_events VALUES (1, 8589934595, 8589934596, '{"seq":8589934598,"at":"2025-01-02T03:11:05.678901Z","kind":"Kind 8: it''s é","subagent":"Subagent 9: it''s é","text":"Text 10: it''s é","start":{"model":"Model 13: it''s é","mcp":[{"name":"Name 16: it''s é","connected":true,"error":"Error 18: it''s é"}]},"tool":{"id":"ID 21: it''s é","name":"Name 22: it''s é","server":"Server 23: it''s é","state":"State 24: it''s é","summary":"Summary 25: it''s é","arguments":"Arguments 26: it''s é","result":"Result 27: it''s é"},"plan":[{"text":"Text 30: it''s é","state":"State 31: it''s é"}],"usage":{"turns":8589934626,"duration":8589934627,"input_tokens":8589934628,"cached_tokens":8589934629,"output_tokens":8589934630,"cost_usd":39.1}}');
+INSERT INTO changes VALUES (1, 1, 1, 'held', '{"clone_url":"CloneURL 5: it''s é","start_ref":"StartRef 6: it''s é","start_sha":"StartSHA 7: it''s é","base":"Base 8: it''s é","branch":"Branch 9: it''s é","pull":8589934602,"fork":true,"beside":[{"installation_id":8589934606,"id":8589934607,"name":"RepoName 16: it''s é","private":true}],"read_only":true,"hold":true,"reviewers":["Reviewers 21: it''s é"],"second_person":true,"merge":true,"secrets_of":"SecretsOf 24: it''s é","built_on":8589934617,"unfinished":8589934618,"since":"Since 27: it''s é","shown":"Shown 28: it''s é"}', 'HeadSHA 29: it''s é', 1, 'Subject 31: it''s é', '{"file_count":8589934625,"added":8589934626,"removed":8589934627,"files":[{"path":"Path 38: it''s é","added":8589934631,"removed":8589934632,"binary":true}]}', '{"file_count":8589934635,"added":8589934636,"removed":8589934637,"files":[{"path":"Path 48: it''s é","added":8589934641,"removed":8589934642,"binary":true}]}', '["Protected 53: it''s é"]', 'Preview 54: it''s é', '["Conflicts 57: it''s é"]', 1, 'Problem 59: it''s é', 1, '2025-01-02 04:05:05.678901+00:00', 'DiffKey 55: it''s é');
+INSERT INTO bundles VALUES (1, X'00FF03');
+INSERT INTO items VALUES (1, 1, 1, 1, 'review', 'Agent 5: it''s é', 'SHA 6: it''s é', 'Question 7: it''s é', 'Responsible 8: it''s é', 'approve', 'Outcome 9: it''s é', 'DecidedBy 10: it''s é', 'Slack', '2025-01-02 03:15:05.678901+00:00', '2025-01-02 03:16:05.678901+00:00');
+INSERT INTO askees VALUES ('Login 2: it''s é', 1);
+INSERT INTO posts VALUES ('Key 2: it''s é', 'Channel 4: it''s é', 1, 'ThreadTS 5: it''s é', 1, 1, 'Login 8: it''s é', 'RemoteID 9: it''s é', 'URL 10: it''s é', 'Digest 11: it''s é', '2025-01-02 03:16:05.678901+00:00');
+INSERT INTO spends VALUES ('Agent 2: it''s é', '2025-01-02', 8589934595, 4.1);
+INSERT INTO secrets VALUES ('Name 2: it''s é', X'00FF03', '2025-01-02 03:08:05.678901+00:00');
+INSERT INTO revisions VALUES (1, 'Digest 2: it''s é', X'00FF03', '2025-01-02 03:08:05.678901+00:00');
+INSERT INTO outputs VALUES (1, 1, 8589934595, 'CallID 4: it''s é', 'comment', 'Target 5: it''s é', 8589934598, 'Body 7: it''s é');
+INSERT INTO blobs VALUES ('Digest 2: it''s é', X'00FF03', '2025-01-02 03:08:05.678901+00:00');
+INSERT INTO chats VALUES (1, 'SlackUser 2: it''s é', 'Channel 3: it''s é', 'ThreadTS 4: it''s é', 'Agent 5: it''s é', 'plan', 8589934599, 8589934600, 'RepoName 9: it''s é', 1, 1, 8589934604, 'Pending 13: it''s é', '2025-01-02 03:18:05.678901+00:00');
+INSERT INTO links VALUES ('SlackUser 2: it''s é', 'Login 3: it''s é', 8589934596, X'00FF05', '2025-01-02 03:10:05.678901+00:00');
+INSERT INTO tickets VALUES ('Digest 2: it''s é', X'00FF03', '2025-01-02 03:08:05.678901+00:00');
+INSERT INTO computers VALUES ('Name 2: it''s é', 'Credential 3: it''s é', 1, 'Pool 5: it''s é', '["Spaces 7: it''s é"]', '["Labels 9: it''s é"]', '{"name":"Name 11: it''s é","slots":8589934604,"runtimes":{"Runtimes 14: it''s é":"Runtimes 15: it''s é"},"sandbox":"Sandbox 16: it''s é","directories":["Directories 18: it''s é"],"problem":"Problem 19: it''s é","holds":[{"run_id":1,"attempt":8589934615}]}', '2025-01-02 03:28:05.678901+00:00', '2025-01-02 03:29:05.678901+00:00');
+INSERT INTO servers VALUES ('first', 'Client 2: it''s é', '2025-01-02 03:07:05.678901+00:00', '2025-01-02 03:08:05.678901+00:00');
+INSERT INTO locks VALUES ('Key 2: it''s é', 'first', 'Hold 3: it''s é');
+INSERT INTO github_writes VALUES (8589934594, 8589934595);
+INSERT INTO audits VALUES (1, 'Login 2: it''s é', 'Surface 3: it''s é', 'Action 4: it''s é', 'Detail 5: it''s é', 1, '2025-01-02 03:11:05.678901+00:00');
+INSERT INTO marks VALUES ('Name 2: it''s é', '2025-01-02 03:07:05.678901+00:00');
+INSERT INTO misses VALUES ('GUID 2: it''s é', 8589934595, 8589934596, '2025-01-02 03:09:05.678901+00:00', 1, '2025-01-02 03:11:05.678901+00:00');
+INSERT INTO api_tokens VALUES (1, 'Digest 2: it''s é', 'Name 3: it''s é', 'Login 4: it''s é', '["Scopes 6: it''s é"]', '["Repositories 8: it''s é"]', '2025-01-02 03:13:05.678901+00:00', '2025-01-02 03:14:05.678901+00:00', '2025-01-02 03:15:05.678901+00:00', '2025-01-02 03:16:05.678901+00:00');
+INSERT INTO keyed_requests VALUES ('Key 2: it''s é', X'00FF03', 'Act 4: it''s é', 1, '2025-01-02 03:10:05.678901+00:00');
+INSERT INTO tallies VALUES ('Name 2: it''s é', '2025-01-02 03:07:05.678901+00:00');
+INSERT INTO river_migration VALUES ('main', 1, '2027-01-02 05:13:23');
+INSERT INTO river_migration VALUES ('main', 2, '2027-01-02 05:13:23');
+INSERT INTO river_migration VALUES ('main', 3, '2027-01-02 05:13:23');
+INSERT INTO river_migration VALUES ('main', 4, '2027-01-02 05:13:23');
+INSERT INTO river_migration VALUES ('main', 5, '2027-01-02 05:13:23');
+INSERT INTO river_migration VALUES ('main', 6, '2027-01-02 05:13:23');
+INSERT INTO river_migration VALUES ('main', 7, '2027-01-02 05:13:23');
+INSERT INTO river_migration VALUES ('main', 8, '2027-01-02 05:13:23');
+INSERT INTO river_notification VALUES (1, '2027-01-02 05:13:23.416', '{"queue": "report"}', 'river_insert');
+INSERT INTO river_job VALUES (1, X'5C2769641331', 0, NULL, NULL, '2027-01-02 05:13:23.415', NULL, NULL, 'report_run', 300, X'CC26C71272697665723A756E697175655F6E6F6E6365C71036626364633661333434383664626638', 1, 'report', 'available', '2025-01-02 03:04:05', X'0B', NULL, NULL);

@@ -1,0 +1,106 @@
+package task
+
+import (
+	"cmp"
+	"slices"
+)
+
+// PullOn is the Task's pull request from a branch, an open one before any other, or nil.
+func (s *Snapshot) PullOn(branch string) *Pull {
+	return cmp.Or(
+		newest(s.Pulls, func(p *Pull) bool { return p.Branch == branch && p.IsOpen() }),
+		newest(s.Pulls, func(p *Pull) bool { return p.Branch == branch }),
+	)
+}
+
+// takesWork reports whether a branch has an open pull request, or is the one that has yet to get its first.
+func (s *Snapshot) takesWork(branch string) bool {
+	pull := s.PullOn(branch)
+	return pull.IsOpen() || pull == nil && branch != "" && branch == s.Task.Branch
+}
+
+// BranchFor is where a Run's work goes, or "" for a new branch. That is the branch of the work that it follows,
+// or of the pull request on which it was asked for, and otherwise where the Task's newest work is.
+func (s *Snapshot) BranchFor(run *Run) string {
+	if s.takesWork(run.Target.Branch) {
+		return run.Target.Branch
+	}
+	if asked := s.Pull(run.Thread); asked.IsOpen() {
+		return asked.Branch
+	}
+	begun := slices.ContainsFunc(s.Changes, func(c *Change) bool {
+		return c.Target.Branch == s.Task.Branch && (c.unpushed() || c.State == Publishing)
+	})
+	if open := newest(s.Pulls, (*Pull).IsOpen); open != nil && !(begun && s.takesWork(s.Task.Branch)) {
+		return open.Branch
+	}
+	if s.takesWork(s.Task.Branch) {
+		return s.Task.Branch
+	}
+	return ""
+}
+
+// BranchOf is the branch that an Item is about, or "".
+func (s *Snapshot) BranchOf(item *Item) string {
+	if change := s.Change(item.ChangeID); change != nil {
+		return change.Target.Branch
+	}
+	return s.Run(item.RunID).Target.Branch
+}
+
+// continues reports whether a Run follows up the work in a Change: as its Agent, or as a later step of the same request.
+func (s *Snapshot) continues(run *Run, change *Change) bool {
+	maker := s.Run(change.RunID)
+	if run.Trigger == ByStep || run.Trigger == ByHandOver {
+		if maker.Requester == run.Requester && maker.RequestedAt.Equal(run.RequestedAt) {
+			return true
+		}
+	}
+	// Nobody asked a fix of CI to finish other work.
+	return maker.Agent == run.Agent && (run.Trigger != ByCI || maker.Trigger == ByCI)
+}
+
+// BuildOn finds the unpushed work that a Run starts from, or nil, and notes it in the Run's Target.
+// Any Run builds on finished work, but only one that follows it up builds on work that was cut short.
+func (s *Snapshot) BuildOn(run *Run) *Change {
+	to := &run.Target
+	usable := func(c *Change) bool {
+		// Work that the server has not screened may have its Agent's secrets in its files.
+		return c.unpushed() && c.Target.Branch == to.Branch && (c.Verified || c.Target.SecretsOf == "" || c.Target.SecretsOf == to.SecretsOf)
+	}
+	change := cmp.Or(
+		newest(s.Changes, func(c *Change) bool { return usable(c) && s.continues(run, c) }),
+		newest(s.Changes, func(c *Change) bool { return usable(c) && c.State != Kept }),
+	)
+	if change == nil {
+		return nil
+	}
+	from := change.Target
+	to.BuiltOn, to.Shown, to.Unfinished = change.ID, from.Shown, from.Unfinished
+	to.Hold, to.Since = to.Hold || from.Hold && !change.Released, cmp.Or(from.Since, from.StartSHA)
+	if change.Verified {
+		to.Shown = change.HeadSHA
+	}
+	if maker := s.Run(change.RunID); maker.ID != run.ID && maker.State != Completed {
+		to.Unfinished = maker.ID
+	}
+	return change
+}
+
+// Leftover is the work of an unfinished attempt that a Run finished by adding nothing to it, or nil.
+func (s *Snapshot) Leftover(run *Run) *Change {
+	change := s.Change(run.Target.BuiltOn)
+	// A question about unfinished work does not make it finished.
+	if change == nil || run.Target.ReadOnly || change.State != Kept || change.RunID != run.ID && !run.Trigger.Resumes() {
+		return nil
+	}
+	return change
+}
+
+// beneath lists the unpushed Changes that work with that Target contains.
+func (s *Snapshot) beneath(target Target) (changes []*Change) {
+	for c := s.Change(target.BuiltOn); c != nil && c.unpushed(); c = s.Change(c.Target.BuiltOn) {
+		changes = append(changes, c)
+	}
+	return changes
+}

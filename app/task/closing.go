@@ -1,0 +1,88 @@
+package task
+
+import (
+	"slices"
+	"time"
+)
+
+// Closing says how a Task, or its work on one pull request, ends.
+type Closing struct {
+	Status Status
+	// Reason is Markdown, for the comments of what is cut short.
+	Reason string
+	// Verdict, By and On settle the open Items.
+	Verdict Verdict
+	By      string
+	On      Surface
+	// At is when it happened. The news may come late, and does not end what was asked for afterwards.
+	At time.Time
+}
+
+// Close ends a Task, unless somebody who knew of the closing has asked for more.
+func (s *Snapshot) Close(c Closing) {
+	if s.askedSince(c.At) {
+		return
+	}
+	s.Cancel(c.Reason, func(*Run) bool { return true })
+	s.discard(c.Reason, func(*Change) bool { return true })
+	s.settle(func(*Item) bool { return true }, c)
+	t := s.Task
+	if t.Branch, t.Wish, t.Workflow = "", "", nil; t.Status != Done {
+		t.Status = c.Status
+	}
+}
+
+func (s *Snapshot) askedSince(at time.Time) bool {
+	return !at.IsZero() && slices.ContainsFunc(s.Live(), func(r *Run) bool { return r.RequestedAt.After(at) })
+}
+
+// closeIfIdle is for an answer or an unpushed Change, which speaks for the whole Task only when nothing else goes on in it.
+func (s *Snapshot) closeIfIdle(c Closing) {
+	if !s.Busy() && !s.has(Held, Stuck) && !s.reviewing(s.Items) && s.Task.Workflow == nil {
+		s.Close(c)
+	}
+}
+
+// Reopen lets a closed Task go on.
+func (s *Snapshot) Reopen() {
+	if s.Task.Status.Closed() {
+		s.Task.Status = Todo
+	}
+}
+
+// EndPull ends the work on a pull request, which is now in the given state, and the Task too if that was all of it.
+func (s *Snapshot) EndPull(pull *Pull, state PullState, c Closing) {
+	goesOn := s.askedSince(c.At) || s.Task.Branch != pull.Branch && s.takesWork(s.Task.Branch) ||
+		slices.ContainsFunc(s.Pulls, func(p *Pull) bool { return p != pull && p.IsOpen() })
+	s.Cancel(c.Reason, func(r *Run) bool { return s.BranchFor(r) == pull.Branch && !r.RequestedAt.After(c.At) })
+	s.settle(func(i *Item) bool { return i.ChangeID != 0 && s.BranchOf(i) == pull.Branch }, c)
+	s.discard(c.Reason, func(change *Change) bool { return change.Target.Branch == pull.Branch })
+	if pull.State = state; !goesOn {
+		s.Close(c)
+	}
+}
+
+// ReopenPull records that a pull request is open again.
+func (s *Snapshot) ReopenPull(pull *Pull) {
+	if pull.State = PullOpen; pull.Own && s.Task.Branch == "" {
+		s.Task.Branch = pull.Branch
+	}
+	s.Reopen()
+}
+
+// discard sets aside those Changes that match and are not pushed. The reason is Markdown.
+func (s *Snapshot) discard(reason string, match func(*Change) bool) {
+	for _, change := range s.Changes {
+		if (change.unpushed() || change.State == Publishing) && match(change) {
+			change.State, change.Problem = Discarded, reason
+		}
+	}
+}
+
+func (s *Snapshot) settle(match func(*Item) bool, c Closing) {
+	for _, item := range s.Items {
+		if item.Open() && match(item) {
+			item.settle(c.Verdict, c.By, c.On, s.Now)
+		}
+	}
+}

@@ -1,0 +1,197 @@
+package task
+
+import (
+	"slices"
+	"strings"
+)
+
+// mergedLimit keeps merged requests within a prompt. Past it they go on in another Run.
+const mergedLimit = 30_000
+
+// MergesInto is the waiting Run that can take a new request too, or nil. It answers in one place, so both must be from there.
+func (s *Snapshot) MergesInto(run *Run) *Run {
+	return newest(s.Live(), func(r *Run) bool {
+		return r.Attempt == 0 && r.Agent == run.Agent && strings.EqualFold(r.Requester.Login, run.Requester.Login) &&
+			r.Thread == run.Thread && s.BranchFor(r) == s.BranchFor(run) &&
+			r.Trigger.Spoken() && run.Trigger.Spoken() && r.Request != "" && run.Request != "" && len(r.Request)+len(run.Request) < mergedLimit &&
+			r.Launch.Prompt == run.Launch.Prompt && slices.Equal(r.Launch.Args, run.Launch.Args)
+	})
+}
+
+// TakeAsAnswer records a person's words to an Agent, in a Run that is not yet queued, as the answer to what it asked.
+func (s *Snapshot) TakeAsAnswer(run *Run) {
+	question := newest(s.Items, func(i *Item) bool { return i.Open() && i.Kind == Question && i.Agent == run.Agent })
+	if question == nil || !run.Trigger.Spoken() {
+		return
+	}
+	question.settle(Reply, run.Requester.Login, OnGitHub, s.Now)
+	if run.Trigger == ByMention {
+		run.Trigger = ByAnswer
+	}
+	if run.Target.Branch == "" && s.Pull(run.Thread) == nil {
+		run.Target.Branch = s.BranchOf(question)
+	}
+}
+
+// Queued records a new Run. It reopens the Task, and stands for a retry of its Agent's failure.
+func (s *Snapshot) Queued(run *Run) {
+	s.Reopen()
+	s.Runs, s.Task.Wish = append(s.Runs, run), ""
+	s.settle(func(i *Item) bool { return i.Agent == run.Agent && s.needsRun(i) }, Closing{Verdict: Replaced})
+}
+
+// Started records where an attempt works.
+func (s *Snapshot) Started(run *Run, target Target) {
+	if run.Target = target; target.Pull == 0 && run.Stop == "" {
+		s.Task.Branch = target.Branch
+	}
+}
+
+// Cancel ends the waiting Runs that match, and has the runners stop the leased ones. The reason is Markdown.
+func (s *Snapshot) Cancel(reason string, match func(*Run) bool) {
+	for _, run := range s.Live() {
+		if match(run) {
+			run.cancel(reason, s.Now)
+		}
+	}
+}
+
+// End gives a Run its final state. A request to stop outranks a failure.
+func (s *Snapshot) End(run *Run, state State, failure string) error {
+	if run.Stop != "" {
+		state, failure = Canceled, ""
+	}
+	if run.Failure = failure; state == Failed && run.ChatID == 0 {
+		s.news = append(s.news, s.ask(Failure, run, nil))
+	}
+	return run.Move(state, s.Now)
+}
+
+// Asked records a question, in Markdown, that follows from a Run.
+func (s *Snapshot) Asked(run *Run, question string) {
+	item := s.ask(Question, run, nil)
+	item.Question, s.news = question, append(s.news, item)
+}
+
+// Answered records that a Run's answer is all that came of it.
+func (s *Snapshot) Answered(run *Run) { s.news = append(s.news, s.ask(ReviewAnswer, run, nil)) }
+
+// Verified records that the server has checked a Change, which now stands for the work beneath it.
+func (s *Snapshot) Verified(change *Change) {
+	change.Verified = true
+	contained, run := s.beneath(change.Target), s.Run(change.RunID)
+	for _, old := range s.Changes {
+		redone := old.State == Kept && old.ID < change.ID && old.Target.Branch == change.Target.Branch && s.continues(run, old)
+		if redone || slices.Contains(contained, old) {
+			old.State = Superseded
+		}
+	}
+}
+
+// Pushed records that a pull request has a Change as its head.
+func (s *Snapshot) Pushed(change *Change, pull *Pull) error {
+	change.PullID, change.Problem, pull.HeadSHA = pull.ID, "", change.HeadSHA
+	return change.Move(Published)
+}
+
+// SawHead records a pull request's head, unless that is our own push on its way to being recorded.
+func (s *Snapshot) SawHead(pull *Pull, sha string) {
+	if !slices.ContainsFunc(s.Changes, func(c *Change) bool { return c.State == Publishing && c.HeadSHA == sha }) {
+		pull.HeadSHA = sha
+	}
+}
+
+// Refused records that a Change can never be published. The reason is Markdown.
+func (s *Snapshot) Refused(change *Change, reason string) {
+	// Unfinished work beneath it has the same fault, and would hand it on to every later Run.
+	unfinished := slices.DeleteFunc(s.beneath(change.Target), func(c *Change) bool { return c.State != Kept })
+	s.discard(reason, func(c *Change) bool { return c == change || slices.Contains(unfinished, c) })
+	if run := s.Run(change.RunID); change.Target.Fork {
+		s.Answered(run)
+	} else {
+		s.news = append(s.news, s.ask(Failure, run, nil))
+	}
+}
+
+// Needless records that the branch turned out to have all the work that a Run started from.
+func (s *Snapshot) Needless(run *Run, reason string) {
+	contained := s.beneath(run.Target)
+	s.discard(reason, func(c *Change) bool { return slices.Contains(contained, c) })
+}
+
+// Decide records a verdict that an Item offers, other than Retry, and what follows from it.
+// The reason, in Markdown, is for the comments of what a rejection cuts short.
+func (s *Snapshot) Decide(item *Item, d Decision, reason string) {
+	item.settle(d.Verdict, d.By.Login, d.On, s.Now)
+	change := s.Change(item.ChangeID)
+	closing := Closing{Status: Dropped, Reason: reason, Verdict: Closed, By: d.By.Login, On: d.On, At: s.Now}
+	if d.Verdict == Reject || d.Verdict == ApproveMerge {
+		s.Task.Workflow = nil
+	}
+	switch {
+	case d.Verdict == ApprovePush:
+		change.State, change.Problem, change.Released = Publishing, "", true
+	case d.Verdict == Reject && item.Kind == ReviewChange:
+		// Pilotfish is about to close its own pull request, and leaves a person's open.
+		pull := s.PullOf(item)
+		s.EndPull(pull, map[bool]PullState{true: PullClosed, false: pull.State}[pull.Own], closing)
+	case d.Verdict == Reject && item.Kind == HeldChange:
+		s.Cancel(reason, func(r *Run) bool { return r.State.Leased() && s.BranchFor(r) == change.Target.Branch })
+		line := slices.DeleteFunc(slices.Clone(s.Changes), func(c *Change) bool { return !slices.Contains(s.beneath(c.Target), change) })
+		s.discard(reason, func(c *Change) bool { return c == change || slices.Contains(line, c) })
+		s.closeIfIdle(closing)
+	case d.Verdict == Reject:
+		s.closeIfIdle(closing)
+	case d.Verdict == Approve && item.Kind == ReviewAnswer:
+		closing.Status = Done
+		s.closeIfIdle(closing)
+	}
+}
+
+// Retry records a retry of an Agent's failure, which is the newest unless d names one. It has a stuck Change published
+// again, or gives the Run to repeat, which is nil if there is none.
+func (s *Snapshot) Retry(agent string, d Decision) (repeat *Run, published bool) {
+	item := newest(s.Items, func(i *Item) bool {
+		return i.Open() && i.Kind == Failure && i.Agent == agent && (d.ItemID == 0 || d.ItemID == i.ID)
+	})
+	if item != nil {
+		item.settle(Retry, d.By.Login, d.On, s.Now)
+		if change := s.Change(item.ChangeID); change != nil && change.State == Stuck && len(change.Conflicts) == 0 {
+			change.State, change.Problem = Publishing, ""
+			return nil, true
+		}
+	}
+	last := s.LastRunOf(agent)
+	switch {
+	case last == nil || !last.State.Ended():
+		return nil, false
+	case item != nil:
+		return s.Run(item.RunID), false
+	case last.State != Completed:
+		return last, false
+	}
+	if change := s.ChangeOf(last); change != nil {
+		return map[ChangeState]*Run{Discarded: last, Stuck: last}[change.State], false
+	}
+	// A question about unfinished work may have come before its retry.
+	if kept := newest(s.Changes, func(c *Change) bool { return c.State == Kept && s.Run(c.RunID).Agent == agent }); kept != nil {
+		repeat = s.Run(kept.RunID)
+	}
+	return repeat, false
+}
+
+// TakenUp records that a workflow's next step takes up the answers and failures from a Run on. Commits still await a person.
+func (s *Snapshot) TakenUp(from *Run) {
+	s.settle(func(i *Item) bool { return i.RunID >= from.ID && i.ChangeID == 0 }, Closing{Verdict: Replaced})
+}
+
+// Retired records that an Agent is gone, so that nobody is left to answer or to retry. Its finished work still awaits a decision.
+func (s *Snapshot) Retired(agent, reason string) {
+	s.Cancel(reason, func(r *Run) bool { return r.Agent == agent })
+	s.settle(func(i *Item) bool { return i.Agent == agent && (i.Kind == Question || s.needsRun(i)) }, Closing{Verdict: Closed})
+}
+
+// needsRun reports whether an Item is a failure that left no finished work.
+func (s *Snapshot) needsRun(i *Item) bool {
+	return i.Kind == Failure && (i.ChangeID == 0 || s.Change(i.ChangeID).State == Kept)
+}
