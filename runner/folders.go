@@ -40,7 +40,7 @@ func openFolders(dir string) (folders, error) {
 		return folders{}, err
 	}
 	if err := os.MkdirAll(filepath.Join(dir, "runs"), 0o700); err != nil {
-		return folders{}, fmt.Errorf("make the runner's folder: %w", err)
+		return folders{}, err
 	}
 	// The sandbox and the CLIs both go by real paths.
 	if dir, err = filepath.EvalSymlinks(dir); err != nil {
@@ -57,17 +57,23 @@ func (f folders) probes() folders { return folders{runs: filepath.Join(f.dir, "p
 // problem says why no Run could work here, or gives "". A folder that is gone is not made
 // again, since it may be a disk that is no longer mounted.
 func (f folders) problem() string {
-	var disk syscall.Statfs_t
-	if err := syscall.Statfs(f.dir, &disk); errors.Is(err, os.ErrNotExist) {
+	free, size, err := f.disk()
+	switch needed := min(minFree, size/20); {
+	case errors.Is(err, os.ErrNotExist):
 		return fmt.Sprintf("The runner's directory %s is gone. Put it back, or restart the runner.", f.dir)
-	} else if err != nil {
+	case err != nil:
 		return fmt.Sprintf("The runner's directory %s cannot be used: %v.", f.dir, err)
-	}
-	block := uint64(disk.Bsize)
-	if needed := min(minFree, disk.Blocks*block/20); disk.Bavail*block < needed {
+	case free < needed:
 		return fmt.Sprintf("The disk of %s is nearly full. Free it until at least %d MB are left.", f.dir, max(1, needed>>20))
 	}
 	return ""
+}
+
+// disk measures, in bytes, the disk that the folders are on.
+func (f folders) disk() (free, size uint64, err error) {
+	var disk syscall.Statfs_t
+	err = syscall.Statfs(f.dir, &disk)
+	return disk.Bavail * uint64(disk.Bsize), disk.Blocks * uint64(disk.Bsize), err
 }
 
 func (f folders) create(lease protocol.Lease) (*folder, error) {

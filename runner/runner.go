@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"maps"
 	"path/filepath"
@@ -92,7 +93,7 @@ func (r *Runner) Run(ctx context.Context) (err error) {
 	}
 	defer r.box.Close()
 	if r.folders, err = openFolders(r.options.Dir); err != nil {
-		return err
+		return fmt.Errorf("open the runner's folder %s: %w", r.options.Dir, err)
 	}
 	if err := errors.Join(r.folders.sweep(), r.folders.probes().sweep(), r.folders.spares().sweep()); err != nil {
 		log.Warn("cannot remove what an earlier runner left", "error", err)

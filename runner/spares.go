@@ -95,14 +95,14 @@ func (s *spares) tend(ctx context.Context, one *spare, source workspace.Source) 
 	if err == nil {
 		defer func() {
 			if err := folder.remove(); err != nil {
-				s.log.Warn("cannot remove a spare worktree", "error", err)
+				s.log.Warn("cannot remove a spare worktree", "repository_id", one.repository, "error", err)
 			}
 		}()
 		err = s.checkOut(ctx, one, folder.path, source)
 	}
 	if err != nil {
 		if ctx.Err() == nil {
-			s.log.Warn("cannot check out a spare worktree", "error", err)
+			s.log.Warn("cannot check out a spare worktree", "repository_id", one.repository, "error", err)
 		}
 		return
 	}

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"syscall"
 	"time"
 
 	"pilotfish/runner/filelock"
@@ -35,7 +34,7 @@ type Retention struct{ Mirrors, Caches int }
 func Upkeep(ctx context.Context, dir string, keep Retention, log *slog.Logger) {
 	f, err := openFolders(dir)
 	if err != nil {
-		log.Warn("cannot look after mirrors and caches", "error", err)
+		log.Warn("cannot look after mirrors and caches", "path", dir, "error", err)
 		return
 	}
 	for round := 0; ctx.Err() == nil; round++ {
@@ -44,7 +43,7 @@ func Upkeep(ctx context.Context, dir string, keep Retention, log *slog.Logger) {
 			err = errors.Join(err, f.repack(ctx))
 		}
 		if err != nil && ctx.Err() == nil {
-			log.Warn("cannot look after mirrors and caches", "error", err)
+			log.Warn("cannot look after mirrors and caches", "path", dir, "error", err)
 		}
 		pause(ctx, tidyEvery)
 	}
@@ -60,12 +59,8 @@ func (a *attempt) holdMirrors() (release func(), err error) {
 }
 
 func (f folders) pressed() bool {
-	var disk syscall.Statfs_t
-	if syscall.Statfs(f.dir, &disk) != nil {
-		return false
-	}
-	block := uint64(disk.Bsize)
-	return disk.Bavail*block < min(roomWanted, disk.Blocks*block/10)
+	free, size, err := f.disk()
+	return err == nil && free < min(roomWanted, size/10)
 }
 
 // stored is a mirror or a cache.

@@ -6,10 +6,11 @@ import (
 	"embed"
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 	"text/template"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"pilotfish/app/markdown"
 	"pilotfish/app/task"
@@ -61,13 +62,7 @@ func Count(n int, noun string) string {
 }
 
 // Figure is a number with commas.
-func Figure(n int64) string {
-	digits := strconv.FormatInt(n, 10)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
+func Figure(n int64) string { return humanize.Comma(n) }
 
 // Span is a length of time, as people say it.
 func Span(d time.Duration) string {

@@ -89,7 +89,7 @@ func (r Remote) Upload(ctx context.Context, gitDir string, pointers []Pointer) e
 	})
 	for _, pointer := range pointers {
 		if err := failed[pointer]; err != nil {
-			return err
+			return fmt.Errorf("upload the LFS file %.12s: %w", pointer.OID, err)
 		}
 	}
 	return nil

@@ -106,5 +106,8 @@ func (s Set) Repack(ctx context.Context, id int64) error {
 	}
 	_, err = git.Repo{Dir: dir}.Run(ctx, "-c", "pack.threads=1", "-c", "pack.windowMemory=64m",
 		"repack", "--quiet", "-d", "-n", "--geometric=2", "--no-write-bitmap-index")
-	return err
+	if err != nil {
+		return fmt.Errorf("repack the mirror %s: %w", dir, err)
+	}
+	return nil
 }

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"pilotfish/runner/protocol"
 )
 
 // install is what a program needs beyond the system's folders.
@@ -73,13 +75,13 @@ func (o Options) isShared(dir string) bool {
 		return true
 	}
 	shared := resolveAll(slices.Concat(hostState, o.Hidden, []string{os.TempDir(), os.Getenv("HOME"), "/root"}))
-	return slices.ContainsFunc(shared, func(path string) bool { return within(path, dir) })
+	return slices.ContainsFunc(shared, func(path string) bool { return protocol.Within(path, dir) })
 }
 
 // inHome covers other people's homes too: a service account may run the CLI that its operator installed.
 func inHome(dir string) bool {
 	homes := resolveAll([]string{os.Getenv("HOME"), "/home", "/root"})
-	return slices.ContainsFunc(homes, func(home string) bool { return home != "/" && within(dir, home) })
+	return slices.ContainsFunc(homes, func(home string) bool { return home != "/" && protocol.Within(dir, home) })
 }
 
 // interpreterOf returns the real path of a script's interpreter, or "" if there is none to be found.

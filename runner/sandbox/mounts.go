@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"pilotfish/runner/protocol"
 )
 
 var systemDirs = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"}
@@ -114,7 +116,7 @@ func scratchMounts(temp string) ([]string, error) {
 func (o Options) checkToolchains() error {
 	for _, toolchain := range resolveAll(o.Toolchains) {
 		for _, path := range hostState {
-			if within(path, toolchain) {
+			if protocol.Within(path, toolchain) {
 				return fmt.Errorf("the toolchain %s would show the host's %s to agents: list a narrower folder in runner.toolchains", toolchain, path)
 			}
 		}
@@ -137,7 +139,7 @@ func (o Options) hidden() []string {
 // shows reports whether the host's path is visible after the sorted steps.
 func shows(steps []mount, path string) bool {
 	for _, step := range slices.Backward(steps) {
-		if within(path, step.path) {
+		if protocol.Within(path, step.path) {
 			return !step.hides
 		}
 	}
@@ -186,12 +188,8 @@ func resolve(path string) (string, error) {
 	return filepath.EvalSymlinks(absolute)
 }
 
-func within(path, dir string) bool {
-	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
-}
-
 func isSystem(path string) bool {
-	return slices.ContainsFunc(systemDirs, func(dir string) bool { return within(path, dir) })
+	return slices.ContainsFunc(systemDirs, func(dir string) bool { return protocol.Within(path, dir) })
 }
 
 func isDir(path string) bool {

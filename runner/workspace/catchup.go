@@ -100,11 +100,11 @@ func (m *move) plan(ctx context.Context) (string, error) {
 		return "", err
 	}
 	lost := m.gained(ctx, m.tip, m.head, starts...)
-	switch holdsMerge := slices.ContainsFunc(unpushed, func(commit commit) bool { return len(commit.parents) > 1 }); {
-	case !revives && (holdsMerge || len(m.gained(ctx, m.tip, m.head, m.base)) > 0):
+	switch hasMerge := slices.ContainsFunc(unpushed, func(commit commit) bool { return len(commit.parents) > 1 }); {
+	case !revives && (hasMerge || len(m.gained(ctx, m.tip, m.head, m.base)) > 0):
 		message := "Merge " + strings.TrimPrefix(m.checkout.StartRef, "refs/heads/")
 		return m.apply(ctx, []string{"merge", "--no-commit", "--no-ff", m.head}, message, m.head, m.tip)
-	case onTip && holdsMerge && len(lost) > 0:
+	case onTip && hasMerge && len(lost) > 0:
 		return m.unmerge(ctx, lost[len(lost)-1])
 	}
 	own, err := m.log(ctx, append(kept, "--first-parent", m.head)...)

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"pilotfish/runner/git"
 	"pilotfish/runner/lfs"
 	"pilotfish/runner/protocol"
 	"pilotfish/runner/sandbox"
@@ -43,7 +42,7 @@ func (w *Workspace) Change(ctx context.Context, box sandbox.Sandbox) (*protocol.
 			args = append(args, "^"+known)
 		}
 	}
-	bundle, err := c.run(ctx, "git", git.Args(args...), "")
+	bundle, err := c.gitWith(ctx, "", args...)
 	if errors.Is(err, errTooLarge) {
 		return nil, fmt.Errorf("the Change is larger than the limit of %d MB: "+
 			"list build output and downloads in .gitignore, or ask for a smaller change", maxBundleMB)

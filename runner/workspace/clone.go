@@ -215,12 +215,7 @@ func (c collector) surveySubmodule(ctx context.Context, dir string) error {
 
 // list words some of the collector's files for a person, from the top of the worktree.
 func (c collector) list(names []string) string {
-	prefix := strings.TrimPrefix(c.files+"/", c.Worktree+"/")
-	text := prefix + strings.Join(few(names), ", "+prefix)
-	if more := len(names) - namedFiles; more > 0 {
-		text += fmt.Sprintf(" and %d more", more)
-	}
-	return text
+	return listFiles(strings.TrimPrefix(c.files+"/", c.Worktree+"/"), names)
 }
 
 // paths are files and folders, relative to the worktree.

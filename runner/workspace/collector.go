@@ -55,8 +55,18 @@ func (c collector) steps(ctx context.Context, commands ...[]string) error {
 }
 
 func (c collector) git(ctx context.Context, args ...string) (string, error) {
-	out, err := c.run(ctx, "git", git.Args(args...), "")
+	out, err := c.gitWith(ctx, "", args...)
 	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+// gitWith gives git an input, and returns all of its output.
+func (c collector) gitWith(ctx context.Context, stdin string, args ...string) ([]byte, error) {
+	out, err := c.run(ctx, "git", git.Args(args...), stdin)
+	if err != nil {
+		command := slices.IndexFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+		return nil, fmt.Errorf("git %s: %w", args[command], err)
+	}
+	return out, nil
 }
 
 func (c collector) run(ctx context.Context, name string, args []string, stdin string) ([]byte, error) {
@@ -89,7 +99,7 @@ func (c collector) run(ctx context.Context, name string, args []string, stdin st
 	case err != nil:
 		return nil, err
 	case code != 0:
-		return nil, fmt.Errorf("%s %w: %s", name, errRefused, stderr.wholeLines())
+		return nil, fmt.Errorf("%w with exit code %d: %s", errRefused, code, stderr.wholeLines())
 	}
 	return stdout.data, nil
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	"pilotfish/runner/git"
 	"pilotfish/runner/sandbox"
 )
 
@@ -195,7 +194,7 @@ func (c collector) accept(ctx context.Context, head string) error {
 	}
 	// The agent may go on, and take the objects in its git directory with it.
 	revisions := fmt.Sprintf("%s\n^%s\n^%s\n^%s\n", head, c.found, c.StartSHA, c.baseSHA)
-	if _, err := c.run(ctx, "git", git.Args("pack-objects", "--quiet", "--revs", "--window=0", c.clean+"/objects/pack/pack"), revisions); err != nil {
+	if _, err := c.gitWith(ctx, revisions, "pack-objects", "--quiet", "--revs", "--window=0", c.clean+"/objects/pack/pack"); err != nil {
 		return err
 	}
 	if _, err := c.gather(ctx, head); err != nil {

@@ -58,7 +58,7 @@ func Borrow(ctx context.Context, dir string, mirrors mirror.Set, checkout protoc
 	}
 	w, err := begin(ctx, dir, mirrors, checkout, token)
 	if err == nil {
-		err = w.loadGuide(ctx)
+		err = w.loadGuide(ctx, "")
 	}
 	if err != nil {
 		d.lock.Release()

@@ -4,20 +4,20 @@ import (
 	"context"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"pilotfish/agents/guide"
 	"pilotfish/runner/git"
+	"pilotfish/runner/lfs"
 )
 
-func (w *Workspace) loadGuide(ctx context.Context) (err error) {
-	if w.Guide, err = w.readGuide(ctx, ""); err != nil {
+// loadGuide reads from the mirror's objects, so neither the start ref nor an earlier Run's work has a say.
+func (w *Workspace) loadGuide(ctx context.Context, start string) (err error) {
+	if w.Guide, err = w.readGuide(ctx, start); err != nil {
 		return fmt.Errorf("read the instruction files on %s: %w", w.checkout.BaseBranch, err)
 	}
 	return nil
 }
 
-// readGuide reads from the mirror's objects, so neither the start ref nor an earlier Run's work has a say.
 func (w *Workspace) readGuide(ctx context.Context, start string) (string, error) {
 	repo := git.Repo{Dir: w.clean}
 	listing, err := repo.Run(ctx, "ls-tree", "-r", "-z", w.baseSHA)
@@ -40,10 +40,9 @@ func (w *Workspace) readGuide(ctx context.Context, start string) (string, error)
 			return sizes[object], err
 		},
 	}
-	for entry := range strings.SplitSeq(listing, "\x00") {
-		about, name, _ := strings.Cut(entry, "\t")
-		if fields := strings.Fields(about); len(fields) == 3 && fields[1] == "blob" {
-			tree.Files[name] = guide.File{Object: fields[2], Link: fields[0] == "120000"}
+	for _, file := range lfs.Entries(listing) {
+		if file.Mode != gitlinkMode {
+			tree.Files[file.Path] = guide.File{Object: file.Blob, Link: file.Mode == "120000"}
 		}
 	}
 	return guide.Build(w.baseSHA, tree)

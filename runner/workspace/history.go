@@ -2,11 +2,10 @@ package workspace
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-
-	"pilotfish/runner/git"
 )
 
 // namedFiles bounds a list of files that a person reads.
@@ -15,6 +14,15 @@ const namedFiles = 20
 var fullSHA = regexp.MustCompile(`^[0-9a-f]{40}$`)
 
 func few(names []string) []string { return names[:min(len(names), namedFiles)] }
+
+// listFiles words files for a person, each with a prefix.
+func listFiles(prefix string, names []string) string {
+	text := prefix + strings.Join(few(names), ", "+prefix)
+	if more := len(names) - namedFiles; more > 0 {
+		text += fmt.Sprintf(" and %d more", more)
+	}
+	return text
+}
 
 // split takes apart what git prints under -z.
 func split(listing string) []string {
@@ -26,7 +34,7 @@ func (c collector) commitTree(ctx context.Context, tree, message string, parents
 	for _, parent := range parents {
 		args = append(args, "-p", parent)
 	}
-	out, err := c.run(ctx, "git", git.Args(args...), strings.TrimSpace(message)+"\n")
+	out, err := c.gitWith(ctx, strings.TrimSpace(message)+"\n", args...)
 	if err != nil {
 		return "", err
 	}

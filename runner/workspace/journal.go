@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"pilotfish/runner/git"
 	"pilotfish/runner/lfs"
 )
 
@@ -142,7 +141,7 @@ func (c collector) undo(ctx context.Context, written []version) error {
 	}
 	c.writable = []string{c.gitDir, c.Worktree}
 	// Git overwrites nothing here, and the survey names whatever is in the way.
-	if _, err := c.run(ctx, "git", git.Args("checkout-index", "--index", "-z", "--stdin"), tracked.String()); !refused(err) {
+	if _, err := c.gitWith(ctx, tracked.String(), "checkout-index", "--index", "-z", "--stdin"); !refused(err) {
 		return err
 	}
 	return nil

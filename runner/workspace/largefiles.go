@@ -30,7 +30,7 @@ func trusted(ctx context.Context, dir string) lfs.Git {
 
 func (c collector) sandboxed(ctx context.Context) lfs.Git {
 	return func(stdin string, args ...string) (string, error) {
-		out, err := c.run(ctx, "git", git.Args(args...), stdin)
+		out, err := c.gitWith(ctx, stdin, args...)
 		return string(out), err
 	}
 }
@@ -82,11 +82,7 @@ func (w *Workspace) download(ctx context.Context, repo lfs.Git, from source, com
 		return err != nil
 	})
 	for _, reason := range few(slices.Sorted(maps.Keys(missing))) {
-		names := strings.Join(few(missing[reason]), ", ")
-		if more := len(missing[reason]) - namedFiles; more > 0 {
-			names += fmt.Sprintf(" and %d more", more)
-		}
-		w.warn("These LFS files hold only their pointers: %s. The reason: %s.", names, strings.TrimSuffix(reason, "."))
+		w.warn("These LFS files have only their pointers: %s. The reason: %s.", listFiles("", missing[reason]), strings.TrimSuffix(reason, "."))
 	}
 	return files, ctx.Err()
 }

@@ -32,8 +32,7 @@ func (w *Workspace) Enter(ctx context.Context, subdirectory string) error {
 			subdirectory, w.checkout.Repository.Name, w.checkout.StartRef)
 	}
 	w.Dir = dir
-	w.Guide, err = w.readGuide(ctx, within)
-	return err
+	return w.loadGuide(ctx, within)
 }
 
 // AddBeside checks a repository out at <owner>/<name> in the Beside folder.

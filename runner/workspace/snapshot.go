@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
-
-	"pilotfish/runner/git"
 )
 
 // namedBytes bounds the paths that are named to git, to spare it a look at every file.
@@ -121,7 +119,7 @@ func (c collector) keepUntouched(ctx context.Context) error {
 		}
 	}
 	if untouched.Len() > 0 {
-		_, err = c.run(ctx, "git", git.Args("update-index", "--assume-unchanged", "-z", "--stdin"), untouched.String())
+		_, err = c.gitWith(ctx, untouched.String(), "update-index", "--assume-unchanged", "-z", "--stdin")
 	}
 	return err
 }

@@ -87,7 +87,7 @@ func CreateFrom(ctx context.Context, spare *Spare, dir string, mirrors mirror.Se
 	}
 	var group errgroup.Group
 	group.Go(func() error { return w.checkOut(ctx, spare) })
-	group.Go(func() error { return w.loadGuide(ctx) })
+	group.Go(func() error { return w.loadGuide(ctx, "") })
 	group.Go(func() (err error) {
 		// Asking now spares Commit a sandbox.
 		w.trees[w.found], err = git.Repo{Dir: w.clean}.Run(ctx, "rev-parse", w.found+"^{tree}")

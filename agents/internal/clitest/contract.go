@@ -94,11 +94,8 @@ func CheckCommand(t *testing.T, cli string, runtime agents.Runtime) {
 // It must not panic, must end each tool call exactly once, and must not succeed without a final event.
 func CheckAnyInput(t *testing.T, cli string, runtime agents.Runtime) {
 	t.Helper()
-	files, err := filepath.Glob("testdata/*.txt")
-	must(t, err)
 	var recorded []string
-	for _, file := range files {
-		r := Load(t, strings.TrimSuffix(filepath.Base(file), ".txt"))
+	for _, r := range loadAll(t) {
 		recorded = slices.AppendSeq(recorded, strings.Lines(r.Stdout+r.Stderr))
 	}
 	lines := rapid.Custom(func(t *rapid.T) string {
@@ -112,26 +109,55 @@ func CheckAnyInput(t *testing.T, cli string, runtime agents.Runtime) {
 		return line
 	})
 	rapid.Check(t, func(t *rapid.T) {
-		parser := runtime.NewParser(Launch(cli))
 		text := strings.Join(rapid.SliceOfN(lines, 0, 30).Draw(t, "lines"), "\n")
-		events, outcome := Recording{text, text, rapid.IntRange(-1, 255).Draw(t, "exit")}.Replay(parser)
-		running := map[string]bool{}
-		for _, e := range events {
-			if e.Tool == nil {
-				continue
-			}
-			if running[e.Tool.ID] == (e.Tool.State == trace.Running) {
-				t.Fatalf("call %q is %s out of turn", e.Tool.ID, e.Tool.State)
-			}
-			running[e.Tool.ID] = e.Tool.State == trace.Running
-		}
-		if slices.Contains(slices.Collect(maps.Values(running)), true) {
-			t.Fatalf("calls are left running: %v", running)
-		}
-		if outcome.Failure == "" && !parser.Ended() {
-			t.Fatal("success without a final event")
-		}
+		Recording{text, text, rapid.IntRange(-1, 255).Draw(t, "exit")}.checkReplay(t, runtime.NewParser(Launch(cli)))
 	})
+}
+
+// FuzzStream is CheckAnyInput under Go's fuzzer.
+func FuzzStream(f *testing.F, cli string, runtime agents.Runtime) {
+	for _, r := range loadAll(f) {
+		// Short seeds are mutated to better effect than whole recordings.
+		for lines := range slices.Chunk(strings.SplitAfter(r.Stdout, "\n"), 4) {
+			f.Add(strings.Join(lines, ""), r.Stderr, r.ExitCode)
+		}
+	}
+	f.Fuzz(func(t *testing.T, stdout, stderr string, exitCode int) {
+		Recording{stdout, stderr, exitCode}.checkReplay(t, runtime.NewParser(Launch(cli)))
+	})
+}
+
+func loadAll(t testing.TB) (all []Recording) {
+	files, err := filepath.Glob("testdata/*.txt")
+	must(t, err)
+	for _, file := range files {
+		all = append(all, Load(t, strings.TrimSuffix(filepath.Base(file), ".txt")))
+	}
+	return all
+}
+
+// checkReplay has what the runner relies on, whatever a parser reads.
+func (r Recording) checkReplay(t rapid.TB, parser agents.Parser) {
+	events, outcome := r.Replay(parser)
+	running := map[string]bool{}
+	for _, e := range events {
+		if e.Tool == nil {
+			continue
+		}
+		if running[e.Tool.ID] == (e.Tool.State == trace.Running) {
+			t.Fatalf("call %q is %s out of turn", e.Tool.ID, e.Tool.State)
+		}
+		running[e.Tool.ID] = e.Tool.State == trace.Running
+	}
+	if slices.Contains(slices.Collect(maps.Values(running)), true) {
+		t.Fatalf("calls are left running: %v", running)
+	}
+	if outcome.Failure == "" && !parser.Ended() {
+		t.Fatal("success without a final event")
+	}
+	if _, err := json.Marshal([]any{events, outcome.Usage}); err != nil {
+		t.Fatalf("the server cannot be sent this: %v", err)
+	}
 }
 
 // replaceValue swaps one value, at any depth, for one of any type.

@@ -81,14 +81,7 @@ func (r *Repo) FindComment(ctx context.Context, number int, marker string) (*Com
 	if err != nil {
 		return nil, err
 	}
-	var found *Comment
-	err = each(ctx, r, r.comments(ctx, number), func(listed *gh.IssueComment) bool {
-		if c := toComment(listed); c.Author.isApp(slug) && strings.HasPrefix(c.Body, marker) {
-			found = &c
-		}
-		return found == nil
-	})
-	return found, err
+	return first(ctx, r, r.comments(ctx, number), toComment, func(c Comment) bool { return c.Author.isApp(slug) && strings.HasPrefix(c.Body, marker) })
 }
 
 func (u User) isApp(slug string) bool { return u.Bot && u.Login == botLogin(slug) }

@@ -42,18 +42,11 @@ func (r *Repo) FindIssue(ctx context.Context, marker string, since time.Time) (*
 	if err != nil {
 		return nil, err
 	}
-	var found *Issue
-	err = each(ctx, r, func(c *gh.Client, page gh.ListOptions) ([]*gh.Issue, *gh.Response, error) {
+	return first(ctx, r, func(c *gh.Client, page gh.ListOptions) ([]*gh.Issue, *gh.Response, error) {
 		return c.Issues.ListByRepo(ctx, r.owner, r.name, &gh.IssueListByRepoOptions{
 			State: "all", Creator: botLogin(slug), Since: since.UTC(), Sort: "created", Direction: "asc", ListOptions: page,
 		})
-	}, func(listed *gh.Issue) bool {
-		if issue := toIssue(listed); !issue.IsPull && issue.Author.isApp(slug) && strings.HasPrefix(issue.Body, marker) {
-			found = &issue
-		}
-		return found == nil
-	})
-	return found, err
+	}, toIssue, func(i Issue) bool { return !i.IsPull && i.Author.isApp(slug) && strings.HasPrefix(i.Body, marker) })
 }
 
 // AddSubIssue takes the child's id, not its number. Repeating it is harmless.

@@ -55,18 +55,11 @@ func (r *Repo) FindPull(ctx context.Context, branch string) (*Pull, error) {
 
 func (r *Repo) newestPull(ctx context.Context, branch string, filter gh.PullRequestListOptions) (*Pull, error) {
 	filter.Head, filter.Sort, filter.Direction = r.owner+":"+branch, "created", "desc"
-	var found *Pull
-	err := each(ctx, r, func(c *gh.Client, page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
+	// The filter also matches a fork that has the same owner.
+	return first(ctx, r, func(c *gh.Client, page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
 		filter.ListOptions = page
 		return c.PullRequests.List(ctx, r.owner, r.name, &filter)
-	}, func(p *gh.PullRequest) bool {
-		// The filter also matches a fork that has the same owner.
-		if pull := toPull(p); !pull.Fork && pull.HeadRef == branch {
-			found = &pull
-		}
-		return found == nil
-	})
-	return found, err
+	}, toPull, func(p Pull) bool { return !p.Fork && p.HeadRef == branch })
 }
 
 // CreatePull opens a draft, or an ordinary pull request where the repository has no drafts.

@@ -99,7 +99,7 @@ func read[T any](ctx context.Context, r *Repo, do request[T]) (T, error) {
 func write[T any](ctx context.Context, r *Repo, do request[T]) (T, error) {
 	if err := r.in.spend(ctx); err != nil {
 		var none T
-		return none, err
+		return none, fmt.Errorf("write to %s/%s: %w", r.owner, r.name, err)
 	}
 	return read(ctx, r, do)
 }
@@ -140,6 +140,17 @@ func walk[T any](via func(request[[]T]) ([]T, error), list listing[T], visit fun
 // each walks one of a repository's listings.
 func each[T any](ctx context.Context, r *Repo, list listing[T], visit func(T) bool) error {
 	return walk(func(do request[[]T]) ([]T, error) { return read(ctx, r, do) }, list, visit)
+}
+
+// first converts the first item of one of a repository's listings that matches, or returns nil.
+func first[T, U any](ctx context.Context, r *Repo, list listing[T], convert func(T) U, matches func(U) bool) (found *U, err error) {
+	err = each(ctx, r, list, func(item T) bool {
+		if converted := convert(item); matches(converted) {
+			found = &converted
+		}
+		return found == nil
+	})
+	return found, err
 }
 
 // collect converts the whole of one of a repository's listings.
