@@ -34,7 +34,7 @@ func ReadLines(r io.Reader, each func(line []byte)) error {
 		if err != nil {
 			return err
 		}
-		line = nil // One long line must not hold its memory for the rest of the Run.
+		line = nil // One long line must not keep its memory for the rest of the Run.
 	}
 }
 

@@ -19,7 +19,7 @@ type Runtime interface {
 
 // Launch is what one start of a CLI depends on. Paths are absolute, as the CLI sees them.
 type Launch struct {
-	// ConfigDir is writable, and holds nothing but the Command's Files and the SkillsDir.
+	// ConfigDir is writable, and has nothing but the Command's Files and the SkillsDir.
 	ConfigDir string
 	Worktree  string
 	// ModelURL stands for the provider's base URL, as DefaultBaseURL spells it.
@@ -87,7 +87,7 @@ type Outcome struct {
 	Closing []trace.Event
 }
 
-// KeyVariables lists the variables that can hold a Runtime's model key, the preferred one first.
+// KeyVariables lists the variables that can carry a Runtime's model key, the preferred one first.
 func KeyVariables(runtime string) []string {
 	switch runtime {
 	case "claude":

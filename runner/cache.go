@@ -13,13 +13,13 @@ import (
 )
 
 // cacheVariables and cacheLinks lead each tool to its folder in a cache. The links are in HOME, for
-// the tools that keep their cache beside settings which hold the Run's secret.
+// the tools that keep their cache beside settings which have the Run's secret.
 var (
 	cacheVariables = map[string]string{"GOMODCACHE": "go-mod", "GOCACHE": "go-build", "npm_config_cache": "npm", "PIP_CACHE_DIR": "pip"}
 	cacheLinks     = map[string]string{".cargo/registry": "cargo", ".m2/repository": "maven"}
 )
 
-// cache holds downloaded dependencies for one Run at a time, since not every tool can share its own.
+// cache keeps downloaded dependencies for one Run at a time, since not every tool can share its own.
 type cache struct {
 	path string
 	// seed keeps the gateway's addresses the same from Run to Run: Cargo files its downloads by address.
@@ -37,7 +37,7 @@ func (f folders) takeCache(repository int64) (*cache, error) {
 	for n := 0; ; n++ {
 		path := filepath.Join(dir, strconv.Itoa(n))
 		lock, err := filelock.Try(path + lockSuffix)
-		if errors.Is(err, filelock.ErrHeld) {
+		if errors.Is(err, filelock.ErrLocked) {
 			continue
 		}
 		if err != nil {

@@ -51,7 +51,7 @@ func openFolders(dir string) (folders, error) {
 	}, nil
 }
 
-// probes holds the folders of processes that belong to no Run.
+// probes gives the folders of processes that belong to no Run.
 func (f folders) probes() folders { return folders{runs: filepath.Join(f.dir, "probes")} }
 
 // problem says why no Run could work here, or gives "". A folder that is gone is not made
@@ -92,7 +92,7 @@ func (f folders) create(lease protocol.Lease) (*folder, error) {
 	return made, nil
 }
 
-// sweep removes the folders that no living runner holds.
+// sweep removes the folders that no living runner has locked.
 func (f folders) sweep() error {
 	entries, err := os.ReadDir(f.runs)
 	if errors.Is(err, os.ErrNotExist) {
@@ -107,7 +107,7 @@ func (f folders) sweep() error {
 		if failed == nil {
 			failed = (&folder{path: path, lock: lock}).remove()
 		}
-		if !errors.Is(failed, filelock.ErrHeld) {
+		if !errors.Is(failed, filelock.ErrLocked) {
 			err = errors.Join(err, failed)
 		}
 	}

@@ -35,7 +35,7 @@ func (a *attempt) openRoutes(gate *gateway.Gateway, outlet *sandbox.Outlet) (map
 	return env, nil
 }
 
-// These files in HOME hold the roots that were trusted anyway, and the gateway's authority.
+// These files in HOME have the roots that were trusted anyway, and the gateway's authority.
 const (
 	allRoots  = ".config/pilotfish/roots.pem"
 	nodeRoots = ".config/pilotfish/node-roots.pem"

@@ -22,7 +22,7 @@ import (
 // Options describe a Computer.
 type Options struct {
 	Name string
-	// Dir holds the mirrors, the dependency caches and the Runs' folders.
+	// Dir has the mirrors, the dependency caches and the Runs' folders.
 	Dir string
 	// Retention says when unused mirrors and caches go.
 	Retention Retention

@@ -59,7 +59,7 @@ func (j *job) setUp(ctx context.Context, at site) (left []string, err error) {
 	var listed strings.Builder
 	var stderr tailBuffer
 	process := j.process(ctx, at, nil)
-	// The Agent's own variables may hold a PATH without git.
+	// The Agent's own variables may have a PATH without git.
 	process.Env, process.Dir, process.Outlet = git.Environ(), at.space.Worktree, nil
 	process.Program, process.Args = shell, []string{"-c", tidyScript, "tidy", head}
 	masked := j.redactor.Load().Writer(&stderr)

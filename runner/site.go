@@ -40,7 +40,7 @@ func (j *job) openSite(ctx context.Context, name string, space *workspace.Worksp
 	return site{space: space, home: home, temp: temp, cache: cache}, nil
 }
 
-// process is what every process at a site has in common. own holds the variables that only this one gets.
+// process is what every process at a site has in common. own has the variables that only this one gets.
 func (j *job) process(ctx context.Context, at site, own map[string]string) sandbox.Process {
 	fixed := map[string]string{"HOME": at.home, "PILOTFISH_CONTEXT": j.context}
 	maps.Copy(fixed, own)

@@ -42,7 +42,7 @@ type spare struct {
 	drop context.CancelFunc
 }
 
-// spares holds the folders of worktrees that no Run has yet.
+// spares gives the folders of worktrees that no Run has yet.
 func (f folders) spares() folders {
 	return folders{dir: f.dir, runs: filepath.Join(f.dir, "spares"), mirrors: f.mirrors}
 }
@@ -123,7 +123,7 @@ func (s *spares) checkOut(ctx context.Context, one *spare, dir string, source wo
 	ctx, cancel := context.WithTimeout(ctx, checkoutWithin)
 	defer cancel()
 	// Once it is made, a Spare does without the mirror.
-	letGo, err := s.folders.mirrors.Hold(one.repository)
+	letGo, err := s.folders.mirrors.Keep(one.repository)
 	if err != nil {
 		return err
 	}

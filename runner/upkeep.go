@@ -49,13 +49,13 @@ func Upkeep(ctx context.Context, dir string, keep Retention, log *slog.Logger) {
 	}
 }
 
-// holdMirrors keeps upkeep from the mirrors that the attempt borrows from.
-func (a *attempt) holdMirrors() (release func(), err error) {
+// keepMirrors protects the mirrors that the attempt borrows from against upkeep.
+func (a *attempt) keepMirrors() (release func(), err error) {
 	ids := []int64{a.Checkout.Repository.ID}
 	for _, reference := range a.Beside {
 		ids = append(ids, reference.Repository.ID)
 	}
-	return a.runner.folders.mirrors.Hold(ids...)
+	return a.runner.folders.mirrors.Keep(ids...)
 }
 
 func (f folders) pressed() bool {
@@ -69,7 +69,7 @@ type stored struct {
 	name string
 	used time.Time
 	days int
-	// retire moves it away, or gives filelock.ErrHeld.
+	// retire moves it away, or gives filelock.ErrLocked.
 	retire func(to string) error
 }
 
@@ -88,7 +88,7 @@ func (f folders) tidy(ctx context.Context, keep Retention, pressed func() bool, 
 			log.Info("folder removed", "path", s.name, "last_used", s.used, "for_room", !old)
 			failed = f.deleteRetired()
 		}
-		if !errors.Is(failed, filelock.ErrHeld) {
+		if !errors.Is(failed, filelock.ErrLocked) {
 			err = errors.Join(err, failed)
 		}
 	}

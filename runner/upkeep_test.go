@@ -30,7 +30,7 @@ func TestTidyGoesByAgeThenByLastUseAndSparesWhatIsHeld(t *testing.T) {
 		ok(err)
 		age(filepath.Dir(fetched.Objects)+".flock", days)
 	}
-	letGo, err := f.mirrors.Hold(1)
+	letGo, err := f.mirrors.Keep(1)
 	ok(err)
 	var caches []*cache
 	for _, days := range []int{20, 20, 10} {

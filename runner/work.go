@@ -49,7 +49,7 @@ func (j *job) carryOut(ctx context.Context) (err error) {
 	if j.program, err = j.preflight(ctx); err != nil {
 		return err
 	}
-	letGo, err := j.holdMirrors()
+	letGo, err := j.keepMirrors()
 	if err != nil {
 		return fmt.Errorf("the runner cannot write to its folder; check its disk: %w", err)
 	}

@@ -1,4 +1,4 @@
-// Package templates holds every word that a person or an agent reads.
+// Package templates has every word that a person or an agent reads.
 // Text from people and agents passes through app/markdown on its way in, so that it stays text.
 package templates
 

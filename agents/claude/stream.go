@@ -87,7 +87,7 @@ type resultLine struct {
 	} `json:"modelUsage"`
 }
 
-// toolInput holds what the Trace shows of the built-in tools' arguments.
+// toolInput has what the Trace shows of the built-in tools' arguments.
 type toolInput struct {
 	Command      string `json:"command"`
 	FilePath     string `json:"file_path"`
@@ -111,7 +111,7 @@ func (b block) describe(launch agents.Launch) (trace.Tool, toolInput) {
 		if server, name, ok := strings.Cut(qualified, "__"); ok {
 			tool.Server, tool.Name = server, name
 		}
-		// A server's own name may hold the separator.
+		// A server's own name may have the separator.
 		for _, server := range launch.MCP {
 			if name, ok := strings.CutPrefix(qualified, server.Name+"__"); ok && len(server.Name) > len(tool.Server) {
 				tool.Server, tool.Name = server.Name, name

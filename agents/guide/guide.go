@@ -34,7 +34,7 @@ var (
 	// instructionFile captures the folder that a file applies to.
 	instructionFile = regexp.MustCompile(`^(.*?/)??(?:CLAUDE(?:\.local)?\.md|AGENTS(?:\.override)?\.md|\.claude/(?:CLAUDE|rules/.+)\.md)$`)
 	instructionDir  = regexp.MustCompile(`(?:^|/)\.claude(?:/rules(?:/.+)?)?$`)
-	// vendored folders hold other people's instructions, which matter only to work in there.
+	// vendored folders have other people's instructions, which matter only to work in there.
 	vendored = regexp.MustCompile(`(?:^|/)(?:vendor|node_modules|third_party|testdata)/`)
 	imported = regexp.MustCompile(`(?:^|\s)@((?:\\ |[^\s#])+)`)
 )

@@ -50,7 +50,7 @@ func (t Tree) resolve(name string) (string, error) {
 	return done, nil
 }
 
-// beneath lists what a link to a folder holds, by paths that lead through the link.
+// beneath lists what a link to a folder has, by paths that lead through the link.
 func (t Tree) beneath(link string) ([]string, error) {
 	dir, err := t.resolve(link)
 	if dir == "" {

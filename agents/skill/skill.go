@@ -21,7 +21,7 @@ import (
 	"pilotfish/runner/protocol"
 )
 
-// The most that one folder of Skills may hold. MaxEntries counts files and folders.
+// The most that one folder of Skills may contain. MaxEntries counts files and folders.
 const (
 	MaxBytes   = 10_000_000
 	MaxEntries = 2000
@@ -52,7 +52,7 @@ func ReadDir(dir string) ([]protocol.Skill, error) {
 	for _, entry := range entries {
 		folder := entry.Name()
 		if folder == manifest {
-			return nil, fmt.Errorf("%s is one Skill, not the folder that holds it", dir)
+			return nil, fmt.Errorf("%s is one Skill, not the folder that contains it", dir)
 		}
 		if strings.HasPrefix(folder, ".") {
 			continue
@@ -132,7 +132,7 @@ func (r *reader) folder(root *os.Root, dir string, files map[string]protocol.Ski
 			continue
 		}
 		if r.entries++; r.entries > MaxEntries {
-			return fmt.Errorf("the Skills hold more than %d files and folders", MaxEntries)
+			return fmt.Errorf("the Skills contain more than %d files and folders", MaxEntries)
 		}
 		name := path.Join(dir, entry.Name())
 		info, err := stat(root, name)
@@ -162,7 +162,7 @@ func (r *reader) file(root *os.Root, name string) ([]byte, error) {
 	defer file.Close()
 	content, err := io.ReadAll(io.LimitReader(file, int64(MaxBytes-r.bytes+1)))
 	if r.bytes += len(content); r.bytes > MaxBytes {
-		return nil, fmt.Errorf("with %s, the Skills hold more than %d MB", name, MaxBytes/1_000_000)
+		return nil, fmt.Errorf("with %s, the Skills contain more than %d MB", name, MaxBytes/1_000_000)
 	}
 	return content, err
 }

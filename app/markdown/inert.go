@@ -9,7 +9,7 @@ import (
 )
 
 // Inert makes an agent's Markdown safe to embed in a GitHub comment or pull request. Formatting and
-// code stay. Outside code it pings nobody, closes no issue, and holds no HTML, image or link
+// code stay. Outside code it pings nobody, closes no issue, and has no HTML, image or link
 // definition; and no fence stays open.
 //
 // Place the result unindented between blank lines, and not straight after a list. Code may still

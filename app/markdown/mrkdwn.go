@@ -93,7 +93,7 @@ func prefixLines(s, first, rest string) string {
 	return strings.TrimSuffix(out.String(), "\n")
 }
 
-// inline converts a node's children. open holds the marks of the styles and the link around them.
+// inline converts a node's children. open has the marks of the styles and the link around them.
 func (m mrkdwn) inline(parent ast.Node, open string) string {
 	// Neighbouring texts are escaped together, because a mention may lie across them.
 	var out, prose strings.Builder

@@ -11,12 +11,12 @@ type inlineReader struct {
 	*view
 	passage
 	brackets []bracket
-	// lastLink is where the last link starts. No link holds another.
+	// lastLink is where the last link starts. No link has another.
 	lastLink int
 	// lastTicks is where a run of each length was last seen, and sawAllTicks that a search reached the end.
 	lastTicks   [longestTicks + 1]int
 	sawAllTicks bool
-	// absent holds the closing marks that the rest of the text lacks.
+	// absent has the closing marks that the rest of the text lacks.
 	absent map[string]bool
 	// pieces are the HTML so far. They are read last, as those in an image's alt text do not count.
 	pieces []passage

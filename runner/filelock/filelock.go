@@ -1,4 +1,4 @@
-// Package filelock holds locks that the kernel releases when their process dies.
+// Package filelock takes locks that the kernel releases when their process dies.
 package filelock
 
 import (
@@ -9,16 +9,16 @@ import (
 	"time"
 )
 
-// ErrHeld means that someone else has the lock.
-var ErrHeld = errors.New("the lock is held")
+// ErrLocked means that someone else has the lock.
+var ErrLocked = errors.New("someone else has the lock")
 
-// Lock is a held lock.
+// Lock is a lock that was taken.
 type Lock struct {
 	// File keeps the lock alive in a child process that inherits it.
 	File *os.File
 }
 
-// Try locks the file at path, which it makes if need be, or returns ErrHeld.
+// Try locks the file at path, which it makes if need be, or returns ErrLocked.
 func Try(path string) (*Lock, error) { return take(path, syscall.LOCK_EX|syscall.LOCK_NB) }
 
 // Share takes a lock that many can have at once, and that keeps Try out. It waits for one that Try gave.
@@ -32,7 +32,7 @@ func take(path string, how int) (*Lock, error) {
 	if err := syscall.Flock(int(file.Fd()), how); err != nil {
 		_ = file.Close()
 		if errors.Is(err, syscall.EWOULDBLOCK) {
-			return nil, ErrHeld
+			return nil, ErrLocked
 		}
 		return nil, &os.PathError{Op: "lock", Path: path, Err: err}
 	}
@@ -43,7 +43,7 @@ func take(path string, how int) (*Lock, error) {
 func Wait(ctx context.Context, path string) (*Lock, error) {
 	for {
 		lock, err := Try(path)
-		if !errors.Is(err, ErrHeld) {
+		if !errors.Is(err, ErrLocked) {
 			return lock, err
 		}
 		select {

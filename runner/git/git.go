@@ -22,7 +22,7 @@ import (
 type Repo struct {
 	// Dir is the top of a worktree or a bare repository. Git does not look above it.
 	Dir string
-	// Env holds NAME=value pairs that are added to the environment.
+	// Env has NAME=value pairs that are added to the environment.
 	Env []string
 }
 

@@ -42,7 +42,7 @@ func (g Git) Stage(files []File) error {
 	return err
 }
 
-// Tracked lists a commit's files under an LFS pattern. If there are any, the index holds the commit afterwards.
+// Tracked lists a commit's files under an LFS pattern. If there are any, the index has the commit afterwards.
 func (g Git) Tracked(commit string) ([]File, error) {
 	// Grep fails when it finds nothing.
 	if patterns, _ := g("", "grep", "-lF", "filter=lfs", commit, "--", ":(glob)**/.gitattributes"); patterns == "" {

@@ -66,7 +66,7 @@ func (r Remote) Download(ctx context.Context, gitDir string, pointers []Pointer)
 	})
 }
 
-// Upload sends what the store lacks of the content that a git directory holds.
+// Upload sends what the store lacks of the content that a git directory has.
 func (r Remote) Upload(ctx context.Context, gitDir string, pointers []Pointer) error {
 	failed := r.transfer(ctx, "upload", pointers, func(a answer) error {
 		if a.Actions.Upload == nil {

@@ -1,5 +1,5 @@
 // Package mirror keeps one bare copy of each repository, whose objects other repositories borrow.
-// A mirror only grows, and goes only when nobody holds it, so a borrower never loses an object.
+// A mirror only grows, and goes only when nobody keeps it, so a borrower never loses an object.
 package mirror
 
 import (
@@ -31,7 +31,7 @@ type Set struct {
 	Renew func(context.Context) (string, error)
 }
 
-// Fetched is what a mirror holds after a Fetch.
+// Fetched is what a mirror has after a Fetch.
 type Fetched struct {
 	// Objects is the absolute path of the objects folder to borrow.
 	Objects string
@@ -106,7 +106,7 @@ func localName(ref string) string {
 	return fmt.Sprintf("refs/mirror/%x", sha256.Sum256([]byte(ref)))
 }
 
-// prepare makes the mirror, or clears what a killed git left in it. The caller holds the lock, so no other fetch is at work.
+// prepare makes the mirror, or clears what a killed git left in it. The caller has the lock, so no other fetch is at work.
 func prepare(ctx context.Context, dir string) error {
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
 		return create(ctx, dir)

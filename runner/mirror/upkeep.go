@@ -32,9 +32,9 @@ const (
 
 func (s Set) path(id int64) string { return filepath.Join(s.Dir, fmt.Sprintf("%d.git", id)) }
 
-// Hold keeps the repositories' mirrors, present or yet to be fetched, from removal until release is called.
+// Keep protects the repositories' mirrors, present or yet to be fetched, from removal until release is called.
 // Whoever borrows objects takes it before the Fetch.
-func (s Set) Hold(ids ...int64) (release func(), err error) {
+func (s Set) Keep(ids ...int64) (release func(), err error) {
 	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func changed(path string) time.Time {
 }
 
 // Retire moves a mirror, with its LFS objects, to a path on the same disk, where the caller can take its time to delete it.
-// A mirror that is held or being fetched gives filelock.ErrHeld.
+// A mirror that is kept or being fetched gives filelock.ErrLocked.
 func (s Set) Retire(id int64, to string) error {
 	for _, name := range []string{borrowLock, fetchLock} {
 		lock, err := filelock.Try(s.path(id) + name)
@@ -95,7 +95,7 @@ func (s Set) Retire(id int64, to string) error {
 // Repack gathers a mirror's small packs and loose objects, if it has many. It keeps every object, reachable
 // or not, and leaves fetches and borrowers to go on: git deletes a pack only when another has its objects.
 func (s Set) Repack(ctx context.Context, id int64) error {
-	release, err := s.Hold(id)
+	release, err := s.Keep(id)
 	if err != nil {
 		return err
 	}

@@ -49,7 +49,7 @@ func (r *Redactor) String(s string) string {
 	return string(out)
 }
 
-// Contains reports whether data holds a secret.
+// Contains reports whether there is a secret in data.
 func (r *Redactor) Contains(data []byte) bool {
 	flat := flatten(data)
 	return slices.ContainsFunc(r.forms, func(form []byte) bool { return bytes.Contains(flat, form) })

@@ -10,8 +10,8 @@ import (
 type Writer struct {
 	redactor *Redactor
 	out      io.Writer
-	held     []byte
-	// masked counts the flattened bytes of held that belong to a Mask already written.
+	pending  []byte
+	// masked counts the flattened bytes of pending that belong to a Mask already written.
 	masked int
 }
 
@@ -21,8 +21,8 @@ func (r *Redactor) Writer(out io.Writer) *Writer {
 }
 
 func (w *Writer) Write(p []byte) (int, error) {
-	w.held = append(w.held, p...)
-	flat := flatten(w.held)
+	w.pending = append(w.pending, p...)
+	flat := flatten(w.pending)
 	if err := w.release(flat, w.redactor.undecided(flat)); err != nil {
 		return 0, err
 	}
@@ -31,14 +31,14 @@ func (w *Writer) Write(p []byte) (int, error) {
 
 // Close writes what was withheld. It does not close the underlying writer.
 func (w *Writer) Close() error {
-	flat := flatten(w.held)
+	flat := flatten(w.pending)
 	return w.release(flat, len(flat))
 }
 
 func (w *Writer) release(flat []byte, stop int) error {
 	spans := w.redactor.find(flat, w.masked)
-	out, rest := render(w.held, spans, stop, w.masked > 0)
-	w.held = rest
+	out, rest := render(w.pending, spans, stop, w.masked > 0)
+	w.pending = rest
 	if stop > 0 {
 		w.masked = 0
 	}

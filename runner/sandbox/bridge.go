@@ -14,7 +14,7 @@ import (
 // These are inside the sandbox, where nothing else can have taken them.
 const (
 	bridgeProgram = "/run/pilotfish/bridge"
-	// bridgePorts holds sockets, each named after the port that leads to it.
+	// bridgePorts has sockets, each named after the port that leads to it.
 	bridgePorts = "/run/pilotfish/ports"
 	loopback    = "127.0.0.1:"
 	// outletPort is followed by the ports of Forward.

@@ -65,7 +65,7 @@ func (c *container) destroy(ctx context.Context, name string) error {
 	return err
 }
 
-// sweep removes the containers and cells that no living runner holds. A container ends with its
+// sweep removes the containers and cells that no living runner has locked. A container ends with its
 // runner, so one remains only if the engine was killed too, or the host went down.
 func (c *container) sweep(ctx context.Context) error {
 	listed, err := c.ask(ctx, "ps", "--all", "--filter", "label="+c.label(), "--format", "{{.Names}}")

@@ -26,7 +26,7 @@ type container struct {
 	bridged
 	Container
 	spares
-	// state holds a cell for each container.
+	// state has a cell for each container.
 	state string
 
 	// mu guards what is known of the image.
@@ -180,7 +180,7 @@ func (c *container) start(process Process) (_ *line, err error) {
 	return l, nil
 }
 
-// arguments holds nothing of the Process's command or variables: those go over the line.
+// arguments has nothing of the Process's command or variables: those go over the line.
 func (c *container) arguments(engine string, cell *cell, process Process) ([]string, error) {
 	self, err := findSelf()
 	if err != nil {
@@ -223,7 +223,7 @@ func (v volume) option(target string) string {
 	if !v.writable {
 		fields = append(fields, "readonly")
 	}
-	// The engines read it as CSV, so a path may hold a comma.
+	// The engines read it as CSV, so a path may have a comma.
 	var text strings.Builder
 	_ = csv.NewWriter(&text).WriteAll([][]string{fields})
 	return strings.TrimSuffix(text.String(), "\n")

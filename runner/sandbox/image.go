@@ -19,7 +19,7 @@ type image struct {
 	id      string
 	checked time.Time
 	problem error
-	// paths holds the programs that were looked up, with "" for one that is not there.
+	// paths has the programs that were looked up, with "" for one that is not there.
 	paths map[string]string
 	roots Roots
 }

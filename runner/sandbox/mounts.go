@@ -14,7 +14,7 @@ import (
 
 var systemDirs = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"}
 
-// systemFiles is what programs need from /etc. The rest of it holds the host's credentials and settings.
+// systemFiles is what programs need from /etc. The rest of it has the host's credentials and settings.
 var systemFiles = []string{
 	"alternatives", "ca-certificates", "crypto-policies", "fonts", "group", "hosts", "java*", "ld.so.*", "ld-musl-*",
 	"localtime", "maven/logging", "maven/m2.conf", "mime.types", "nsswitch.conf", "os-release", "passwd", "perl", "php",
@@ -22,7 +22,7 @@ var systemFiles = []string{
 	"terminfo", "timezone",
 }
 
-// hostState holds the host's processes, credentials and sockets. A socket works through a read-only mount too.
+// hostState has the host's processes, credentials and sockets. A socket works through a read-only mount too.
 var hostState = []string{"/dev", "/etc", "/proc", "/run", "/sys", "/tmp", "/var/run", "/var/tmp"}
 
 // scratchDirs are where programs expect to write. They are kept on disk: in memory, an agent could fill the host's.

@@ -32,7 +32,7 @@ func listenFor(ports string, port int) (net.Listener, string, error) {
 }
 
 func listenIn(dir, name string) (*net.UnixListener, error) {
-	// A socket's address holds 108 bytes. Naming the folder by a descriptor fits however deep it is.
+	// A socket's address has room for 108 bytes. Naming the folder by a descriptor fits however deep it is.
 	folder, err := os.Open(dir)
 	if err != nil {
 		return nil, err

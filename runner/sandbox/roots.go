@@ -18,7 +18,7 @@ var BundleVariables = []string{"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_B
 // Roots are the certificate authorities that a Process should trust, in PEM.
 type Roots struct {
 	All []byte
-	// Node holds only what Node.js adds to its own. It reads them at every start, which All would slow.
+	// Node has only what Node.js adds to its own. It reads them at every start, which All would slow.
 	Node []byte
 }
 
@@ -51,7 +51,7 @@ func readRoots() Roots {
 	return Roots{All: certificates(files...), Node: certificates(node)}
 }
 
-// certificates keeps each certificate once, and nothing else: an operator's file may hold a private key too.
+// certificates keeps each certificate once, and nothing else: an operator's file may have a private key too.
 func certificates(files ...[]byte) (kept []byte) {
 	seen := map[string]bool{}
 	for _, file := range files {

@@ -41,13 +41,13 @@ type Process struct {
 	Program string
 	Args    []string
 	Dir     string
-	// Env holds NAME=value pairs. The Sandbox supplies PATH and TMPDIR unless they are here.
+	// Env has NAME=value pairs. The Sandbox supplies PATH and TMPDIR unless they are here.
 	Env []string
 	// Writable and ReadOnly are absolute paths without symbolic links.
 	Writable, ReadOnly []string
 	// Git is nil unless a worktree's own git directory must stay out of reach.
 	Git *Git
-	// Temp is an empty folder, which holds what the Process writes to /tmp. Without one, it may have no /tmp.
+	// Temp is an empty folder, which has what the Process writes to /tmp. Without one, it may have no /tmp.
 	Temp string
 	// Outlet is nil for a Process that gets no way out.
 	Outlet         *Outlet
@@ -128,7 +128,7 @@ func (Options) Close() {}
 func checkVariables(pairs []string) error {
 	for _, pair := range pairs {
 		if name, _, _ := strings.Cut(pair, "="); strings.ContainsRune(pair, 0) {
-			return fmt.Errorf("the variable %q holds a NUL byte, which no environment can: remove it", name)
+			return fmt.Errorf("the variable %q has a NUL byte, which no environment can: remove it", name)
 		}
 	}
 	return nil

@@ -128,7 +128,7 @@ func (c collector) finished(ctx context.Context, left remains) error {
 	return nil
 }
 
-// marked names the files of a tree that hold a conflict marker.
+// marked names the files of a tree that have a conflict marker.
 func (c collector) marked(ctx context.Context, tree string) ([]string, error) {
 	out, err := c.git(ctx, "grep", "-lzIE", "^(<{7}|>{7}) ", tree)
 	if refused(err) {

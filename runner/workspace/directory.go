@@ -202,7 +202,7 @@ func (c collector) makeWay(ctx context.Context, old, next string) error {
 	return d.note(changed)
 }
 
-// admit refuses commits that hold what the person keeps out of git, and notes the others in the journal.
+// admit refuses commits that have what the person keeps out of git, and notes the others in the journal.
 func (c collector) admit(ctx context.Context, head string) error {
 	added, err := c.git(ctx, "log", "-c", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=A", head, "^"+c.found, "^"+c.StartSHA, "^"+c.baseSHA, "--")
 	if err != nil {

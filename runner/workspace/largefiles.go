@@ -93,7 +93,7 @@ func (w *Workspace) findFilter() {
 	}
 }
 
-// content returns the file that holds what a Pointer stands for, or "".
+// content returns the file that has what a Pointer stands for, or "".
 func (w *Workspace) content(from source, pointer lfs.Pointer) string {
 	for _, gitDir := range []string{from.cache, w.clean} {
 		if exists(pointer.In(gitDir)) {

@@ -25,7 +25,7 @@ type Workspace struct {
 	Worktree string
 	// Dir is where the agent starts: the Worktree, or a folder in it.
 	Dir string
-	// Beside holds the further repositories, and is empty without any.
+	// Beside has the further repositories, and is empty without any.
 	Beside string
 	// Objects is the mirror's folder that the worktree borrows from. The agent must be able to read it.
 	Objects string
@@ -58,7 +58,7 @@ type Workspace struct {
 	// so no hook, filter, lock or setting of the worktree's own takes part.
 	clean     string
 	maxBundle int
-	// trees and descents hold what is known of commits, since each question to git costs a sandbox.
+	// trees and descents have what is known of commits, since each question to git costs a sandbox.
 	trees    map[string]string
 	descents map[descent]bool
 

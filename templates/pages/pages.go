@@ -23,7 +23,7 @@ import (
 	"pilotfish/templates"
 )
 
-// Static holds the folder "static".
+// Static has the folder "static".
 //
 //go:embed static
 var Static embed.FS

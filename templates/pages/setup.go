@@ -7,7 +7,7 @@ import (
 	"pilotfish/app/store"
 )
 
-// Setup is a page of the first start. It holds no secret.
+// Setup is a page of the first start. It has no secret.
 type Setup struct {
 	Step string
 	// Problem is Markdown. Form has the values that the fields start with.

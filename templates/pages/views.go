@@ -116,10 +116,10 @@ func (d Diff) Lines() (lines []Line) {
 	return lines
 }
 
-// Agent is an Agent and how it is doing. Holding is Markdown, and empty if it could start now.
+// Agent is an Agent and how it is doing. Waiting is Markdown, and empty if it could start now.
 type Agent struct {
 	Agent    *config.Agent
-	Holding  string
+	Waiting  string
 	Outcomes map[task.State]int
 	Config   string
 	Repos    []task.Repo

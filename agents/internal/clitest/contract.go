@@ -65,7 +65,7 @@ func (j *Job) CheckLive() {
 	}
 }
 
-// CheckCommand holds a Runtime to what the runner relies on.
+// CheckCommand checks a Runtime for what the runner relies on.
 func CheckCommand(t *testing.T, cli string, runtime agents.Runtime) {
 	t.Helper()
 	launch := Launch(cli)

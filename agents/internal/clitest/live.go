@@ -46,7 +46,7 @@ func Isolated(t *testing.T, cli string, test func()) {
 	for _, path := range []string{"/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/passwd", "/etc/group"} {
 		args = append(args, "--ro-bind-try", path, path)
 	}
-	// Codex keeps its helpers beside the folder that holds it.
+	// Codex keeps its helpers beside the folder that contains it.
 	install := filepath.Dir(filepath.Dir(program))
 	args = append(args, "--ro-bind", install, "/cli", "--ro-bind", self, "/test", "--bind-try", testdata, "/testdata",
 		"--chdir", "/", "/test", "-test.v", "-test.run=^"+t.Name()+"$")

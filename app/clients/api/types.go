@@ -152,7 +152,7 @@ type Input struct {
 	Default     string   `json:"default,omitempty"`
 }
 
-// Receipt answers every act. It holds nothing that needs ScopeRead, and nothing that changes.
+// Receipt answers every act. It has nothing that needs ScopeRead, and nothing that changes.
 type Receipt struct {
 	RunID  int64  `json:"run_id"`
 	TaskID int64  `json:"task_id"`

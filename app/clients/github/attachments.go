@@ -79,7 +79,7 @@ func (a *App) uploadKey(link string) string {
 	if err != nil || !a.isAttachment(u) {
 		return ""
 	}
-	// A file's name is the uploader's, and may hold an id of its own.
+	// A file's name is the uploader's, and may have an id of its own.
 	if id := uploadID.FindString(u.Path); id != "" && !namedFile.MatchString(u.Path) {
 		return id
 	}

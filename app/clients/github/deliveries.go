@@ -46,7 +46,7 @@ func (a *App) Deliveries(ctx context.Context, since time.Time) ([]Delivery, erro
 		for _, d := range page {
 			at, status := d.GetDeliveredAt().Time, d.GetStatusCode()
 			if at.Before(since) {
-				options.Cursor = "" // the rest of this page may still hold one that is slightly out of order
+				options.Cursor = "" // the rest of this page may still have one that is slightly out of order
 				continue
 			}
 			all = append(all, Delivery{ID: d.GetID(), GUID: d.GetGUID(), Event: d.GetEvent(), Action: d.GetAction(), At: at, OK: status/100 == 2, Status: status})

@@ -21,7 +21,7 @@ func (e *RateLimited) Error() string {
 	return "waiting for GitHub's rate limit until " + e.Until.UTC().Format(time.RFC3339)
 }
 
-// Refused is a refusal that a retry will not change. Message holds GitHub's own words.
+// Refused is a refusal that a retry will not change. Message is GitHub's own words.
 type Refused struct {
 	Status  int
 	Message string

@@ -52,7 +52,7 @@ func (c *Client) isSlack(target *url.URL) bool {
 		target.Scheme == "https" && (strings.HasSuffix(target.Host, ".slack.com") || strings.HasSuffix(target.Host, ".slack-gov.com"))
 }
 
-// responseError reads an answer, which holds its error code as JSON or as bare text.
+// responseError reads an answer, which has its error code as JSON or as bare text.
 func responseError(response *http.Response) error {
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
 	var answer slack.SlackResponse

@@ -51,7 +51,7 @@ func (c *Console) inSight(ctx context.Context, login string) (agents []*config.A
 
 func (c *Console) standing(ctx context.Context, agent *config.Agent) (page pages.Agent, err error) {
 	page = pages.Agent{Agent: agent, Outcomes: map[task.State]int{}}
-	if page.Holding, err = c.Reporter.Obstacle(ctx, &task.Run{Agent: agent.Name}); err != nil {
+	if page.Waiting, err = c.Reporter.Obstacle(ctx, &task.Run{Agent: agent.Name}); err != nil {
 		return page, err
 	}
 	runs, err := c.Store.Read(ctx).RecentRuns(agent.Name, recentRuns)

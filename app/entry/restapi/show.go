@@ -85,7 +85,7 @@ func (c Caller) showItem(i *task.Item) api.Item {
 func showAgent(page pages.Agent) api.Agent {
 	a := page.Agent
 	shown := api.Agent{
-		Name: a.Name, Description: a.Description, Space: a.Space, Runtime: a.Runtime, Waiting: page.Holding, AllowPrompt: a.Allow.Prompt, AllowArgs: a.Allow.Args,
+		Name: a.Name, Description: a.Description, Space: a.Space, Runtime: a.Runtime, Waiting: page.Waiting, AllowPrompt: a.Allow.Prompt, AllowArgs: a.Allow.Args,
 	}
 	for _, in := range a.Inputs {
 		shown.Inputs = append(shown.Inputs, api.Input{

@@ -38,7 +38,7 @@ func (w *work) fetch(ctx context.Context, refs ...string) (mirror.Fetched, error
 }
 
 func (w *work) openScratch(ctx context.Context) (*scratch, error) {
-	release, err := w.Mirrors.Hold(w.task.RepoID)
+	release, err := w.Mirrors.Keep(w.task.RepoID)
 	if err != nil {
 		return nil, err
 	}

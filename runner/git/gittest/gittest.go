@@ -63,7 +63,7 @@ func (o Origin) Checkout() protocol.Checkout {
 	}
 }
 
-// Receive takes in a Change, which must hold the head that it names.
+// Receive takes in a Change, which must have the head that it names.
 func (o Origin) Receive(change *protocol.Change) {
 	o.t.Helper()
 	if change == nil {
@@ -76,6 +76,6 @@ func (o Origin) Receive(change *protocol.Change) {
 	}
 	o.Git("fetch", "--quiet", bundle, "+"+protocol.ChangeRef+":"+protocol.ChangeRef)
 	if head := o.Git("rev-parse", protocol.ChangeRef); head != change.HeadSHA {
-		o.t.Fatalf("the bundle holds %s, not %s", head, change.HeadSHA)
+		o.t.Fatalf("the bundle has %s, not %s", head, change.HeadSHA)
 	}
 }

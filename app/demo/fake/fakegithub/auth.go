@@ -22,7 +22,7 @@ func (p permissions) has(name, level string) bool {
 	return p[name] == "write" || (p[name] == "read" && level == "read")
 }
 
-// allow reports whether one of the alternatives in "issues=write; pull_requests=write" is held.
+// allow reports whether one of the alternatives in "issues=write; pull_requests=write" is granted.
 func (p permissions) allow(needs string) bool {
 	return slices.ContainsFunc(strings.Split(needs, "; "), func(need string) bool {
 		name, level, _ := strings.Cut(need, "=")
@@ -47,7 +47,7 @@ type token struct {
 	repos       []*Repo // nil for all of the installation's
 }
 
-// can reports whether the token holds one of the needed permissions on the repository.
+// can reports whether the token has one of the needed permissions on the repository.
 // A permission taken from the installation is gone from its tokens too.
 func (t *token) can(r *Repo, needs string) bool {
 	return t.covers(r) && (t.user != "" || t.permissions.allow(needs)) && r.in.permissions.allow(needs)

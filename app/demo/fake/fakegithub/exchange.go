@@ -88,7 +88,7 @@ func (s *Server) Requests() []Request {
 	return slices.Clone(s.requests)
 }
 
-// response holds a reply back, so that it can still be changed or lost after the request took effect.
+// response buffers a reply, so that it can still be changed or lost after the request took effect.
 type response struct {
 	status int
 	header http.Header

@@ -23,7 +23,7 @@ type NewPull struct {
 	Title, Body string
 	Head        string
 	Base        string // the default branch if empty
-	From        *Repo  // the fork that holds Head; nil for the same repository
+	From        *Repo  // the fork that has Head; nil for the same repository
 	Draft       bool
 }
 

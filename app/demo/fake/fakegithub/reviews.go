@@ -186,7 +186,7 @@ func (r *Repo) findReviewComment(id int64) (*thread, *ReviewComment) {
 	return nil, nil
 }
 
-// mustFindThread returns the first comment of the thread that holds a comment.
+// mustFindThread returns the first comment of the thread that has a comment.
 func (r *Repo) mustFindThread(pull int, commentID int64) (*thread, *ReviewComment) {
 	t, c := r.findReviewComment(commentID)
 	if c == nil || t.Number != pull {

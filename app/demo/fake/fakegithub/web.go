@@ -23,7 +23,7 @@ type visit struct {
 	parts []string // what the path's groups matched
 }
 
-// form holds the fields of the query and of the body.
+// form has the fields of the query and of the body.
 func (v visit) form() url.Values {
 	fields := v.URL.Query()
 	posted, _ := url.ParseQuery(string(v.body)) // what cannot be read is missing

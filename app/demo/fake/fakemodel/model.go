@@ -99,7 +99,7 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		refuse(w, provider, next.last().status, next.last().text)
 	default:
-		// The status goes out only now, so that the first hook also holds back the headers.
+		// The status goes out only now, so that the first hook also delays the headers.
 		next[0].wait(r.Context())
 		next[0].hooks = nil
 		provider.answer(r.Context(), w, c, next)

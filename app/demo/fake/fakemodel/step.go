@@ -69,7 +69,7 @@ func Fail(status int, message string) Step {
 	return Step{kind: kindFail, status: status, text: message}
 }
 
-// After holds the step back until hook returns. Its context ends when the CLI hangs up.
+// After delays the step until hook returns. Its context ends when the CLI hangs up.
 func (s Step) After(hook func(ctx context.Context)) Step {
 	s.hooks = append(slices.Clip(s.hooks), hook)
 	return s

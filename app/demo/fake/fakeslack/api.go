@@ -15,7 +15,7 @@ import (
 )
 
 // Call is a request to the Web API, such as chat.postMessage, or to a "response_url".
-// Args does not hold the token.
+// Args does not have the token.
 type Call struct {
 	Method string
 	Args   url.Values

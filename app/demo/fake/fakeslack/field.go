@@ -13,7 +13,7 @@ import (
 
 type fieldID struct{ block, action string }
 
-// field is an element that holds an answer.
+// field is an element that has an answer.
 type field struct {
 	fieldID
 	element object

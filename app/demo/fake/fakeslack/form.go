@@ -82,7 +82,7 @@ func (s *Server) Select(user string, view View, actionID, value string) (err err
 	return s.use(user, view, payload{"type": "static_select", "action_id": actionID, "block_id": chosen.block, "selected_option": chosen.option(value)})
 }
 
-// Submit fills in a modal, as it stands now, and sends it. Other fields keep what they hold. The modal
+// Submit fills in a modal, as it stands now, and sends it. Other fields keep their answers. The modal
 // closes unless the app does not acknowledge in time, or answers with FieldErrors.
 func (s *Server) Submit(user string, view View, inputs map[string]string) error {
 	if err := s.Fill(user, view, inputs); err != nil {

@@ -66,7 +66,7 @@ type Server struct {
 	fault   func(Call) Fault
 	scopes  []string
 	events  []string
-	// urls holds the app's address for each type of envelope.
+	// urls has the app's address for each type of envelope.
 	urls       map[string]string
 	sockets    []*socket
 	tickets    map[string]bool

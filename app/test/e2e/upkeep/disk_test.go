@@ -22,7 +22,7 @@ func TestAHeldChangeOutlivesItsMirror(t *testing.T) {
 	w.Model.Script("fix", model.WriteFile("fix.txt", "fixed\n").After(gate.Hold))
 	w.Repo.Comment(e2e.Writer, number, "@acme-coder fix")
 	gate.Reached()
-	e2e.Equal(w, "removing it under a Run", mirror.Set{Dir: dir}.Retire(w.Repo.ID, path+".away"), filelock.ErrHeld)
+	e2e.Equal(w, "removing it under a Run", mirror.Set{Dir: dir}.Retire(w.Repo.ID, path+".away"), filelock.ErrLocked)
 	gate.Open()
 	w.Settle()
 	card := w.Card()

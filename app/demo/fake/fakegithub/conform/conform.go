@@ -1,4 +1,4 @@
-// Package conform holds the stand-in for GitHub, and its clients, to GitHub's OpenAPI description.
+// Package conform checks the stand-in for GitHub, and its clients, against GitHub's OpenAPI description.
 package conform
 
 import (
