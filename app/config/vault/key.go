@@ -56,7 +56,7 @@ func (v Vault) Unlock(ctx context.Context, appKey string, log *slog.Logger) (box
 		c, err := v.read(tx.Queries)
 		if err == nil && c.box.id == "" {
 			if c.box, err = makeKey(v.KeyFile); err == nil {
-				log.Warn("made the key of the stored data; keep a copy, and give it to every server", "file", v.KeyFile)
+				log.Info("made the key of the stored data; keep a copy, and give it to every server", "file", v.KeyFile)
 			}
 		}
 		// During an upgrade, a server of the version before may still encrypt with the App's key.

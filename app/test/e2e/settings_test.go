@@ -3,7 +3,6 @@ package e2e
 import (
 	"testing"
 
-	"pilotfish/agents/trace"
 	"pilotfish/app/demo/fake/fakegithub"
 	model "pilotfish/app/demo/fake/fakemodel"
 	"pilotfish/app/store"
@@ -43,7 +42,9 @@ func TestTheDailyCostHoldsARun(t *testing.T) {
 	w.Ask(number, "spend", model.Say("Spent."))
 	// The scripted agent reports no cost.
 	spender := w.Runs(number)[0]
-	w.Must(w.Server.Store.Write(t.Context(), func(tx *store.Tx) error { return tx.Charge(spender, trace.Usage{CostUSD: 2}) }))
+	total := spender.Usage
+	total.CostUSD = 2
+	w.Must(w.Server.Store.Write(t.Context(), func(tx *store.Tx) error { return tx.Charge(spender, total) }))
 	w.Repo.Comment(Writer, number, "@acme-coder spend again")
 	w.AwaitStatus(number, "today's `limits.daily_cost`")
 	Equal(w, "model requests", len(w.Model.Requests()), 1)
