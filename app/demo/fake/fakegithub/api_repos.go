@@ -2,9 +2,12 @@ package fakegithub
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
+
+	gh "github.com/google/go-github/v66/github"
 )
 
 // broken answers for a fault of the stand-in itself.
@@ -64,6 +67,15 @@ func getPermission(c *call) *response {
 	}
 	level := cmp.Or(map[Permission]Permission{Maintain: Write, Triage: Read}[role], role)
 	return answer(http.StatusOK, object{"permission": level, "role_name": user.RoleName, "user": user})
+}
+
+func listCollaborators(c *call) *response {
+	logins := slices.DeleteFunc(slices.Sorted(maps.Keys(c.s.users)), func(login string) bool { return c.repo.role(login) == None })
+	return page(c, logins, func(login string) *gh.User {
+		user, role := c.s.wireUser(login), c.repo.role(login)
+		user.RoleName, user.Permissions = new(string(role)), map[string]bool{"pull": true, "push": role.canWrite(), "admin": role == Admin}
+		return user
+	})
 }
 
 func getBranch(c *call) *response {

@@ -42,6 +42,15 @@ func getReviewComment(c *call) *response {
 	return answer(http.StatusOK, c.repo.wireReviewComment(c.thread, c.inline))
 }
 
+func updateReviewComment(c *call) *response {
+	body, bad := c.commentBody()
+	if bad != nil {
+		return bad
+	}
+	c.inline.Body = body
+	return getReviewComment(c)
+}
+
 func reactToReviewComment(c *call) *response { return c.react(&c.inline.Reactions) }
 
 func createReply(c *call) *response {
