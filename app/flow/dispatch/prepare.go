@@ -116,10 +116,12 @@ func (d *Dispatcher) checkOut(ctx context.Context, a *protocol.Assignment, agent
 	}
 	if change := life.BuildOn(run); change != nil {
 		a.Checkout.Unpushed = &protocol.Change{HeadSHA: change.HeadSHA}
-		a.Checkout.Unpushed.Bundle, err = d.Store.Read(ctx).Bundle(change.ID)
+		if a.Checkout.Unpushed.Bundle, err = d.Store.Read(ctx).Bundle(change.ID); err != nil {
+			return fmt.Errorf("loading the unpushed work of Run %d: %w", change.RunID, err)
+		}
 	}
 	a.Checkout.Since, a.Checkout.Continues = run.Target.Since, run.Target.Pull != 0 && !run.Target.Fork
-	return err
+	return nil
 }
 
 // obsolete cancels a Run for which there is no longer any need. It is Markdown.
