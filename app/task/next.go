@@ -198,9 +198,9 @@ func (s *Snapshot) outdated(old *Item, opened []*Item) bool {
 		return change.State != Stuck && change.State != Kept
 	}
 	return slices.ContainsFunc(opened, func(i *Item) bool {
+		repeated := i.ChangeID != 0 && slices.ContainsFunc(s.Items, func(j *Item) bool { return j.ChangeID == i.ChangeID && j.Kind == i.Kind })
 		// Only a question replaces a question, and a failure replaces no answer.
-		return i.Agent == old.Agent && i.RunID >= old.RunID && (old.Kind != Question || i.Kind == Question) && (i.Kind != Failure || old.Kind == Failure) &&
-			(i.ChangeID == 0 || i.RunID > old.RunID)
+		return !repeated && i.Agent == old.Agent && (old.Kind != Question || i.Kind == Question) && (i.Kind != Failure || old.Kind == Failure)
 	})
 }
 
@@ -263,6 +263,7 @@ func (s *Snapshot) NeedlessDraft(pull *Pull) bool {
 	if !pull.IsOpen() || !pull.Own || review == nil || !review.Verdict.Accepts() || review.SHA != pull.HeadSHA {
 		return false
 	}
-	tried := newest(s.Changes, func(c *Change) bool { return c.Verified && c.Target.Branch == pull.Branch })
-	return tried != nil && tried.State != Publishing && tried.State != Published
+	return !s.has(Publishing) && slices.ContainsFunc(s.Changes, func(c *Change) bool {
+		return c.Verified && c.Target.Branch == pull.Branch && (c.unpushed() || c.State == Discarded && c.ID > review.ChangeID)
+	})
 }
