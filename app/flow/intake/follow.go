@@ -65,7 +65,7 @@ func (in *Intake) followPull(ctx context.Context, repo task.Repo, taskID int64, 
 func SawPull(e *lifecycle.Edit, pull *task.Pull, live github.Pull, by string, at time.Time) {
 	closing := task.Closing{Status: task.Dropped, Reason: templates.Say("pull_closed"), Verdict: task.Closed, By: by, On: task.OnGitHub, At: at}
 	if live.Merged {
-		closing.Status, closing.Reason, closing.Verdict = task.Done, templates.Say("pull_merged"), task.Merged
+		closing = task.Closing{Status: task.Done, Reason: templates.Say("pull_merged"), Verdict: task.Merged, By: by, On: task.OnGitHub, At: at}
 	}
 	switch state := pullState(live); {
 	case state == pull.State:
