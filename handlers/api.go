@@ -199,7 +199,7 @@ func (h *Handlers) apiError(c *gin.Context, err error) *api.Error {
 	case errors.As(err, new(*github.RateLimited)):
 		return api.Errorf(api.Busy, "GitHub's rate limit is spent; try again later")
 	case c.Request.Context().Err() == nil:
-		h.Log.Error("request failed", "route", c.FullPath(), "error", err)
+		h.Log.Error("request failed", "route", c.FullPath(), "id", c.Param("id"), "error", err)
 	}
 	return api.Errorf(api.Unavailable, "the request failed, and the server's log says why; it is safe to repeat with the same Idempotency-Key")
 }

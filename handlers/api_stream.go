@@ -78,7 +78,7 @@ func (h *Handlers) apiDiff(c *gin.Context, by restapi.Caller) error {
 		return err
 	} else if err != nil {
 		// Without its last chunk, no client takes the diff for a whole one.
-		h.Log.Warn("diff cut short", "change", change.ID, "error", err)
+		h.Log.Warn("diff cut short", "run", change.RunID, "error", err)
 		out.allow(-time.Second, true)
 	}
 	return nil

@@ -76,6 +76,6 @@ func readInto(c *gin.Context, limit int64, buffer *bytes.Buffer) ([]byte, bool) 
 
 // unavailable tells the sender that nothing was stored. The cause stays in the log.
 func (h *Handlers) unavailable(c *gin.Context, err error) {
-	h.Log.Error("request failed", "route", c.FullPath(), "error", err)
+	h.Log.Error("request failed", "route", c.FullPath(), "id", c.Param("id"), "error", err)
 	c.String(http.StatusServiceUnavailable, "nothing was stored; the server's log says why\n")
 }

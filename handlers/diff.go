@@ -56,7 +56,7 @@ func (h *Handlers) sendDiff(c *gin.Context, change *task.Change) {
 	if err != nil && !c.Writer.Written() {
 		h.unavailable(c, err)
 	} else if err != nil {
-		h.Log.Error("diff cut short", "change", change.ID, "error", err)
+		h.Log.Error("diff cut short", "run", change.RunID, "error", err)
 		_, _ = c.Writer.WriteString("\n\nTHE DIFF IS INCOMPLETE, because of a fault on the server. Load it again before you approve.\n")
 	}
 }

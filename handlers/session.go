@@ -116,7 +116,7 @@ func (h *Handlers) notice(c *gin.Context, err error) {
 	} else if errors.Is(err, store.ErrNotFound) {
 		h.say(c, http.StatusNotFound, templates.Say("not_found"))
 	} else {
-		h.Log.Error("request failed", "route", c.FullPath(), "error", err)
+		h.Log.Error("request failed", "route", c.FullPath(), "id", c.Param("id"), "error", err)
 		h.say(c, http.StatusServiceUnavailable, templates.Say("server_fault"))
 	}
 }

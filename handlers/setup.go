@@ -80,7 +80,7 @@ func (s *Setup) Router() http.Handler {
 	return router
 }
 
-func (s *Setup) holds(c *gin.Context) bool {
+func (s *Setup) isOwn(c *gin.Context) bool {
 	session, _ := c.Cookie(setupCookie)
 	return sameSecret(session, s.session)
 }
@@ -100,7 +100,7 @@ func (s *Setup) open(c *gin.Context) {
 // holderOnly admits the browser that opened the link, with forms that were made for it.
 func (s *Setup) holderOnly(c *gin.Context) {
 	defer c.Abort()
-	if !s.holds(c) {
+	if !s.isOwn(c) {
 		s.render(c, http.StatusForbidden, "setup-locked", nil)
 		return
 	}

@@ -52,7 +52,7 @@ func (s *Setup) lastRoutes(router *gin.Engine) {
 func (s *Setup) lastPage(name string) gin.HandlerFunc {
 	return func(c *gin.Context) {
 		end := s.ended.Load()
-		if end == nil || time.Since(end.at) > lastPageLasts || !s.holds(c) {
+		if end == nil || time.Since(end.at) > lastPageLasts || !s.isOwn(c) {
 			http.NotFound(c.Writer, c.Request)
 			return
 		}

@@ -44,10 +44,10 @@ func (s *Server) addJobs() {
 const patientTurns = 12
 
 // surviving turns a panic into an error, so that it too reaches a person in the end.
-func (s *Server) surviving(work func() error) (err error) {
+func (s *Server) surviving(job jobs.Job, work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			s.Log.Error("job panicked", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+			s.Log.Error("job panicked", "job", job.Kind(), "args", job, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
 			err = fmt.Errorf("a fault in Pilotfish, to report with the log: %v", cause)
 		}
 	}()
@@ -58,7 +58,7 @@ func (s *Server) surviving(work func() error) (err error) {
 func add[J jobs.Job](s *Server, work func(context.Context, J, jobs.Try) error) {
 	var failedTurns atomic.Int32
 	jobs.Work(s.Store.Jobs, func(ctx context.Context, job J, try jobs.Try) error {
-		err := s.surviving(func() error { return work(ctx, job, try) })
+		err := s.surviving(job, func() error { return work(ctx, job, try) })
 		if err == nil {
 			failedTurns.Store(0)
 			return nil

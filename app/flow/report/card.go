@@ -63,7 +63,7 @@ func (r *Reporter) keepDirect(ctx context.Context, v templates.Run, login string
 		err = r.keepCard(ctx, v, store.Post{Key: cardKey(v, login), Channel: channel, Direct: true, Login: login})
 	}
 	if slack.Permanent(err) {
-		r.Log.Warn("cannot send a direct message", "login", login, "error", err)
+		r.Log.Warn("cannot send a direct message", "login", login, "run", v.Run.ID, "error", err)
 		return false, nil
 	}
 	return !slack.BadToken(err), err
@@ -76,7 +76,7 @@ func (r *Reporter) keepFallback(ctx context.Context, v templates.Run) error {
 	}
 	err := r.keepCard(ctx, v, store.Post{Key: cardKey(v, ""), Channel: channel})
 	if slack.Permanent(err) {
-		r.Log.Error("cannot post in slack.channel", "error", err)
+		r.Log.Error("cannot post in slack.channel", "run", v.Run.ID, "error", err)
 		return r.Store.Write(ctx, func(tx *store.Tx) error {
 			return tx.Audit(store.Audit{Action: "gave up: slack.channel", Detail: err.Error(), RunID: v.Run.ID})
 		})
