@@ -204,3 +204,14 @@ func TestCancelEndsARequestInFlight(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAnErrorNamesItsRequest(t *testing.T) {
+	w := setUp(t)
+	for _, status := range []int{403, 404, 422, 502} {
+		w.fake.SetFault(fakegithub.Once("POST", "/comments", fakegithub.Fault{Status: status}))
+		_, err := w.repo.CreateComment(t.Context(), 1, "Hello")
+		if err == nil || strings.Count(err.Error(), "POST /api/v3/repos/acme/app/issues/1/comments") != 1 {
+			t.Errorf("status %d gave %v", status, err)
+		}
+	}
+}
