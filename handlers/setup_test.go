@@ -50,7 +50,7 @@ func newSite(t *testing.T) site {
 	h := handlers.Handlers{
 		Store: db, Config: inForce, Log: log, OnGitHub: &githubbot.Surface{Store: db, InForce: inForce},
 		OnSlack: &slackbot.Surface{
-			Store: db, Config: inForce, Box: box, Log: log, SignIn: signin.SignIn{Store: db, Config: inForce},
+			Store: db, Config: inForce, Box: box, Log: log, SignIn: signin.SignIn{Store: db, Config: inForce, Now: store.Now},
 			Slack: slack.New(slack.Options{BotToken: fakeslack.BotToken, APIURL: workspace.APIURL()}),
 		},
 	}

@@ -38,7 +38,7 @@ type Steps struct {
 // wire gives each part what it needs.
 func (s *Server) wire(app *github.App, leaseFor time.Duration) {
 	db, cfg, box, log, now, dir := s.Store, s.Config, s.live.Box(), s.Log, store.Now, s.Config().Server.DataDir
-	people := signin.SignIn{Store: db, GitHub: app, Config: cfg, Box: box, Log: log}
+	people := signin.SignIn{Store: db, GitHub: app, Config: cfg, Box: box, Now: now, Log: log}
 
 	tasks := &lifecycle.Lifecycle{Store: db, Now: now}
 	s.Intake = &intake.Intake{Store: db, Tasks: tasks, GitHub: app, Config: cfg, Box: box, Now: now, Log: log}
@@ -62,7 +62,7 @@ func (s *Server) wire(app *github.App, leaseFor time.Duration) {
 		},
 		Console: &console.Console{
 			Store: db, Config: cfg, Box: box, Intake: s.Intake, Decisions: s.Inbox, Reporter: s.Reporter, Publisher: s.Publisher,
-			Access: &access.Access{Store: db, GitHub: app, Config: cfg}, Ignored: onGitHub.Ignored, ConfigProblem: s.live.Problem,
+			Access: &access.Access{Store: db, GitHub: app, Config: cfg, Now: now}, Ignored: onGitHub.Ignored, ConfigProblem: s.live.Problem,
 		},
 	}
 }

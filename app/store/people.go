@@ -60,15 +60,15 @@ func (s *Store) SaveTicket(ctx context.Context, t *Ticket) error {
 }
 
 // Ticket returns nil for one that is unknown, spent or expired.
-func (q Queries) Ticket(digest string) (*Ticket, error) {
-	return first[Ticket](q.db.Where("digest = ? AND expires_at > ?", digest, Now()))
+func (q Queries) Ticket(digest string, now time.Time) (*Ticket, error) {
+	return first[Ticket](q.db.Where("digest = ? AND expires_at > ?", digest, now))
 }
 
 // SpendTicket is Ticket for the first caller, and gives nil to all later ones.
-func (s *Store) SpendTicket(ctx context.Context, digest string) (*Ticket, error) {
+func (s *Store) SpendTicket(ctx context.Context, digest string, now time.Time) (*Ticket, error) {
 	var spent []*Ticket
 	err := s.Write(ctx, func(tx *Tx) error {
-		return tx.db.Clauses(clause.Returning{}).Where("digest = ? AND expires_at > ?", digest, Now()).Delete(&spent).Error
+		return tx.db.Clauses(clause.Returning{}).Where("digest = ? AND expires_at > ?", digest, now).Delete(&spent).Error
 	})
 	if len(spent) == 0 || err != nil {
 		return nil, err

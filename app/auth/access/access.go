@@ -26,6 +26,7 @@ type Access struct {
 	Store  *store.Store
 	GitHub *github.App
 	Config func() *config.Config
+	Now    func() time.Time
 	mu     sync.Mutex
 	known  map[string]github.Permission
 	since  time.Time
@@ -33,8 +34,8 @@ type Access struct {
 
 func (a *Access) remember(key string, ask func() (github.Permission, error)) (github.Permission, error) {
 	a.mu.Lock()
-	if time.Since(a.since) > remembered {
-		a.known, a.since = map[string]github.Permission{}, time.Now()
+	if a.Now().Sub(a.since) > remembered {
+		a.known, a.since = map[string]github.Permission{}, a.Now()
 	}
 	known := a.known
 	permission, ok := known[key]

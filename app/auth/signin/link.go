@@ -100,7 +100,7 @@ func (s SignIn) AsUser(ctx context.Context, login string) (client *github.UserCl
 		if plain, err := s.Box.Open("token "+link.SlackUser, link.Sealed); err != nil || json.Unmarshal(plain, &token) != nil {
 			return nil
 		}
-		if !token.Expires.IsZero() && time.Until(token.Expires) < 5*time.Minute {
+		if !token.Expires.IsZero() && token.Expires.Sub(s.Now()) < 5*time.Minute {
 			if token, err = oauth.Refresh(ctx, token.Refresh); err != nil {
 				return err
 			}

@@ -33,6 +33,7 @@ type SignIn struct {
 	GitHub *github.App
 	Config func() *config.Config
 	Box    vault.Box
+	Now    func() time.Time
 	Log    *slog.Logger
 }
 
@@ -48,12 +49,12 @@ func (s SignIn) Issue(ctx context.Context, purpose, secret string, value any, la
 		return err
 	}
 	digest := Digest(purpose, secret)
-	return s.Store.SaveTicket(ctx, &store.Ticket{Digest: digest, Sealed: s.Box.Seal(digest, plain), ExpiresAt: store.Now().Add(lasts)})
+	return s.Store.SaveTicket(ctx, &store.Ticket{Digest: digest, Sealed: s.Box.Seal(digest, plain), ExpiresAt: s.Now().Add(lasts)})
 }
 
 // Spend reads what a secret stands for, once.
 func (s SignIn) Spend(ctx context.Context, purpose, secret string, value any) error {
-	ticket, err := s.Store.SpendTicket(ctx, Digest(purpose, secret))
+	ticket, err := s.Store.SpendTicket(ctx, Digest(purpose, secret), s.Now())
 	if err != nil {
 		return err
 	}
@@ -95,7 +96,7 @@ func (s SignIn) Begin(errand Errand) (url, state string, err error) {
 		return "", "", err
 	}
 	// Anyone can begin, so nothing is stored: the state is the errand itself, encrypted.
-	errand.Verifier, errand.Until = rand.Text()+rand.Text(), time.Now().Add(shortLived).Unix()
+	errand.Verifier, errand.Until = rand.Text()+rand.Text(), s.Now().Add(shortLived).Unix()
 	plain, err := json.Marshal(errand)
 	state = fmt.Sprintf("%x", s.Box.Seal("state", plain))
 	return oauth.AuthorizeURL(state, errand.Verifier, s.Config().URL(CallbackPath)), state, err
@@ -116,7 +117,7 @@ func (s SignIn) Finish(ctx context.Context, state, code string) (a Account, err 
 	}
 	sealed, _ := hex.DecodeString(state)
 	plain, err := s.Box.Open("state", sealed)
-	if err != nil || json.Unmarshal(plain, &a.Errand) != nil || time.Now().Unix() > a.Until {
+	if err != nil || json.Unmarshal(plain, &a.Errand) != nil || s.Now().Unix() > a.Until {
 		return a, ErrExpired
 	}
 	if a.Token, err = oauth.Exchange(ctx, code, a.Verifier, s.Config().URL(CallbackPath)); err == nil {
@@ -143,7 +144,7 @@ func (s SignIn) StartSession(ctx context.Context, a Account) (string, error) {
 
 // Session says who holds a secret, or gives ErrExpired.
 func (s SignIn) Session(ctx context.Context, secret string) (person task.Person, err error) {
-	ticket, err := s.Store.Read(ctx).Ticket(Digest("session", secret))
+	ticket, err := s.Store.Read(ctx).Ticket(Digest("session", secret), s.Now())
 	if err == nil {
 		err = s.open(ticket, &person)
 	}
@@ -152,6 +153,6 @@ func (s SignIn) Session(ctx context.Context, secret string) (person task.Person,
 
 // EndSession signs out.
 func (s SignIn) EndSession(ctx context.Context, secret string) error {
-	_, err := s.Store.SpendTicket(ctx, Digest("session", secret))
+	_, err := s.Store.SpendTicket(ctx, Digest("session", secret), s.Now())
 	return err
 }

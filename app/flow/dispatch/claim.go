@@ -54,20 +54,13 @@ func (d *Dispatcher) Announce(ctx context.Context, computer protocol.Computer) e
 	return err
 }
 
-// Claim leases the next Run to a Computer.
+// Claim is Take that waits for a Run.
 func (d *Dispatcher) Claim(ctx context.Context, computer protocol.Computer) (*protocol.Assignment, error) {
 	deadline := time.After(claimWait)
 	for {
 		changed := d.Store.Changed()
-		s, run, err := d.lease(ctx, computer)
-		if err != nil {
-			return nil, fmt.Errorf("finding a Run for %s: %w", computer.Name, err)
-		}
-		if run != nil {
-			if assignment, err := d.hand(ctx, s, run); assignment != nil || err != nil {
-				return assignment, err
-			}
-			continue
+		if assignment, err := d.Take(ctx, computer); assignment != nil || err != nil {
+			return assignment, err
 		}
 		select {
 		case <-changed:
@@ -76,6 +69,21 @@ func (d *Dispatcher) Claim(ctx context.Context, computer protocol.Computer) (*pr
 			return nil, nil
 		case <-ctx.Done():
 			return nil, ctx.Err()
+		}
+	}
+}
+
+// Take leases the next Run to a Computer. It gives nil if none can start now.
+func (d *Dispatcher) Take(ctx context.Context, computer protocol.Computer) (*protocol.Assignment, error) {
+	for {
+		s, run, err := d.lease(ctx, computer)
+		if err != nil {
+			return nil, fmt.Errorf("finding a Run for %s: %w", computer.Name, err)
+		} else if run == nil {
+			return nil, nil
+		}
+		if assignment, err := d.hand(ctx, s, run); assignment != nil || err != nil {
+			return assignment, err
 		}
 	}
 }

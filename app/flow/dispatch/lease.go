@@ -143,10 +143,10 @@ func (d *Dispatcher) Sweep(ctx context.Context) {
 		case <-tick:
 		}
 		began := time.Now()
-		err := errors.Join(d.wakeDue(ctx), d.reassign(ctx), d.explain(ctx, told))
+		err := errors.Join(d.WakeDue(ctx), d.reassign(ctx), d.explain(ctx, told))
 		// A call that hung for long was waiting for the database.
 		if time.Since(began) < d.LeaseFor/3 && began.After(patient) {
-			err = errors.Join(err, d.takeBack(ctx, func(r *task.Run) bool { return d.Now().Sub(r.LeaseUntil) > stopWithin }), d.dropSilent(ctx))
+			err = errors.Join(err, d.Expire(ctx), d.dropSilent(ctx))
 		}
 		// Runners cannot renew while the database takes no writes. Any other fault must not keep a dead runner's Runs.
 		if time.Since(began) >= d.LeaseFor/3 || err != nil && d.Store.Write(ctx, func(tx *store.Tx) error { return tx.SetMark("writable", began) }) != nil {
@@ -156,6 +156,11 @@ func (d *Dispatcher) Sweep(ctx context.Context) {
 			d.Log.Warn("cannot look after the leases of Runs", "error", err)
 		}
 	}
+}
+
+// Expire takes back the Runs whose leases have run out.
+func (d *Dispatcher) Expire(ctx context.Context) error {
+	return d.takeBack(ctx, func(r *task.Run) bool { return d.Now().Sub(r.LeaseUntil) > stopWithin })
 }
 
 // Forget takes back the Runs of a Computer that is known to work on none but those with the given leases.
@@ -192,7 +197,8 @@ func lose(e *lifecycle.Edit, run *task.Run, waiting string) error {
 	return requeue(e, run, waiting, time.Time{})
 }
 
-func (d *Dispatcher) wakeDue(ctx context.Context) error {
+// WakeDue ends the wait of postponed Runs whose time has come.
+func (d *Dispatcher) WakeDue(ctx context.Context) error {
 	ids, err := d.Store.Read(ctx).DueRuns(d.Now())
 	for _, id := range ids {
 		err = errors.Join(err, d.Tasks.UpdateRun(ctx, id, func(e *lifecycle.Edit, run *task.Run) error {
