@@ -21,7 +21,7 @@ func (q Queries) Run(id int64) (*task.Run, error) { return get[task.Run](q.db, i
 
 // Lease reads only what a heartbeat needs of a Run.
 func (q Queries) Lease(id int64) (*task.Run, error) {
-	return get[task.Run](q.db.Select("id", "task_id", "state", "attempt", "computer", "lease_until", "stop", "halt"), id)
+	return get[task.Run](q.db.Select("id", "task_id", "state", "attempt", "computer", "lease_until", "stop"), id)
 }
 
 // Runs lists a Task's Runs, oldest first.

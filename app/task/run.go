@@ -137,7 +137,7 @@ type Run struct {
 	LimitWaits int
 	// Stop is set, to the reason in Markdown, once the Run is to be canceled.
 	Stop string
-	// Halt is set, to the failure in plain text, once the attempt is to be stopped with its work kept.
+	// Halt is no longer set. Its column takes no NULL, and stays for servers of the earlier release.
 	Halt   string
 	Target Target `gorm:"serializer:json"`
 
@@ -203,7 +203,7 @@ func (r *Run) Move(to State, now time.Time) error {
 	switch {
 	case to == Dispatched:
 		r.Attempt++
-		r.StartedAt, r.Digest, r.Usage, r.Halt = now, Digest{}, trace.Usage{}, ""
+		r.StartedAt, r.Digest, r.Usage = now, Digest{}, trace.Usage{}
 	case to.Ended():
 		r.EndedAt = now
 	}

@@ -49,7 +49,7 @@ type Computer struct {
 	Problem string `json:"problem,omitempty"`
 	// Leases, in a Claim, lists every attempt under way there. A runner makes one Claim at a time,
 	// so any other lease in its name never reached it, or died with an earlier process.
-	Leases []Lease `json:"leases,omitempty"`
+	Leases []Lease `json:"holds,omitempty"` // the key is part of the stored format
 }
 
 // Lease names one attempt at one Run.

@@ -64,18 +64,13 @@ func (l load) obstacle(agent *config.Agent, run *task.Run, c *store.Computer) (_
 			return r.Computer == c.Name && r.Directory != "" && (protocol.Within(dir, r.Directory) || protocol.Within(r.Directory, dir))
 		}) == 0
 	})
-	spent, share := l.spent[name], max(1, report.Slots/2)
-	if run.Trigger == task.ByRebase {
-		// It calls no model.
-		spent = store.Spend{}
-	}
+	limit, share := dailyCapReached(agent, l.spent[name]), max(1, report.Slots/2)
 	switch {
 	case !c.Serves(agent.Space) || !c.Answers(agent.Computer):
 		return obstacle{reason: templates.Say("waiting_no_computer", agent.Space)}, ""
-	case spent.Tokens >= agent.Limits.DailyTokens:
-		return obstacle{reason: templates.Say("waiting_daily", "limits.daily_tokens"), rank: 9}, ""
-	case spent.CostUSD >= agent.Limits.DailyCost:
-		return obstacle{reason: templates.Say("waiting_daily", "limits.daily_cost"), rank: 9}, ""
+	// A rebase calls no model.
+	case limit != "" && run.Trigger != task.ByRebase:
+		return obstacle{reason: templates.Say("waiting_daily", limit), rank: 9}, ""
 	case c.IsPool():
 		return obstacle{reason: templates.Say("waiting_pool", c.Name), slot: true, rank: 1}, ""
 	case !c.Online():
