@@ -34,7 +34,13 @@ func Migrate(ctx context.Context, db *sql.DB, pool *pgxpool.Pool) error {
 
 // Pending counts the jobs that are running or due, or will be tried again.
 func (q *Queue) Pending(ctx context.Context) (n int64, err error) {
-	err = q.db.QueryRowContext(ctx, "SELECT count(*) FROM river_job WHERE state IN ('available', 'running', 'retryable')").Scan(&n)
+	now := "now()"
+	if q.pool == nil {
+		now = "datetime('now', 'subsec')"
+	}
+	// River makes a job available some seconds early, and an edit that is booked for later is not worth a wait.
+	err = q.db.QueryRowContext(ctx, `SELECT count(*) FROM river_job WHERE state IN ('available', 'running', 'retryable')
+		AND (kind <> 'report_progress' OR scheduled_at <= `+now+")").Scan(&n)
 	return n, err
 }
 
