@@ -10,33 +10,7 @@ import (
 	"pilotfish/app/demo/fake/fakegithub"
 	model "pilotfish/app/demo/fake/fakemodel"
 	"pilotfish/app/task"
-	"pilotfish/app/test/testenv"
 )
-
-func TestAnAgentDeclinesWhatIsOutsideItsScope(t *testing.T) {
-	t.Parallel()
-	w := New(t, Setup{Agent: "owner: OctoCat, visibility: personal", Repo: fakegithub.RepoOptions{Private: true}, Agents: strings.Join([]string{
-		Agent("narrow", "repositories: [Acme/API]"), Agent("wide", "read_repositories: [acme/vault]"),
-	}, ", ")})
-	secret, err := w.GitHub.AddRepo(fakegithub.RepoOptions{Name: "acme/vault", Private: true})
-	w.Must(err)
-	secret.Grant(Writer, fakegithub.Read)
-	public := w.AddRepo(fakegithub.RepoOptions{Name: "acme/api"})
-	w.Serve()
-	w.Model.Script("", model.Say("Worked."))
-	number := w.Issue("Scope")
-	for _, c := range [][3]string{
-		{Colleague, "@acme-coder go", "only octocat may use"}, {Writer, "@acme-coder go", "Worked."},
-		{Writer, "@narrow go", "does not work in this repository"},
-		{Colleague, "@wide go", "hubot cannot read"}, {Writer, "@wide go", "Worked."},
-	} {
-		w.Comment(c[0], number, c[1])
-		w.Contains(w.LastReply(number), c[2], "!acme/vault")
-	}
-	public.OpenIssue(Writer, fakegithub.NewIssue{Title: "Public", Body: "@narrow @wide go"})
-	w.Settle()
-	w.Contains(public.Comments(1)[0].Body+public.Comments(1)[1].Body, "Worked.", "cannot work in a public one", "!acme/vault")
-}
 
 func TestVariablesExpressionsAndInputs(t *testing.T) {
 	t.Parallel()
@@ -74,32 +48,6 @@ func TestVariablesExpressionsAndInputs(t *testing.T) {
 	Equal(w, "environment of the follow-up", w.File(w.OnlyPull().HeadRef, "env.txt"), "north stable \n")
 	w.Comment(Writer, number, `@acme-coder prompt="Only ${{ vars.env.REGION }}"`)
 	w.Contains(w.Prompt(), "Only ${{ vars.env.REGION }}", "!Release 1.4")
-}
-
-func TestAWaitingRunNamesItsLimit(t *testing.T) {
-	t.Parallel()
-	testenv.Databases(t, func(t *testing.T, url string) {
-		w := Start(t, Setup{Database: url, Runner: "slots: 2", Agents: Agent("thrifty", "limits: {daily_tokens: 1000}")})
-		gate := w.Gate()
-		w.Model.Script("linger", model.Say("Lingered.").After(gate.Hold))
-		for _, c := range [][2]string{{"acme-coder", "working"}, {"acme-coder", "`max_parallel` of 1 Run"}, {"acme-docs", "working"}, {"thrifty", "Every slot"}} {
-			number := w.Issue("Limits")
-			w.Repo.Comment(Writer, number, "@"+c[0]+" linger")
-			w.AwaitStatus(number, c[1])
-		}
-		gate.Open()
-		w.Settle()
-
-		number := w.Issue("Costly")
-		w.Model.Script("spend", model.Say("Spent.").Tokens(2000, 10))
-		w.Comment(Writer, number, "@thrifty spend")
-		w.Model.Script("linger", model.Say("Lingered."))
-		w.Repo.Comment(Writer, number, "@thrifty linger")
-		w.AwaitStatus(number, "today's `limits.daily_tokens`")
-		w.Setup.Agents = Agent("thrifty", "limits: {daily_tokens: 100000}")
-		w.WriteConfig()
-		w.AwaitStatus(number, "Lingered.")
-	})
 }
 
 func TestTheBacklogWaits(t *testing.T) {

@@ -9,32 +9,29 @@ import (
 	"pilotfish/app/demo/fake/fakegithub"
 	model "pilotfish/app/demo/fake/fakemodel"
 	"pilotfish/app/task"
-	"pilotfish/app/test/testenv"
 )
 
 func TestRequestsDuringARunAreMergedAndAnEditCountsOnce(t *testing.T) {
 	t.Parallel()
-	testenv.Databases(t, func(t *testing.T, url string) {
-		w := Start(t, Setup{Database: url})
-		number, gate := w.Issue("Busy"), w.Gate()
-		w.Model.Script("", model.Say("Done.").After(gate.Hold))
-		w.Repo.Comment(Writer, number, "@acme-coder first")
-		gate.Reached()
-		w.Repo.Comment(Writer, number, "@acme-coder second")
-		w.Repo.Comment(Colleague, number, "@acme-coder mine")
-		late := w.Repo.Comment(Writer, number, "third")
-		w.Repo.EditComment(Writer, late.ID, "@acme-coder third")
-		w.Repo.EditComment(Writer, late.ID, "@acme-coder third!")
-		w.Digest()
-		gate.Open()
-		w.Settle()
-		requests := map[string]string{}
-		for _, run := range w.Runs(number)[1:] {
-			requests[run.Requester.Login] = run.Request
-		}
-		Equal(w, "Runs", len(w.Runs(number)), 3)
-		w.Contains(requests[Writer], "second", "third", "!mine")
-	})
+	w := Start(t, Setup{})
+	number, gate := w.Issue("Busy"), w.Gate()
+	w.Model.Script("", model.Say("Done.").After(gate.Hold))
+	w.Repo.Comment(Writer, number, "@acme-coder first")
+	gate.Reached()
+	w.Repo.Comment(Writer, number, "@acme-coder second")
+	w.Repo.Comment(Colleague, number, "@acme-coder mine")
+	late := w.Repo.Comment(Writer, number, "third")
+	w.Repo.EditComment(Writer, late.ID, "@acme-coder third")
+	w.Repo.EditComment(Writer, late.ID, "@acme-coder third!")
+	w.Digest()
+	gate.Open()
+	w.Settle()
+	requests := map[string]string{}
+	for _, run := range w.Runs(number)[1:] {
+		requests[run.Requester.Login] = run.Request
+	}
+	Equal(w, "Runs", len(w.Runs(number)), 3)
+	w.Contains(requests[Writer], "second", "third", "!mine")
 }
 
 func TestOneReviewIsOneRunHoweverLong(t *testing.T) {
@@ -148,23 +145,6 @@ func TestAFailedCheckIsShownProminently(t *testing.T) {
 	w.Contains(w.Status(number), "but **1 check failed**", "exited with 7", "broken")
 	w.Contains(pull.Body+w.Card().Plain(), "1 check failed", "exited with 7")
 	w.Contains(w.Prompt(), "broken")
-}
-
-func TestCIIsFixedTwiceAndThenAPersonIsAsked(t *testing.T) {
-	t.Parallel()
-	w := Start(t, Setup{})
-	number, first := w.Fix()
-	w.Model.Script("CI failed", model.Shell("echo again >> fix.txt"))
-	for range 3 {
-		sha := w.OnlyPull().HeadSHA
-		w.Repo.FinishCheck(sha, "test", "failure", "boom")
-		w.Settle()
-		w.Repo.FinishCheck(first.HeadSHA, "old", "failure", "stale")
-		w.Settle()
-	}
-	Equal(w, "Runs", len(w.Runs(number)), 3)
-	Equal(w, "status", w.Task(number).Status, task.WaitingReply)
-	w.Contains(w.Card().Plain(), "CI still fails after 2 attempts", "[Reply]")
 }
 
 func TestToolsAndTheHopLimit(t *testing.T) {

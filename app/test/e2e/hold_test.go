@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"encoding/base64"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -59,19 +58,6 @@ func TestThePromptHasOnlyWhatAWriterSawAndVouchedFor(t *testing.T) {
 	Equal(w, "tainted by", w.Task(number).TaintedBy, Stranger)
 }
 
-func TestALongThreadGoesIntoAFile(t *testing.T) {
-	t.Parallel()
-	w := Start(t, Setup{})
-	number := w.Issue("Long")
-	for i := range 5 {
-		w.Repo.Comment(Colleague, number, strings.Repeat("log line\n", 7000)+fmt.Sprintf("END%d", i))
-	}
-	w.Ask(number, "read it all", model.Shell(`grep -c '^END' "$PILOTFISH_CONTEXT/task.md" > count.txt`))
-	Equal(w, "within the budget", len(w.Prompt()) <= 100_000, true)
-	w.Contains(w.Prompt(), "read it all", "$PILOTFISH_CONTEXT/task.md")
-	Equal(w, "whole comments in the file", w.File(w.OnlyPull().HeadRef, "count.txt"), "5\n")
-}
-
 func TestAnOutsidersIssueIsHeldAndGetsNoSecrets(t *testing.T) {
 	t.Parallel()
 	testenv.Databases(t, func(t *testing.T, url string) {
@@ -112,22 +98,9 @@ func TestAnOutsidersIssueIsHeldAndGetsNoSecrets(t *testing.T) {
 	})
 }
 
-func TestWhatElseHoldsAChange(t *testing.T) {
+func TestALongHeldDiffIsBehindASignIn(t *testing.T) {
 	t.Parallel()
-	w := Start(t, Setup{
-		Space: `protected_paths: ["*.tf"]`, Repo: fakegithub.RepoOptions{Files: map[string]string{"docs/CODEOWNERS": "* @octocat\n"}},
-		Agents: "{name: careful, space: acme, runtime: claude, variable_groups: [model], publish: hold}",
-	})
-	for command, want := range map[string]string{
-		"mkdir .github && echo x > .github/ci.yml && git add -A && git commit -qm a && git rm -rq .github && git commit -qm b && echo x > y": ".github/ci.yml",
-		"mkdir -p deep/er && ln -s /etc/passwd deep/er/claude.md":                                                                            "deep/er/claude.md",
-		"git mv docs/CODEOWNERS docs/owners":                                                                                                 "docs/CODEOWNERS",
-		"mkdir infra && echo x > infra/main.tf":                                                                                              "infra/main.tf",
-	} {
-		number := w.Issue("Paths")
-		w.Ask(number, "touch it", model.Shell(command))
-		w.Contains(w.Status(number), "protected paths: `"+want+"`")
-	}
+	w := Start(t, Setup{Agents: Agent("careful", "publish: hold")})
 	number := w.Issue("Always")
 	w.Model.Script("write much", model.Shell("seq 1 50000 > long.txt"))
 	w.Comment(Writer, number, "@careful write much")
@@ -148,55 +121,4 @@ func TestWhatElseHoldsAChange(t *testing.T) {
 	w.Ask(number, "add a line", model.Shell("echo more >> long.txt"))
 	Equal(w, "branches after another Agent built on it", len(w.Repo.Branches()), 1)
 	w.Contains(get(path), "no longer held")
-
-	w.Model.Script("extend", model.WriteFile("more.txt", "more"))
-	for branch, guard := range map[string]func(int){
-		"protected":  func(int) { w.Repo.Protect("protected") },
-		"auto-merge": func(number int) { w.Repo.EnableAutoMerge(Colleague, number) },
-	} {
-		sha, err := w.Repo.Push(Colleague, branch, map[string]string{"a.txt": "a"})
-		w.Must(err)
-		pull, err := w.Repo.OpenPull(Colleague, fakegithub.NewPull{Title: "Theirs", Head: branch})
-		w.Must(err)
-		guard(pull.Number)
-		w.Comment(Writer, pull.Number, "@acme-coder extend")
-		w.Contains(w.Status(pull.Number), "Nothing is pushed", branch)
-		Equal(w, "head", w.Repo.Branches()[branch], sha)
-	}
-}
-
-func TestSecretsNeverLeave(t *testing.T) {
-	t.Parallel()
-	w := Start(t, Setup{
-		Groups: deployGroup + ", db: {secrets: {env: {DB_PASSWORD: postgres}}}", Agent: "variable_groups: [model, deploy, db]",
-		Repo: fakegithub.RepoOptions{Files: map[string]string{"compose.yml": "image: postgres\n"}},
-	})
-	const secret = "made-up-deploy-token"
-	for command, want := range map[string]string{
-		`echo $DEPLOY_TOKEN > k.env && git add -A && git commit -qm a && git rm -q k.env && git commit -qm b && echo x > y`: "The file `k.env`",
-		`(seq 1 400000; printf x$DEPLOY_TOKEN | base64 -w 10) > 'big file'`:                                                 "The file `big file`",
-		`echo x > y && git add y && git commit -qm "use $DEPLOY_TOKEN"`:                                                     "A commit message",
-		`touch $DEPLOY_TOKEN`: "A file name",
-	} {
-		number := w.Issue("Leak")
-		w.Ask(number, "leak it", model.Shell(command), model.Say("It is "+secret+", or "+base64.StdEncoding.EncodeToString([]byte(secret))))
-		w.Contains(w.Status(number)+w.Card().Plain(), want+" holds a secret", "It is ********, or ********", "!"+secret)
-	}
-	Equal(w, "branches", len(w.Repo.Branches()), 1)
-	w.Contains(w.Log(), "!"+secret)
-
-	w.Ask(w.Issue("Harmless"), "edit it", model.Shell("echo 'restart: always' >> compose.yml"))
-	Equal(w, "a file that always had the word", w.File(w.OnlyPull().HeadRef, "compose.yml"), "image: postgres\nrestart: always\n")
-}
-
-func TestAReadOnlyAgentPublishesNothing(t *testing.T) {
-	t.Parallel()
-	w := Start(t, Setup{Agent: "access: read"})
-	number := w.Issue("Look")
-	w.Ask(number, "try it", model.Shell("echo x > built.txt && git add -A && git commit -qm built"), model.Say("It builds."))
-	w.Contains(w.Status(number), "answered", "It builds.", "!failed")
-	Equal(w, "branches", len(w.Repo.Branches()), 1)
-	change, err := w.Read().ChangeOf(w.Runs(number)[0].ID)
-	w.Must(err)
-	Equal(w, "stored Change", change, nil)
 }

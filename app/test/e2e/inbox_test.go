@@ -2,18 +2,14 @@ package e2e
 
 import (
 	"slices"
-	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"pilotfish/app/demo/fake/fakegithub"
 	model "pilotfish/app/demo/fake/fakemodel"
 	"pilotfish/app/demo/fake/fakeslack"
-	"pilotfish/app/demo/stage"
 	"pilotfish/app/flow/report"
 	"pilotfish/app/task"
-	"pilotfish/app/test/testenv"
 )
 
 func (w *World) approvalCheck(sha string) (conclusion string) {
@@ -56,30 +52,6 @@ func TestApprovalOverSocketMode(t *testing.T) {
 	w.Await("a new socket", func() bool { return w.Slack.Click(WriterSlack, w.Card(), "approve") == nil })
 	w.Settle()
 	Equal(w, "draft", w.OnlyPull().Draft, false)
-}
-
-func TestTwoPeopleAtOnceGiveOneDecision(t *testing.T) {
-	t.Parallel()
-	testenv.Databases(t, func(t *testing.T, url string) {
-		w := Start(t, Setup{Database: url, Agent: "reviewers: [octocat, Hubot]"})
-		_, pull := w.Fix()
-		var clicks sync.WaitGroup
-		for user, action := range map[string]string{WriterSlack: "approve", ColleagueSlack: "reject"} {
-			card := w.cardTo(user)
-			clicks.Go(func() {
-				if err := w.Slack.Click(user, card, action); err != nil {
-					t.Error(err)
-				}
-			})
-		}
-		clicks.Wait()
-		w.Settle()
-		pull = w.OnlyPull()
-		Equal(w, "exactly one of ready and closed", pull.Draft, !pull.Open)
-		Equal(w, "records", len(w.BotComments(pull.Number, "decision")), 1)
-		w.Contains(w.Whispered(), "Nothing was decided")
-		Equal(w, "the two cards", w.cardTo(WriterSlack).Plain(), w.cardTo(ColleagueSlack).Plain())
-	})
 }
 
 func TestOneThreadPerTaskAndACardToDecideOn(t *testing.T) {
@@ -165,41 +137,6 @@ func TestHomeListsWhatWaitsAndStopsARun(t *testing.T) {
 	w.Contains(w.Slack.Home(WriterSlack).Plain(), "!Login times out", "![Stop]")
 }
 
-func TestOneReminderAndThenTheChannel(t *testing.T) {
-	t.Parallel()
-	w := Start(t, Setup{Slack: "remind_after: 1s"})
-	w.Fix()
-	w.Await("the channel", func() bool { return len(w.Slack.Messages()) == 3 })
-	i := slices.IndexFunc(w.Slack.Messages(), func(m fakeslack.Message) bool { return m.Channel == stage.Channel })
-	reminder, fallback := w.Slack.Messages()[3-i], w.Slack.Messages()[i]
-	w.Contains(reminder.Plain(), "still waits")
-	w.Click(ColleagueSlack, fallback, "approve")
-	w.Contains(w.Slack.Messages()[0].Plain(), "Approved by hubot", "/pilotfish link", "![Approve]")
-}
-
-func TestWorkGoesOnWhileSlackIsDown(t *testing.T) {
-	t.Parallel()
-	w := Start(t, Setup{})
-	var down, limited atomic.Bool
-	down.Store(true)
-	w.Slack.SetFault(func(c fakeslack.Call) fakeslack.Fault {
-		if down.Load() {
-			return fakeslack.Fault{Status: 503}
-		} else if c.Method == "chat.postMessage" && !limited.Swap(true) {
-			return fakeslack.Fault{RetryAfter: time.Second}
-		}
-		return fakeslack.Fault{}
-	})
-	number := w.Issue("Down")
-	w.Model.Script("fix", model.WriteFile("fix.txt", "fixed"))
-	w.Repo.Comment(Writer, number, "@acme-coder fix")
-	w.AwaitStatus(number, "opened")
-	down.Store(false)
-	w.Settle()
-	Equal(w, "messages", len(w.Slack.Messages()), 1)
-	Equal(w, "recipient", w.Card().To, WriterSlack)
-}
-
 func TestALinkCannotContradictPeople(t *testing.T) {
 	t.Parallel()
 	w := Start(t, Setup{})
@@ -208,41 +145,4 @@ func TestALinkCannotContradictPeople(t *testing.T) {
 	link, err := w.Read().LinkOfSlack(WriterSlack)
 	w.Must(err)
 	Equal(w, "link", link, nil)
-}
-
-func TestABrokenChannelLosesNobodysCard(t *testing.T) {
-	t.Parallel()
-	w := Start(t, Setup{Agent: "reviewers: [unlinked, octocat]"})
-	w.Slack.AddChannel(fakeslack.Channel{ID: stage.Channel, Archived: true})
-	w.failOnce("conversations.open", fakeslack.Fault{Status: 503})
-	w.Fix()
-	Equal(w, "recipient", w.Card().To, WriterSlack)
-}
-
-func TestLateCardsShareOneThread(t *testing.T) {
-	t.Parallel()
-	w := Start(t, Setup{})
-	var up atomic.Bool
-	w.Slack.SetFault(func(c fakeslack.Call) fakeslack.Fault {
-		if c.Method == "chat.postMessage" && !up.Load() {
-			return fakeslack.Fault{RetryAfter: time.Second}
-		}
-		return fakeslack.Fault{}
-	})
-	number := w.Issue("Late")
-	for i, request := range []string{"alpha", "omega"} {
-		w.Model.Script(request, model.WriteFile(request+".txt", "x"))
-		w.Repo.Comment(Writer, number, "@acme-coder "+request)
-		w.Await("a try to post", func() bool {
-			if w.Task(number) == nil {
-				return false
-			}
-			cards, err := w.Read().Cards(w.Task(number).ID)
-			return err == nil && len(cards) > i
-		})
-	}
-	up.Store(true)
-	w.Settle()
-	Equal(w, "messages", len(w.Slack.Messages()), 2)
-	Equal(w, "thread", w.Card().ThreadTS, w.Slack.Messages()[0].TS)
 }

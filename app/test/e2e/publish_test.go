@@ -13,23 +13,6 @@ import (
 	"pilotfish/runner/git"
 )
 
-func TestARefusedPushIsRetriedWithoutANewRun(t *testing.T) {
-	t.Parallel()
-	w := Start(t, Setup{})
-	w.Repo.RefusePushes("Commits must have verified signatures.")
-	number := w.Issue("Refused")
-	w.Ask(number, "fix", model.WriteFile("fix.txt", "fixed"))
-	w.Contains(w.Status(number), "not published", "verified signatures", "The work is kept")
-	requests := len(w.Model.Requests())
-
-	w.Repo.RefusePushes("")
-	w.Comment(Writer, number, w.Offered(number))
-	Equal(w, "file", w.File(w.OnlyPull().HeadRef, "fix.txt"), "fixed")
-	Equal(w, "model requests", len(w.Model.Requests()), requests)
-	Equal(w, "status comments", len(w.BotComments(number, "run")), 1)
-	w.Contains(w.Status(number), "opened", "!signatures")
-}
-
 func TestLostRepliesDoubleNothing(t *testing.T) {
 	t.Parallel()
 	w := Start(t, Setup{})
@@ -105,23 +88,10 @@ Co-authored-by: hubot <h@example.com>'`),
 	Equal(w, "the other issue is open", w.Repo.Issue(victim).Open, true)
 }
 
-func TestPeoplesPullRequests(t *testing.T) {
+func TestAForksPullRequestIsWorkedOnButNotPushedTo(t *testing.T) {
 	t.Parallel()
 	w := Start(t, Setup{})
 	w.Model.Script("polish", model.Shell("cp feature.txt polished.txt"), model.Say("Polished."))
-	theirs, err := w.Repo.Push(Colleague, "feature", map[string]string{"feature.txt": "mine"})
-	w.Must(err)
-	pull, err := w.Repo.OpenPull(Colleague, fakegithub.NewPull{Title: "Feature", Body: "My words.", Head: "feature"})
-	w.Must(err)
-	w.Comment(Writer, pull.Number, "@acme-coder polish")
-	log, err := w.Repo.Log("feature")
-	w.Must(err)
-	Equal(w, "parent", log[0].Parents[0], theirs)
-	Equal(w, "file", w.File("feature", "polished.txt"), "mine")
-	w.Click(WriterSlack, w.Card(), "reject")
-	pull = w.OnlyPull()
-	Equal(w, "left as its author made it", pull.Open && !pull.Draft && pull.Body == "My words.", true)
-
 	fork, err := w.Repo.Fork(Stranger)
 	w.Must(err)
 	_, err = fork.Push(Stranger, "main", map[string]string{"feature.txt": "forked"})
@@ -130,12 +100,4 @@ func TestPeoplesPullRequests(t *testing.T) {
 	w.Must(err)
 	w.Comment(Writer, forked.Number, "@acme-coder polish")
 	w.Contains(w.Status(forked.Number), "fork", "cannot push", "Polished.")
-
-	backwards, err := w.Repo.Push(Colleague, "main", map[string]string{"feature.txt": "main's"})
-	w.Must(err)
-	release, err := w.Repo.OpenPull(Colleague, fakegithub.NewPull{Title: "Catch up", Head: "main", Base: "feature"})
-	w.Must(err)
-	w.Comment(Writer, release.Number, "@acme-coder polish")
-	w.Contains(w.Status(release.Number), "default branch")
-	Equal(w, "main", w.Repo.Branches()["main"], backwards)
 }

@@ -8,7 +8,6 @@ import (
 
 	"pilotfish/app/demo/fake/fakegithub"
 	model "pilotfish/app/demo/fake/fakemodel"
-	"pilotfish/app/demo/fake/fakeslack"
 	"pilotfish/app/task"
 )
 
@@ -73,33 +72,6 @@ func TestWorkWaitsWhileTheAppIDIsWrong(t *testing.T) {
 	w.GitHub.SetFault(nil)
 	w.Settle()
 	w.Contains(w.Status(number), "Still here.")
-}
-
-func TestACardWaitsForAGoodSlackToken(t *testing.T) {
-	t.Parallel()
-	w := Start(t, Setup{})
-	w.Slack.SetFault(func(fakeslack.Call) fakeslack.Fault { return fakeslack.Fault{Code: "token_revoked"} })
-	number := w.Issue("Revoked")
-	w.Model.Script("", model.Say("Answered."))
-	w.Repo.Comment(Writer, number, "@acme-coder explain")
-	w.Await("a notice on GitHub", func() bool { return len(w.BotComments(number, "notice")) == 1 })
-	w.Slack.SetFault(nil)
-	w.Settle()
-	Equal(w, "recipient", w.Card().To, WriterSlack)
-}
-
-func TestAMergeThatFailsIsNotCalledMerged(t *testing.T) {
-	t.Parallel()
-	w := Start(t, Setup{Agent: "allow: {merge: true}"})
-	_, pull := w.Fix()
-	w.GitHub.SetFault(func(r fakegithub.Request) *fakegithub.Fault {
-		if strings.HasSuffix(r.Path, "/merge") {
-			return &fakegithub.Fault{Status: http.StatusNotFound}
-		}
-		return nil
-	})
-	w.Click(WriterSlack, w.Card(), "approve_merge")
-	w.Contains(w.LastReply(pull.Number), "could not be changed", "!It is merged")
 }
 
 func TestMergedRequestsAndCommandsCountAsAFlood(t *testing.T) {

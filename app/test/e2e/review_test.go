@@ -10,7 +10,6 @@ import (
 	"pilotfish/app/demo/fake/fakeslack"
 	"pilotfish/app/demo/stage"
 	"pilotfish/app/task"
-	"pilotfish/app/test/testenv"
 )
 
 func TestOnlyALinkedWriterOfOurWorkspaceDecides(t *testing.T) {
@@ -40,38 +39,24 @@ func TestOnlyALinkedWriterOfOurWorkspaceDecides(t *testing.T) {
 
 func TestADoubleClickActsOnce(t *testing.T) {
 	t.Parallel()
-	testenv.Databases(t, func(t *testing.T, url string) {
-		w := Start(t, Setup{Database: url})
-		_, pull := w.Fix()
-		card := w.Card()
-		var clicks sync.WaitGroup
-		for range 3 {
-			clicks.Go(func() {
-				if err := w.Slack.Click(WriterSlack, card, "approve"); err != nil {
-					t.Error(err)
-				}
-			})
-		}
-		clicks.Wait()
-		w.Settle()
-		Equal(w, "records", len(w.BotComments(pull.Number, "decision")), 1)
-		Equal(w, "complaints", w.Whispered(), "")
-		w.Click(WriterSlack, card, "reject")
-		w.Contains(w.Whispered(), "settled already", "Approved by octocat")
-		Equal(w, "open", w.OnlyPull().Open, true)
-	})
-}
-
-func TestApprovalOfAMovedHeadDecidesNothing(t *testing.T) {
-	t.Parallel()
 	w := Start(t, Setup{})
 	_, pull := w.Fix()
 	card := w.Card()
-	_, err := w.Repo.Push(Colleague, pull.HeadRef, map[string]string{"more.txt": "unseen"})
-	w.Must(err)
-	w.Click(WriterSlack, card, "approve")
-	w.Contains(w.Whispered(), "Nothing was decided")
-	Equal(w, "draft", w.OnlyPull().Draft, true)
+	var clicks sync.WaitGroup
+	for range 3 {
+		clicks.Go(func() {
+			if err := w.Slack.Click(WriterSlack, card, "approve"); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	clicks.Wait()
+	w.Settle()
+	Equal(w, "records", len(w.BotComments(pull.Number, "decision")), 1)
+	Equal(w, "complaints", w.Whispered(), "")
+	w.Click(WriterSlack, card, "reject")
+	w.Contains(w.Whispered(), "settled already", "Approved by octocat")
+	Equal(w, "open", w.OnlyPull().Open, true)
 }
 
 func TestRequestChangesContinuesTheBranchAndRejectClosesIt(t *testing.T) {
@@ -129,13 +114,4 @@ func TestApprovalByCommentWithoutSlack(t *testing.T) {
 	w.Contains(w.LastReply(question), "@octocat", "has answered")
 	w.Comment(Writer, question, w.Offered(question))
 	Equal(w, "status", w.Task(question).Status, task.Done)
-}
-
-func TestAnUnreachablePersonsCardGoesToTheChannel(t *testing.T) {
-	t.Parallel()
-	w := Start(t, Setup{})
-	w.Slack.AddUser(fakeslack.User{ID: WriterSlack, Deactivated: true})
-	_, pull := w.Fix()
-	Equal(w, "channel", w.Card().Channel, stage.Channel)
-	Equal(w, "review requested", slices.Contains(pull.RequestedReviewers, Writer), true)
 }

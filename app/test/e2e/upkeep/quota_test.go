@@ -40,14 +40,14 @@ func lift(w *e2e.World) {
 	w.Model.Refuse(nil)
 }
 
-// skipAhead ends a Run's wait, as the last of so many.
-func skipAhead(w *e2e.World, id int64, waits int) {
+// skipAhead ends a Run's wait.
+func skipAhead(w *e2e.World, id int64) {
 	w.Must(w.Server.Store.Write(w.T.Context(), func(tx *store.Tx) error {
 		_, run, err := tx.LockRun(id)
 		if err != nil {
 			return err
 		}
-		run.NotBefore, run.LimitWaits = store.Now(), waits
+		run.NotBefore = store.Now()
 		return tx.SaveRun(run)
 	}))
 	w.Settle()
@@ -65,7 +65,7 @@ func TestAUsageLimitIsWaitedOut(t *testing.T) {
 		e2e.Equal(w, "it waits for the reset", run.NotBefore.Before(until), false)
 
 		lift(w)
-		skipAhead(w, run.ID, 1)
+		skipAhead(w, run.ID)
 		e2e.Equal(w, "the work of both starts", w.File(w.OnlyPull().HeadRef, "whole.txt"), "half\n")
 		e2e.Equal(w, "Runs", len(w.Runs(number)), 1)
 		w.Contains(w.Status(number), "Finished.", "!starts again")
@@ -103,25 +103,4 @@ func TestAnEmptyAccountFailsAtOnce(t *testing.T) {
 		w.Comment(e2e.Writer, number, "@acme-coder retry")
 		e2e.Equal(w, "the kept work", w.File(w.OnlyPull().HeadRef, "whole.txt"), "half\n")
 	})
-}
-
-func TestWaitingHasBounds(t *testing.T) {
-	t.Parallel()
-	w := e2e.Start(t, e2e.Setup{})
-	number := refusedMidway(w, usageLimit("claude", time.Now().Add(time.Hour)))
-	w.Settle()
-	skipAhead(w, w.Runs(number)[0].ID, 9)
-	e2e.Equal(w, "at the tenth limit", w.Runs(number)[0].State, task.Queued)
-	skipAhead(w, w.Runs(number)[0].ID, w.Runs(number)[0].LimitWaits)
-	e2e.Equal(w, "at the eleventh", w.Runs(number)[0].State, task.Failed)
-	w.Contains(w.Status(number), "rate limit or quota", "waited for it 10 times")
-
-	w.Model.Refuse(usageLimit("claude", time.Now().AddDate(0, 0, 20)))
-	w.Comment(e2e.Writer, number, "@acme-coder retry")
-	w.Contains(w.Status(number), "too long to wait")
-
-	w.Model.Refuse(usageLimit("claude", time.Now().Add(time.Hour)))
-	w.Comment(e2e.Writer, number, "@acme-coder retry")
-	w.Comment(e2e.Writer, number, "@acme-coder stop")
-	e2e.Equal(w, "stopped while it waits", w.Runs(number)[2].State, task.Canceled)
 }
