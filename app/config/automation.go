@@ -8,16 +8,10 @@ import (
 
 // Schedule launches an Agent or a workflow at set times.
 type Schedule struct {
-	Name        string            `yaml:"name"`
-	Cron        string            `yaml:"cron"`
-	TimeZone    string            `yaml:"time_zone"`
-	Agent       string            `yaml:"agent"`
-	Workflow    string            `yaml:"workflow"`
-	Repository  string            `yaml:"repository"`
-	Responsible string            `yaml:"responsible"`
-	Title       string            `yaml:"title"`
-	Prompt      Text              `yaml:"prompt"`
-	Inputs      map[string]string `yaml:"inputs"`
+	Name     string `yaml:"name"`
+	Cron     string `yaml:"cron"`
+	TimeZone string `yaml:"time_zone"`
+	Errand
 
 	times timetable.Timetable
 	zone  *time.Location
@@ -33,9 +27,16 @@ type Integration struct {
 	// SignatureHeader holds the body's HMAC-SHA256. Without it the secret is a bearer token.
 	SignatureHeader string `yaml:"signature_header"`
 	// IDField or IDHeader, if either is set, tells a repeated event from a new one.
-	IDField     string            `yaml:"id_field"`
-	IDHeader    string            `yaml:"id_header"`
-	MaxPerHour  int               `yaml:"max_per_hour"`
+	IDField    string `yaml:"id_field"`
+	IDHeader   string `yaml:"id_header"`
+	MaxPerHour int    `yaml:"max_per_hour"`
+	Errand
+	// Fields maps the names of inputs to paths in the JSON, such as alerts.0.title.
+	Fields map[string]string `yaml:"fields"`
+}
+
+// Errand is what a Schedule or an Integration launches, and for whom.
+type Errand struct {
 	Agent       string            `yaml:"agent"`
 	Workflow    string            `yaml:"workflow"`
 	Repository  string            `yaml:"repository"`
@@ -43,25 +44,6 @@ type Integration struct {
 	Title       string            `yaml:"title"`
 	Prompt      Text              `yaml:"prompt"`
 	Inputs      map[string]string `yaml:"inputs"`
-	// Fields maps the names of inputs to paths in the JSON, such as alerts.0.title.
-	Fields map[string]string `yaml:"fields"`
-}
-
-// Errand is what a Schedule or an Integration launches, and for whom.
-type Errand struct {
-	Name, Agent, Workflow, Repository, Responsible, Title string
-	Prompt                                                Text
-	Inputs                                                map[string]string
-}
-
-// Errand is what the Schedule launches.
-func (s *Schedule) Errand() Errand {
-	return Errand{s.Name, s.Agent, s.Workflow, s.Repository, s.Responsible, s.Title, s.Prompt, s.Inputs}
-}
-
-// Errand is what the Integration launches.
-func (i *Integration) Errand() Errand {
-	return Errand{i.Name, i.Agent, i.Workflow, i.Repository, i.Responsible, i.Title, i.Prompt, i.Inputs}
 }
 
 // Workflow is named steps of Agents on one Task. It begins with the first.

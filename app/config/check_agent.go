@@ -22,10 +22,7 @@ var (
 )
 
 func (l *loader) checkAgents(c *Config) {
-	var spaces []string
-	for _, space := range c.Spaces {
-		spaces = append(spaces, space.Name)
-	}
+	spaces := collect(c.Spaces, func(s Space) string { return s.Name })
 	groups := slices.Sorted(maps.Keys(c.VariableGroups))
 	names, assignees := map[string]string{}, map[string]string{}
 	for i := range c.Agents {

@@ -24,8 +24,7 @@ func (l *loader) checkAutomation(c *Config) {
 	for i := range c.Schedules {
 		s, key := &c.Schedules[i], itemKey("schedules", i)
 		l.checkName(key, &s.Name, names)
-		s.Responsible = l.login(key+".responsible", s.Responsible)
-		l.checkErrand(key, s.Errand(), nil, c)
+		l.checkErrand(key, &s.Errand, nil, c)
 		var err error
 		if s.times, err = timetable.Parse(s.Cron); err != nil {
 			l.fail(key+".cron", "not a cron line: "+err.Error(), `write minute, hour, day, month and weekday (0 to 6, or SUN to SAT), such as "30 6 * * MON-FRI"`)
@@ -38,8 +37,7 @@ func (l *loader) checkAutomation(c *Config) {
 	for i := range c.Integrations {
 		in, key := &c.Integrations[i], itemKey("integrations", i)
 		l.checkName(key, &in.Name, names)
-		in.Responsible = l.login(key+".responsible", in.Responsible)
-		l.checkErrand(key, in.Errand(), in.Fields, c)
+		l.checkErrand(key, &in.Errand, in.Fields, c)
 		l.checkIntegration(key, in)
 	}
 }
@@ -94,12 +92,8 @@ func (l *loader) agentAt(key, name string, c *Config) *Agent {
 	if _, archived := named(c.Archived, name, func(a *Agent) string { return a.Name }); archived {
 		l.fail(key, fmt.Sprintf("the Agent %q is archived", name), "name another Agent, or remove this entry")
 	}
-	var known []string
-	for _, agent := range c.Agents {
-		known = append(known, agent.Name)
-	}
 	if !l.failed["agents"] {
-		l.choose(key, "Agent", &name, known)
+		l.choose(key, "Agent", &name, collect(c.Agents, func(a Agent) string { return a.Name }))
 	}
 	agent, _ := c.Agent(name)
 	return agent
@@ -182,11 +176,7 @@ func (l *loader) stepsOf(key string, e Errand, c *Config) ([]Step, string) {
 		l.agentAt(key+".agent", e.Agent, c)
 		return []Step{{Agent: e.Agent}}, key + ".agent"
 	}
-	var known []string
-	for _, workflow := range c.Workflows {
-		known = append(known, workflow.Name)
-	}
-	l.choose(key+".workflow", "workflow", &e.Workflow, known)
+	l.choose(key+".workflow", "workflow", &e.Workflow, collect(c.Workflows, func(w Workflow) string { return w.Name }))
 	if workflow, ok := c.Workflow(e.Workflow); ok {
 		return workflow.Steps, key + ".workflow"
 	}
@@ -194,13 +184,14 @@ func (l *loader) stepsOf(key string, e Errand, c *Config) ([]Step, string) {
 }
 
 // checkErrand refuses what every launch would refuse, since nobody is there to hear it then.
-func (l *loader) checkErrand(key string, e Errand, fields map[string]string, c *Config) {
+func (l *loader) checkErrand(key string, e *Errand, fields map[string]string, c *Config) {
+	e.Responsible = l.login(key+".responsible", e.Responsible)
 	repo := strings.ToLower(e.Repository)
 	if repo == "" || strings.Contains(repo, "*") {
 		l.fail(key+".repository", "missing, or not one repository", "write owner/name in full")
 	}
 	l.checkRepository(key+".repository", repo)
-	steps, at := l.stepsOf(key, e, c)
+	steps, at := l.stepsOf(key, *e, c)
 	var inputs []Input
 	for i, step := range steps {
 		agent, ok := c.Agent(step.Agent)

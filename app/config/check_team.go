@@ -84,10 +84,7 @@ func (l *loader) checkDefaultAgents(c *Config) {
 		if slices.ContainsFunc(c.Archived, func(a Agent) bool { return strings.EqualFold(a.Name, space.DefaultAgent) }) {
 			l.fail(key, "this Agent is archived", "name another, or remove the key")
 		}
-		var names []string
-		for _, agent := range c.AgentsIn(space.Name) {
-			names = append(names, agent.Name)
-		}
+		names := collect(c.AgentsIn(space.Name), func(a *Agent) string { return a.Name })
 		l.choose(key, "Agent in this Space named", &space.DefaultAgent, names)
 	}
 }

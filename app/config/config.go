@@ -210,10 +210,8 @@ func (c *Config) DefaultAgent(space string) (*Agent, bool) {
 
 // SlackUser is the Slack member ID linked to a GitHub login, or "".
 func (c *Config) SlackUser(login string) string {
-	for _, person := range c.People {
-		if strings.EqualFold(person.GitHub, login) {
-			return person.Slack
-		}
+	if person, ok := named(c.People, login, func(p *Person) string { return p.GitHub }); ok {
+		return person.Slack
 	}
 	return ""
 }
@@ -229,13 +227,7 @@ func (c *Config) GitHubLogin(slackID string) string {
 }
 
 // SecretValues lists every secret's value, for masking.
-func (c *Config) SecretValues() []string {
-	var values []string
-	for _, secret := range c.secrets {
-		values = append(values, secret.Value())
-	}
-	return distinct(values)
-}
+func (c *Config) SecretValues() []string { return distinct(collect(c.secrets, Secret.Value)) }
 
 // Redactor knows every secret.
 func (c *Config) Redactor() *redact.Redactor { return cmp.Or(c.redactor, new(redact.Redactor)) }
@@ -256,11 +248,8 @@ func (c *Config) Files() []string {
 	return distinct(append(c.secretFiles(), c.Path, c.Server.KeyFile, c.Server.KeyFile+OldKey))
 }
 
-func (c *Config) secretFiles() (files []string) {
-	for _, secret := range c.secrets {
-		files = append(files, secret.file)
-	}
-	return files
+func (c *Config) secretFiles() []string {
+	return collect(c.secrets, func(s Secret) string { return s.file })
 }
 
 func distinct(values []string) []string {
@@ -275,4 +264,12 @@ func named[T any](list []T, name string, nameOf func(*T) string) (*T, bool) {
 		}
 	}
 	return nil, false
+}
+
+// collect lists one text of each item.
+func collect[T any](list []T, textOf func(T) string) (texts []string) {
+	for _, item := range list {
+		texts = append(texts, textOf(item))
+	}
+	return texts
 }

@@ -128,9 +128,9 @@ func (l *loader) decodeCollection(key string, node ast.Node, target reflect.Valu
 
 func (l *loader) decodeStruct(key string, node ast.Node, target reflect.Value) {
 	fields := map[string]reflect.Value{}
-	for field, value := range target.Fields() {
+	for _, field := range reflect.VisibleFields(target.Type()) {
 		if name := keyOf(field); name != "" {
-			fields[name] = value
+			fields[name] = target.FieldByIndex(field.Index)
 		}
 	}
 	entries := l.entries(key, node)

@@ -27,7 +27,7 @@ func (l *loader) checkCommands(c *Config) {
 	for i := range c.Repositories {
 		r := &c.Repositories[i]
 		r.Name = strings.ToLower(r.Name)
-		l.checkPattern(itemKey("repositories", i)+".name", r.Name, nil)
+		l.checkRepository(itemKey("repositories", i)+".name", r.Name)
 	}
 }
 

@@ -103,7 +103,7 @@ func schemaOf(t reflect.Type) *schema {
 
 func structSchema(t reflect.Type) *schema {
 	object := &schema{Type: []string{"object", "null"}, Required: requiredKeys[t.Name()], Properties: map[string]*schema{}, Others: false}
-	for field := range t.Fields() {
+	for _, field := range reflect.VisibleFields(t) {
 		key := keyOf(field)
 		if key == "" {
 			continue

@@ -84,9 +84,6 @@ func (l *loader) checkAgentSkills(key string, agent *Agent, c *Config) {
 	if i < 0 || slices.ContainsFunc(l.problems, func(p Problem) bool { return strings.HasPrefix(p.Key, itemKey("spaces", i)+".skills") }) {
 		return
 	}
-	var known []string
-	for _, s := range c.skills[agent.Space] {
-		known = append(known, s.Name)
-	}
+	known := collect(c.skills[agent.Space], func(s protocol.Skill) string { return s.Name })
 	l.chooseEach(key, "Skill in this Space named", agent.Skills, known)
 }

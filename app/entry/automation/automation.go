@@ -36,8 +36,8 @@ type Automation struct {
 	Raise  func(ctx context.Context, kind, detail string) error
 }
 
-func delivery(source string, e config.Errand, id string) *store.Delivery {
-	return &store.Delivery{Source: source, GUID: e.Name + ":" + id, Event: e.Name, About: e.Repository + " for " + e.Responsible, Payload: "{}"}
+func delivery(source, name string, e config.Errand, id string) *store.Delivery {
+	return &store.Delivery{Source: source, GUID: name + ":" + id, Event: name, About: e.Repository + " for " + e.Responsible, Payload: "{}"}
 }
 
 func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:32] }
@@ -47,10 +47,10 @@ func (a Automation) Take(ctx context.Context, d *store.Delivery, try jobs.Try) (
 	var e config.Errand
 	req := task.Request{Key: d.Source + ":" + d.GUID, Kind: task.KindScheduled, Trigger: task.BySchedule}
 	if schedule, ok := a.Config().Schedule(d.Event); ok && d.Source == FromSchedule {
-		e = schedule.Errand()
+		e = schedule.Errand
 	} else if integration, ok := a.Config().Integration(d.Event); ok && d.Source == FromIntegration {
-		e = integration.Errand()
-		req.Kind, req.Trigger, req.Outsider = task.KindAPI, task.ByIntegration, templates.Plain(templates.Say("integration_sender", e.Name))
+		e = integration.Errand
+		req.Kind, req.Trigger, req.Outsider = task.KindAPI, task.ByIntegration, templates.Plain(templates.Say("integration_sender", d.Event))
 	} else {
 		return "ignored: no longer configured", nil
 	}
@@ -60,7 +60,7 @@ func (a Automation) Take(ctx context.Context, d *store.Delivery, try jobs.Try) (
 	req.Launch.Untrusted = slices.Sorted(maps.Keys(req.Launch.Inputs))
 	maps.Copy(req.Launch.Inputs, e.Inputs)
 	req.Agent, req.By.Login = cmp.Or(e.Agent, e.Workflow), e.Responsible
-	req.Subject.Title, req.Launch.Prompt = cmp.Or(e.Title, e.Name), string(e.Prompt)
+	req.Subject.Title, req.Launch.Prompt = cmp.Or(e.Title, d.Event), string(e.Prompt)
 
 	run, err := a.Intake.Launch(ctx, e.Repository, req)
 	refusal, refused := errors.AsType[task.Refusal](err)
@@ -75,9 +75,9 @@ func (a Automation) Take(ctx context.Context, d *store.Delivery, try jobs.Try) (
 	default:
 		return "", err
 	}
-	outcome, tell := turnDown(d.Source, e, refusal)
+	outcome, tell := turnDown(d.Source, d.Event, e, refusal)
 	if a.Config().Slack == nil || !refused {
-		if err := a.Raise(ctx, d.Source, e.Name+": "+outcome); err != nil {
+		if err := a.Raise(ctx, d.Source, d.Event+": "+outcome); err != nil {
 			return "", err
 		}
 	}
@@ -85,8 +85,8 @@ func (a Automation) Take(ctx context.Context, d *store.Delivery, try jobs.Try) (
 }
 
 // turnDown gives a refused launch's outcome, and the message that its person gets once a day for each cause.
-func turnDown(source string, e config.Errand, refusal task.Refusal) (string, jobs.Tell) {
-	text := templates.Say("errand_refused", source, e.Name, templates.Markdown(refusal))
+func turnDown(source, name string, e config.Errand, refusal task.Refusal) (string, jobs.Tell) {
+	text := templates.Say("errand_refused", source, name, templates.Markdown(refusal))
 	key := store.Now().Format(time.DateOnly) + ":" + e.Responsible + ":" + digest(text)
 	return "refused: " + templates.Plain(string(refusal)), jobs.Tell{Key: key, Login: e.Responsible, Text: text}
 }

@@ -28,14 +28,14 @@ var ErrFlood = errors.New("this integration is at its max_per_hour, for the last
 // launched gives a task.Refusal, and is stored with that as its outcome.
 func (a Automation) Receive(ctx context.Context, in *config.Integration, headerID string, body []byte) (outcome string, err error) {
 	// A refused event does not use up its id, so that it can be put right and sent again.
-	d := delivery(FromIntegration, in.Errand(), rand.Text())
+	d := delivery(FromIntegration, in.Name, in.Errand, rand.Text())
 	id, inputs, refusal := a.read(in, headerID, body)
 	var tell jobs.Tell
 	if refusal != "" {
-		d.Outcome, tell = turnDown(FromIntegration, in.Errand(), refusal)
+		d.Outcome, tell = turnDown(FromIntegration, in.Name, in.Errand, refusal)
 	} else {
 		if id != "" {
-			d = delivery(FromIntegration, in.Errand(), digest(id))
+			d = delivery(FromIntegration, in.Name, in.Errand, digest(id))
 		}
 		payload, err := json.Marshal(inputs)
 		if err != nil {

@@ -59,7 +59,7 @@ func fire(tx *store.Tx, s *config.Schedule, seen []*store.Schedule, now time.Tim
 	if due.IsZero() || due.After(now) {
 		return nil
 	}
-	d := delivery(FromSchedule, s.Errand(), due.Format(time.RFC3339))
+	d := delivery(FromSchedule, s.Name, s.Errand, due.Format(time.RFC3339))
 	if unfinished, err := tx.Unfinished(FromSchedule, s.Name); err != nil {
 		return err
 	} else if unfinished > 0 {
