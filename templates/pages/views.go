@@ -158,12 +158,6 @@ func (a Agent) Bars() (bars []Bar) {
 	return bars
 }
 
-// Computer is a Computer, and how many Runs it has.
-type Computer struct {
-	*store.Computer
-	Busy int
-}
-
 // Audit is a page of the audit log. Next is 0 on the last.
 type Audit struct {
 	Entries []*store.Audit

@@ -24,6 +24,8 @@ type Standing struct {
 	Pool     string   `json:"pool,omitempty"`
 	Spaces   []string `json:"spaces,omitempty"`
 	Labels   []string `json:"labels,omitempty"`
+	// Serves reports whether it may work for a Space.
+	Serves func(space string) bool `json:"-"`
 }
 
 // List gives every Computer's Standing, by name.
@@ -42,7 +44,7 @@ func List(q store.Queries) ([]Standing, error) {
 		list[i] = Standing{
 			Name: c.Name, State: state(c), SeenAt: c.SeenAt, Problem: c.Report.Problem, Runtimes: c.Report.Runtimes,
 			Slots: c.Report.Slots, Busy: busy[c.Name], Sandbox: c.Report.Sandbox,
-			Embedded: c.Embedded, Pool: c.Pool, Spaces: c.Spaces, Labels: c.Labels,
+			Embedded: c.Embedded, Pool: c.Pool, Spaces: c.Spaces, Labels: c.Labels, Serves: c.Serves,
 		}
 	}
 	return list, nil

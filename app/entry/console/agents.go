@@ -9,6 +9,7 @@ import (
 	"github.com/goccy/go-yaml"
 
 	"pilotfish/app/config"
+	"pilotfish/app/entry/computers"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/templates/pages"
@@ -112,7 +113,7 @@ func (c *Console) effective(agent *config.Agent) (string, error) {
 }
 
 // Computers lists those that work for a person's Spaces.
-func (c *Console) Computers(ctx context.Context, login string) (shown []pages.Computer, err error) {
+func (c *Console) Computers(ctx context.Context, login string) ([]computers.Standing, error) {
 	repos, err := c.Access.Repos(ctx, login)
 	if err != nil {
 		return nil, err
@@ -121,17 +122,6 @@ func (c *Console) Computers(ctx context.Context, login string) (shown []pages.Co
 	if err != nil {
 		return nil, err
 	}
-	q := c.Store.Read(ctx)
-	computers, err := q.Computers()
-	if err != nil {
-		return nil, err
-	}
-	leased, err := q.LeasedRuns()
-	for _, computer := range computers {
-		if slices.ContainsFunc(spaces, computer.Serves) {
-			busy := slices.DeleteFunc(slices.Clone(leased), func(r *task.Run) bool { return r.Computer != computer.Name })
-			shown = append(shown, pages.Computer{Computer: computer, Busy: len(busy)})
-		}
-	}
-	return shown, err
+	all, err := computers.List(c.Store.Read(ctx))
+	return slices.DeleteFunc(all, func(s computers.Standing) bool { return !slices.ContainsFunc(spaces, s.Serves) }), err
 }
