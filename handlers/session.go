@@ -112,15 +112,11 @@ func (h *Handlers) page(c *gin.Context, status int, name string, data any) {
 // notice is the page for an error. What may not be seen looks like what is not there.
 func (h *Handlers) notice(c *gin.Context, err error) {
 	if refusal, ok := errors.AsType[task.Refusal](err); ok {
-		h.say(c, http.StatusForbidden, string(refusal))
+		h.page(c, http.StatusForbidden, "notice", string(refusal))
 	} else if errors.Is(err, store.ErrNotFound) {
-		h.say(c, http.StatusNotFound, templates.Say("not_found"))
+		h.page(c, http.StatusNotFound, "notice", templates.Say("not_found"))
 	} else {
 		h.Log.Error("request failed", "route", c.FullPath(), "id", c.Param("id"), "error", err)
-		h.say(c, http.StatusServiceUnavailable, templates.Say("server_fault"))
+		h.page(c, http.StatusServiceUnavailable, "notice", templates.Say("server_fault"))
 	}
-}
-
-func (h *Handlers) say(c *gin.Context, status int, markdown string) {
-	h.page(c, status, "notice", markdown)
 }

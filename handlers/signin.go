@@ -58,5 +58,5 @@ func (h *Handlers) signedIn(c *gin.Context) {
 		h.notice(c, err)
 		return
 	}
-	h.say(c, http.StatusOK, templates.Say("link_finish", account.User.Login, "/pilotfish link "+code))
+	h.page(c, http.StatusOK, "notice", templates.Say("link_finish", account.User.Login, "/pilotfish link "+code))
 }

@@ -55,16 +55,10 @@ func Message(name string, view any) (Card, error) {
 // Modal is a Slack form. The templates <name>.title and <name>.submit give its labels,
 // and its submission comes back with name as the action and with value.
 func Modal(name, value string, data any) (json.RawMessage, error) {
-	blocks, err := Blocks(name, data)
-	if err != nil {
-		return nil, err
-	}
-	title, err := Render(name+".title", data)
-	if err != nil {
-		return nil, err
-	}
-	submit, err := Render(name+".submit", data)
-	if err != nil {
+	blocks, errBlocks := Blocks(name, data)
+	title, errTitle := Render(name+".title", data)
+	submit, errSubmit := Render(name+".submit", data)
+	if err := cmp.Or(errBlocks, errTitle, errSubmit); err != nil {
 		return nil, err
 	}
 	var button *slack.TextBlockObject

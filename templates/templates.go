@@ -25,7 +25,7 @@ var set = template.New("")
 func init() {
 	template.Must(set.Funcs(blockFuncs).Funcs(template.FuncMap{
 		"include": Render, "prose": prose, "escape": markdown.Escape, "code": markdown.Code, "block_of": markdown.Block,
-		"shorten": task.Shorten, "short": Short, "count": Count, "figure": Figure, "span": Span, "link": Link, "settled": Settled,
+		"shorten": task.Shorten, "short": Short, "count": Count, "figure": humanize.Comma, "span": Span, "link": Link, "settled": Settled,
 		"approval": Approval, "tail": Tail,
 	}).ParseFS(files, "*.tmpl"))
 }
@@ -58,11 +58,8 @@ func Count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return Figure(int64(n)) + " " + noun
+	return humanize.Comma(int64(n)) + " " + noun
 }
-
-// Figure is a number with commas.
-func Figure(n int64) string { return humanize.Comma(n) }
 
 // Span is a length of time, as people say it.
 func Span(d time.Duration) string {

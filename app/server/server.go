@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -204,15 +205,7 @@ func (s *Server) retire(ctx context.Context) {
 }
 
 func (s *Server) close() {
-	for i := len(s.closers) - 1; i >= 0; i-- {
-		s.closers[i]()
+	for _, release := range slices.Backward(s.closers) {
+		release()
 	}
-}
-
-// Routes lists what the server answers, each as a method and a path.
-func (s *Server) Routes() (routes []string) {
-	for _, route := range s.Handlers.Router().Routes() {
-		routes = append(routes, route.Method+" "+route.Path)
-	}
-	return routes
 }

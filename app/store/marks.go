@@ -19,9 +19,7 @@ func (s *Store) Mark(ctx context.Context, name string, first time.Time) (at time
 		if _, err := tx.insertNew(&mark{Name: name, At: first.UTC()}); err != nil {
 			return err
 		}
-		var stored mark
-		err := tx.db.Where("name = ?", name).Take(&stored).Error
-		at = stored.At
+		at, err = tx.MarkAt(name)
 		return err
 	})
 	return at, err

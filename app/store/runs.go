@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"time"
 
 	"gorm.io/gorm/clause"
@@ -117,12 +118,10 @@ func (tx *Tx) AppendTrace(r *task.Run, events []trace.Event) error {
 	for i, event := range events {
 		rows[i] = traceEvent{RunID: r.ID, Attempt: r.Attempt, Seq: event.Seq, Event: event}
 	}
-	for len(rows) > 0 {
-		batch := rows[:min(len(rows), 100)]
+	for batch := range slices.Chunk(rows, 100) {
 		if err := tx.db.Create(&batch).Error; err != nil {
 			return err
 		}
-		rows = rows[len(batch):]
 	}
 	return nil
 }

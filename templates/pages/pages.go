@@ -10,9 +10,12 @@ import (
 	"html/template"
 	"io"
 	"io/fs"
+	"reflect"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/microcosm-cc/bluemonday"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
@@ -36,7 +39,7 @@ var set = template.New("")
 func init() {
 	template.Must(set.Funcs(template.FuncMap{
 		"include": include, "markdown": prose, "asset": asset, "when": when, "words": words, "pretty": pretty,
-		"short": templates.Short, "count": templates.Count, "figure": templates.Figure, "span": templates.Span, "tail": templates.Tail,
+		"short": templates.Short, "count": templates.Count, "figure": humanize.Comma, "span": templates.Span, "tail": templates.Tail,
 		"trigger": func(run *task.Run) (string, error) {
 			text, err := templates.Render("trigger", run)
 			return templates.Plain(text), err
@@ -75,13 +78,8 @@ var converter = goldmark.New(
 	goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.Linkify),
 )
 
-func without(parsers []util.PrioritizedValue, unwanted any) (kept []util.PrioritizedValue) {
-	for _, p := range parsers {
-		if fmt.Sprintf("%T", p.Value) != fmt.Sprintf("%T", unwanted) {
-			kept = append(kept, p)
-		}
-	}
-	return kept
+func without(parsers []util.PrioritizedValue, unwanted any) []util.PrioritizedValue {
+	return slices.DeleteFunc(parsers, func(p util.PrioritizedValue) bool { return reflect.TypeOf(p.Value) == reflect.TypeOf(unwanted) })
 }
 
 var policy = func() *bluemonday.Policy {

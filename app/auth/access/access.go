@@ -3,6 +3,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -99,7 +100,7 @@ func (a *Access) Task(ctx context.Context, login string, id int64) (*task.Task, 
 		return nil, err
 	}
 	if sees, err := a.SeesRepo(ctx, login, t.Repo); !sees {
-		return nil, hidden(err)
+		return nil, cmp.Or(err, store.ErrNotFound)
 	}
 	return t, nil
 }
@@ -114,7 +115,7 @@ func (a *Access) Run(ctx context.Context, login string, id int64) (*task.Run, er
 		return nil, err
 	}
 	if sees, err := a.SeesRun(ctx, login, run); !sees {
-		return nil, hidden(err)
+		return nil, cmp.Or(err, store.ErrNotFound)
 	}
 	return run, nil
 }
@@ -130,13 +131,6 @@ func (a *Access) SeesRun(ctx context.Context, login string, run *task.Run) (bool
 		}
 	}
 	return true, nil
-}
-
-func hidden(err error) error {
-	if err != nil {
-		return err
-	}
-	return store.ErrNotFound
 }
 
 // Admin reports whether the configuration lists the login as one.

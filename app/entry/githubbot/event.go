@@ -2,6 +2,7 @@
 package githubbot
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -161,12 +162,7 @@ func (e Event) check() *check {
 
 func (e Event) wanted() bool { return slices.Contains(Actions[e.Name], e.Action) }
 
-func (e Event) about() *subject {
-	if e.Issue != nil {
-		return e.Issue
-	}
-	return e.Pull
-}
+func (e Event) about() *subject { return cmp.Or(e.Issue, e.Pull) }
 
 func (e Event) repo() task.Repo {
 	return task.Repo{InstallationID: e.Installation.ID, RepoID: e.Repository.ID, RepoName: e.Repository.Name, Private: e.Repository.Private}

@@ -102,8 +102,7 @@ func (t taking) reviewed(ctx context.Context) (string, error) {
 // addressedIn lists the Agents that a review mentions, and its first comment on a line that does so.
 func (t taking) addressedIn(review submitted) (agents []string, inline int64) {
 	if t.e.Action == "edited" {
-		before := t.Addressed(t.e.Changes.Body.From)
-		return slices.DeleteFunc(t.Addressed(t.e.text()), func(name string) bool { return slices.Contains(before, name) }), t.e.Comment.ID
+		return t.newlyAddressed(), t.e.Comment.ID
 	}
 	agents = t.requested(review.Body)
 	for _, c := range review.inline {

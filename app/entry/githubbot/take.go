@@ -100,21 +100,22 @@ func (t taking) take(ctx context.Context) (string, error) {
 		return t.answer(ctx, command.Agent, command.Verb, t.obey(ctx, command))
 	}
 	if typed, meant := t.NearMiss(t.e.text()); meant != "" && t.e.Action != "edited" {
-		return t.answer(ctx, meant, "", cmp.Or(t.Intake.Authorize(ctx, t.e.repo(), t.e.Sender.Login), error(templates.Refuse("near_miss", typed, "@"+meant))))
+		return t.refuse(ctx, meant, templates.Refuse("near_miss", typed, "@"+meant))
 	}
 	if t.e.Name == "pull_request_review" || t.e.Name == "pull_request_review_comment" {
 		return t.reviewed(ctx)
 	}
-	return t.mentions(ctx)
+	return t.startEach(ctx, t.newlyAddressed(), task.ByMention)
 }
 
-func (t taking) mentions(ctx context.Context) (string, error) {
+// newlyAddressed lists the Agents that the event's text mentions, but for those that it did before an edit.
+func (t taking) newlyAddressed() []string {
 	agents := t.Addressed(t.e.text())
-	if t.e.Changes.Body != nil {
-		before := t.Addressed(t.e.Changes.Body.From)
-		agents = slices.DeleteFunc(agents, func(name string) bool { return slices.Contains(before, name) })
+	if t.e.Changes.Body == nil {
+		return agents
 	}
-	return t.startEach(ctx, agents, task.ByMention)
+	before := t.Addressed(t.e.Changes.Body.From)
+	return slices.DeleteFunc(agents, func(name string) bool { return slices.Contains(before, name) })
 }
 
 func (t taking) startEach(ctx context.Context, agents []string, trigger task.Trigger) (string, error) {
@@ -157,11 +158,7 @@ func (t taking) key(agent string) string {
 
 func (t taking) start(ctx context.Context, agent string, trigger task.Trigger) (string, error) {
 	if agent == "" {
-		err := t.Intake.Authorize(ctx, t.e.repo(), t.e.Sender.Login)
-		if err == nil {
-			err = templates.Refuse("no_agents")
-		}
-		return t.answer(ctx, agent, "", err)
+		return t.refuse(ctx, agent, templates.Refuse("no_agents"))
 	}
 	if err := t.admit(ctx, agent); err != nil {
 		return t.answer(ctx, agent, "", err)
@@ -187,6 +184,11 @@ func (t taking) start(ctx context.Context, agent string, trigger task.Trigger) (
 		return t.answer(ctx, agent, "", err)
 	}
 	return fmt.Sprintf("queued Run %d", run.ID), t.Store.Tally(ctx, t.e.requests())
+}
+
+// refuse gives its reason only to somebody with write access.
+func (t taking) refuse(ctx context.Context, agent string, reason error) (string, error) {
+	return t.answer(ctx, agent, "", cmp.Or(t.Intake.Authorize(ctx, t.e.repo(), t.e.Sender.Login), reason))
 }
 
 var errStopped = errors.New("stopped in the meantime")

@@ -2,6 +2,7 @@
 package metrics
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"time"
@@ -49,11 +50,7 @@ func New() *Counters {
 }
 
 func count(bySource map[string]prometheus.Counter, source string) {
-	counter, known := bySource[source]
-	if !known {
-		counter = bySource[otherSource]
-	}
-	counter.Inc()
+	cmp.Or(bySource[source], bySource[otherSource]).Inc()
 }
 
 // Stored counts a delivery that was stored for the first time.

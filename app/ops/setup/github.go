@@ -21,30 +21,16 @@ const (
 	InstalledPath = "/setup/installed"
 )
 
-type manifest struct {
-	Name string `json:"name"`
-	URL  string `json:"url"`
-	Hook struct {
-		URL string `json:"url"`
-	} `json:"hook_attributes"`
-	Public      bool              `json:"public"`
-	RedirectURL string            `json:"redirect_url"`
-	SetupURL    string            `json:"setup_url"`
-	Callbacks   []string          `json:"callback_urls"`
-	Permissions map[string]string `json:"default_permissions"`
-	Events      []string          `json:"default_events"`
-}
-
 // Manifest describes the App. origin is this server as the browser reaches it.
 func (d Draft) Manifest(origin string) (string, error) {
 	// An App's name must be unique on all of GitHub, and at most 34 characters.
 	whose := cmp.Or(d.Organization, fmt.Sprintf("%.3x", sha256.Sum256([]byte(d.State))))
-	m := manifest{
-		Name: fmt.Sprintf("%.24s-pilotfish", whose), URL: d.PublicURL, RedirectURL: origin + CreatedPath, SetupURL: origin + InstalledPath,
-		Callbacks: []string{d.PublicURL + signin.CallbackPath}, Permissions: github.Permissions, Events: github.Events,
-	}
-	m.Hook.URL = d.PublicURL + "/webhooks/github"
-	text, err := json.Marshal(m)
+	text, err := json.Marshal(map[string]any{
+		"name": fmt.Sprintf("%.24s-pilotfish", whose), "url": d.PublicURL, "public": false,
+		"hook_attributes": map[string]string{"url": d.PublicURL + "/webhooks/github"},
+		"redirect_url":    origin + CreatedPath, "setup_url": origin + InstalledPath, "callback_urls": []string{d.PublicURL + signin.CallbackPath},
+		"default_permissions": github.Permissions, "default_events": github.Events,
+	})
 	return string(text), err
 }
 

@@ -82,8 +82,8 @@ func TestEveryRoute(t *testing.T) {
 		w.Settle()
 
 		var served, written []string
-		for _, route := range w.Server.Routes() {
-			if strings.Contains(route, " /api/") {
+		for _, r := range w.Server.Handlers.Router().Routes() {
+			if route := r.Method + " " + r.Path; strings.Contains(route, " /api/") {
 				served = append(served, regexp.MustCompile(`:(\w+)`).ReplaceAllString(strings.Replace(route, api.Prefix, "", 1), "{$1}"))
 			}
 		}

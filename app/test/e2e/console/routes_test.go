@@ -83,8 +83,8 @@ func TestEveryRoute(t *testing.T) {
 			Database: database, More: "admins: [OctoCat]\n", Agent: "description: SECRET description", Runner: "name: secret-host",
 			Repo: fakegithub.RepoOptions{Private: true},
 		})
-		for _, served := range w.Server.Routes() {
-			_, path, _ := strings.Cut(served, " ")
+		for _, found := range w.Server.Handlers.Router().Routes() {
+			served, path := found.Method+" "+found.Path, found.Path
 			if !slices.ContainsFunc(routes, func(r route) bool { return r.route == served }) &&
 				!slices.ContainsFunc(elsewhere, func(prefix string) bool { return strings.HasPrefix(path, prefix) }) {
 				t.Errorf("%s is not in the table", served)
