@@ -4,6 +4,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/cookiejar"
+	"regexp"
 
 	"pilotfish/app/demo/stage"
 )
@@ -32,6 +33,24 @@ func (w *World) Command(user, text string) string {
 	w.Must(w.Slack.Command(user, stage.Channel, text))
 	w.Settle()
 	return w.Whispered()
+}
+
+var (
+	linkAddress = regexp.MustCompile(`http://[^\s)|>]+/auth/link/\w+`)
+	linkCode    = regexp.MustCompile(`/pilotfish (link \w+)`)
+)
+
+// BeginLink has a Slack user ask for a link and a GitHub user follow it. It returns the address, and the command shown at its end.
+func (w *World) BeginLink(user, login string) (address, command string) {
+	w.T.Helper()
+	address = linkAddress.FindString(w.Command(user, "link"))
+	w.GitHub.SignInAs(login)
+	_, page := w.Visit(w.Browser(), address)
+	found := linkCode.FindStringSubmatch(page)
+	if found == nil {
+		w.T.Fatalf("no code in:\n%s", page)
+	}
+	return address, found[1]
 }
 
 // SignedIn is a client that has signed in to the console.
