@@ -13,6 +13,7 @@ import (
 	"pilotfish/app/entry/automation"
 	"pilotfish/app/entry/githubbot"
 	"pilotfish/app/ops/upkeep"
+	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
 )
 
@@ -54,6 +55,18 @@ func (s *Server) surviving(job jobs.Job, work func() error) (err error) {
 	return work()
 }
 
+// later gives what a job returns for an error that only asks for a later try, and nil for any other.
+func later(err error) error {
+	if limited, ok := errors.AsType[*github.RateLimited](err); ok {
+		return jobs.NotYet(time.Until(limited.Until))
+	} else if limited, ok := errors.AsType[*slack.RateLimited](err); ok {
+		return jobs.NotYet(time.Until(limited.Until))
+	} else if jobs.PutOff(err) {
+		return err
+	}
+	return nil
+}
+
 // add gives every job the same manners: wait out a rate limit, drop what was refused for good, retry the rest.
 func add[J jobs.Job](s *Server, work func(context.Context, J, jobs.Try) error) {
 	var failedTurns atomic.Int32
@@ -63,14 +76,8 @@ func add[J jobs.Job](s *Server, work func(context.Context, J, jobs.Try) error) {
 			failedTurns.Store(0)
 			return nil
 		}
-		if jobs.PutOff(err) {
-			return err
-		}
-		if limited, ok := errors.AsType[*github.RateLimited](err); ok {
-			return jobs.NotYet(time.Until(limited.Until))
-		}
-		if limited, ok := errors.AsType[*slack.RateLimited](err); ok {
-			return jobs.NotYet(time.Until(limited.Until))
+		if again := later(err); again != nil {
+			return again
 		}
 		info := job.Info()
 		err = fmt.Errorf("%s%s: %w", info.Doing, s.Store.Read(context.WithoutCancel(ctx)).Subject(info.Table, info.ID), err)
@@ -92,12 +99,36 @@ func add[J jobs.Job](s *Server, work func(context.Context, J, jobs.Try) error) {
 	})
 }
 
+// takeDelivery acts on a Delivery that is first in its line, and then has the next one acted on.
+// So a command finds the Task that the comment before it made, and those behind a slow one take no worker.
 func (s *Server) takeDelivery(ctx context.Context, job jobs.TakeDelivery, try jobs.Try) error {
 	s.Store.GiveWay()
-	delivery, err := s.Store.Read(ctx).Delivery(job.ID)
-	if err != nil || delivery.Outcome != "" {
-		return err
-	}
+	q := s.Store.Read(ctx)
+	return s.Store.Exclusive(ctx, fmt.Sprint("delivery:", job.ID), func() error {
+		delivery, err := q.Delivery(job.ID)
+		if err != nil {
+			return err
+		}
+		if first, err := q.FirstInLine(delivery.Line); err != nil || first != 0 && first < job.ID {
+			return err
+		}
+		if delivery.Outcome == "" {
+			err = s.surviving(job, func() error { return s.actOn(ctx, delivery, try) })
+		}
+		if later(err) != nil {
+			return err
+		} else if err != nil {
+			err = errors.Join(err, s.Store.LeaveLine(ctx, job.ID))
+		}
+		next, cause := q.FirstInLine(delivery.Line)
+		if next != 0 && next != job.ID {
+			cause = s.Store.Enqueue(ctx, jobs.TakeDelivery{ID: next})
+		}
+		return errors.Join(err, cause)
+	})
+}
+
+func (s *Server) actOn(ctx context.Context, delivery *store.Delivery, try jobs.Try) error {
 	take := s.Handlers.OnSlack.Take
 	switch delivery.Source {
 	case githubbot.Source:
@@ -110,7 +141,7 @@ func (s *Server) takeDelivery(ctx context.Context, job jobs.TakeDelivery, try jo
 		outcome = "failed: " + s.mask(err.Error())
 		// An issue that was deleted meanwhile is nobody's fault.
 		if !errors.Is(err, github.ErrNotFound) {
-			if err := s.Upkeep.Raise(ctx, job.Kind(), delivery.About+": "+err.Error()); err != nil {
+			if err := s.Upkeep.Raise(ctx, jobs.TakeDelivery{}.Kind(), delivery.About+": "+err.Error()); err != nil {
 				return err
 			}
 		}

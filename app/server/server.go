@@ -19,6 +19,7 @@ import (
 	"pilotfish/app/clients/slack"
 	"pilotfish/app/config"
 	"pilotfish/app/config/reload"
+	"pilotfish/app/config/vault"
 	"pilotfish/app/store"
 	"pilotfish/runner/filelock"
 )
@@ -64,6 +65,9 @@ func Open(ctx context.Context, cfg *config.Config, o Options) (*Server, error) {
 
 func (s *Server) open(ctx context.Context, cfg *config.Config, o Options) (err error) {
 	if err := s.ownDataDir(cfg.Server.DataDir); err != nil {
+		return err
+	}
+	if err := vault.CheckKeyFile(cfg.Server.KeyFile); err != nil {
 		return err
 	}
 	if s.Store, err = store.Open(ctx, store.Options{URL: cfg.Database.URL.Value(), Dir: cfg.Server.DataDir, Log: s.Log}); err != nil {

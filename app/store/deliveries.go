@@ -13,6 +13,8 @@ type Delivery struct {
 	Event  string
 	// About names the place and the person, for the console.
 	About string
+	// Line, unless empty, names the Deliveries that are acted on in the order of their arrival, such as one issue's.
+	Line string
 	// Payload is JSON, with only the fields that are needed.
 	Payload string
 	// Outcome says what came of it, and is empty until then.
@@ -26,6 +28,17 @@ func (q Queries) Delivery(id int64) (*Delivery, error) { return get[Delivery](q.
 // RecentDeliveries lists the newest Deliveries first.
 func (q Queries) RecentDeliveries(limit int) ([]*Delivery, error) {
 	return all[Delivery](q.db.Omit("payload").Order("id DESC").Limit(limit))
+}
+
+// FirstInLine is the id of the oldest Delivery of a line that is not concluded, or 0.
+func (q Queries) FirstInLine(line string) (id int64, err error) {
+	err = q.db.Model(&Delivery{}).Select("id").Where("line = ? AND line <> '' AND outcome = ''", line).Order("id").Limit(1).Scan(&id).Error
+	return id, err
+}
+
+// LeaveLine lets later Deliveries go before one that has to be tried again.
+func (s *Store) LeaveLine(ctx context.Context, id int64) error {
+	return s.Write(ctx, func(tx *Tx) error { return tx.db.Model(&Delivery{ID: id}).Update("line", "").Error })
 }
 
 // Conclude records what came of a Delivery.

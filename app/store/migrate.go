@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"embed"
@@ -51,6 +52,13 @@ func (s *Store) migrate(ctx context.Context) error {
 	}
 	if stored > known {
 		return fmt.Errorf("the database has format %d and this program knows only %d; run a newer pilotfish", stored, known)
+	}
+	if s.postgres() && 0 < stored && stored < known {
+		// They would go on writing the old format.
+		var others int64
+		if err := s.writer.Table("servers").Where("expires_at > clock_timestamp()").Count(&others).Error; err != nil || others > 0 {
+			return cmp.Or(err, fmt.Errorf("the database must go from format %d to %d, and servers of the earlier version are using it; stop them all first", stored, known))
+		}
 	}
 	if _, err := provider.Up(ctx); err != nil {
 		return fmt.Errorf("cannot migrate the database: %w", err)

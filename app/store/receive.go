@@ -90,13 +90,13 @@ func (s *Store) commitArrivals() {
 }
 
 func (tx *Tx) insertDeliveries(group []arrival) error {
-	now, values := Now(), make([]any, 0, 6*len(group))
+	now, values := Now(), make([]any, 0, 7*len(group))
 	for _, a := range group {
-		values = append(values, a.Source, CleanText(a.GUID), CleanText(a.Event), CleanText(a.About), CleanText(a.Payload), now)
+		values = append(values, a.Source, CleanText(a.GUID), CleanText(a.Event), CleanText(a.About), CleanText(a.Line), CleanText(a.Payload), now)
 	}
 	var stored []Delivery
-	err := tx.db.Raw("INSERT INTO deliveries (source, guid, event, about, payload, outcome, created_at) VALUES "+
-		strings.Repeat(", (?, ?, ?, ?, ?, '', ?)", len(group))[2:]+" ON CONFLICT DO NOTHING RETURNING id, source", values...).Scan(&stored).Error
+	err := tx.db.Raw("INSERT INTO deliveries (source, guid, event, about, line, payload, outcome, created_at) VALUES "+
+		strings.Repeat(", (?, ?, ?, ?, ?, ?, '', ?)", len(group))[2:]+" ON CONFLICT DO NOTHING RETURNING id, source", values...).Scan(&stored).Error
 	for _, d := range stored {
 		tx.Enqueue(jobs.TakeDelivery{ID: d.ID})
 		tx.Count(func(c *metrics.Counters) { c.Stored(d.Source) })

@@ -60,11 +60,16 @@ func (s *Snapshot) continues(run *Run, change *Change) bool {
 	return maker.Agent == run.Agent && (run.Trigger != ByCI || maker.Trigger == ByCI)
 }
 
-// BuildOn finds the unpushed work that a Run starts from, or nil, and notes it in the Run's Target.
+// BuildOn gives a Run's attempt its Target, and finds and notes there the unpushed work that it starts from, if any.
 // Any Run builds on finished work, but only one that follows it up builds on work that was cut short.
-func (s *Snapshot) BuildOn(run *Run) *Change {
-	to := &run.Target
+func (s *Snapshot) BuildOn(run *Run, target Target) *Change {
+	named, to := run.Target.BuiltOn, &run.Target
+	*to = target
 	usable := func(c *Change) bool {
+		// No model looks at what a rebase publishes, so it takes only the Change that it was queued for.
+		if run.Trigger == ByRebase && named != 0 && c.ID != named {
+			return false
+		}
 		// Work that the server has not screened may have its Agent's secrets in its files.
 		return c.unpushed() && c.Target.Branch == to.Branch && (c.Verified || c.Target.SecretsOf == "" || c.Target.SecretsOf == to.SecretsOf)
 	}

@@ -37,7 +37,7 @@ func (s *Snapshot) TakeAsAnswer(run *Run) {
 func (s *Snapshot) Queued(run *Run) {
 	s.Reopen()
 	s.Runs, s.Task.Wish = append(s.Runs, run), ""
-	s.settle(func(i *Item) bool { return i.Agent == run.Agent && s.needsRun(i) }, Closing{Verdict: Replaced})
+	s.settle(func(i *Item) bool { return i.Agent == run.Agent && run.Trigger != ByRebase && s.needsRun(i) }, Closing{Verdict: Replaced})
 }
 
 // Started records where an attempt works.
@@ -81,7 +81,7 @@ func (s *Snapshot) Verified(change *Change) {
 	change.Verified = true
 	contained, run := s.beneath(change.Target), s.Run(change.RunID)
 	for _, old := range s.Changes {
-		redone := old.State == Kept && old.ID < change.ID && old.Target.Branch == change.Target.Branch && s.continues(run, old)
+		redone := run.Trigger != ByRebase && old.State == Kept && old.ID < change.ID && old.Target.Branch == change.Target.Branch && s.continues(run, old)
 		if redone || slices.Contains(contained, old) {
 			old.State = Superseded
 		}
@@ -90,14 +90,14 @@ func (s *Snapshot) Verified(change *Change) {
 
 // Pushed records that a pull request has a Change as its head.
 func (s *Snapshot) Pushed(change *Change, pull *Pull) error {
-	change.PullID, change.Problem, pull.HeadSHA = pull.ID, "", change.HeadSHA
+	change.PullID, change.Problem, pull.HeadSHA, pull.ReadySHA = pull.ID, "", change.HeadSHA, ""
 	return change.Move(Published)
 }
 
 // SawHead records a pull request's head, unless that is our own push on its way to being recorded.
 func (s *Snapshot) SawHead(pull *Pull, sha string) {
-	if !slices.ContainsFunc(s.Changes, func(c *Change) bool { return c.State == Publishing && c.HeadSHA == sha }) {
-		pull.HeadSHA = sha
+	if sha != pull.HeadSHA && !slices.ContainsFunc(s.Changes, func(c *Change) bool { return c.State == Publishing && c.HeadSHA == sha }) {
+		pull.HeadSHA, pull.ReadySHA = sha, ""
 	}
 }
 

@@ -257,13 +257,7 @@ func (s *Snapshot) due() (due []Due) {
 	return due
 }
 
-// NeedlessDraft reports whether an approved pull request may have gone back to draft for a push that did not happen.
+// NeedlessDraft reports whether a pull request went back to draft for a push that did not happen.
 func (s *Snapshot) NeedlessDraft(pull *Pull) bool {
-	review := s.Review(pull)
-	if !pull.IsOpen() || !pull.Own || review == nil || !review.Verdict.Accepts() || review.SHA != pull.HeadSHA {
-		return false
-	}
-	return !s.has(Publishing) && slices.ContainsFunc(s.Changes, func(c *Change) bool {
-		return c.Verified && c.Target.Branch == pull.Branch && (c.unpushed() || c.State == Discarded && c.ID > review.ChangeID)
-	})
+	return pull.IsOpen() && pull.ReadySHA != "" && pull.ReadySHA == pull.HeadSHA && !s.has(Publishing)
 }

@@ -181,9 +181,9 @@ type Target struct {
 	Merge        bool     `json:"merge,omitempty"`
 	// SecretsOf names the Agent if the Run was given any of its secrets.
 	SecretsOf string `json:"secrets_of,omitempty"`
-	// BuiltOn is the unpushed Change that the worktree starts from, if any.
+	// BuiltOn is the unpushed Change that the worktree starts from, if any. A rebase has it from when it is queued.
 	BuiltOn int64 `json:"built_on,omitempty"`
-	// Unfinished is the failed or stopped Run whose work is in that Change, if any.
+	// Unfinished is the unfinished Run whose work is in that Change, if any.
 	Unfinished int64 `json:"unfinished,omitempty"`
 	// Since is the StartSHA of the first Run in that line of unpushed work.
 	Since string `json:"since,omitempty"`

@@ -100,6 +100,8 @@ type Pull struct {
 	State PullState
 	// HeadSHA is its head as last seen, once it has an Agent's work.
 	HeadSHA string
+	// ReadySHA is the head at which Pilotfish last made it a draft for a push, until that push happens or is undone.
+	ReadySHA string
 	// CI is how the checks of the commit CISHA stood when they were last looked at.
 	CISHA string `gorm:"column:ci_sha"`
 	CI    CI     `gorm:"column:ci"`

@@ -30,9 +30,9 @@ func makeKey(path string) (Box, error) {
 	if _, err := os.Lstat(path); !errors.Is(err, os.ErrNotExist) {
 		return readKey(path)
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".pilotfish-")
+	file, err := beside(path)
 	if err != nil {
-		return Box{}, fmt.Errorf("cannot make the key %s: %w; set server.key_file to a lasting path that can be written, or put the output of `openssl rand -hex 32` there", path, errors.Unwrap(err))
+		return Box{}, err
 	}
 	defer os.Remove(file.Name())
 	_, err = fmt.Fprintln(file, rand.Text()+rand.Text())
@@ -47,6 +47,26 @@ func makeKey(path string) (Box, error) {
 		return Box{}, err
 	}
 	return readKey(path)
+}
+
+func beside(path string) (*os.File, error) {
+	file, err := os.CreateTemp(filepath.Dir(path), ".pilotfish-")
+	if err != nil {
+		return nil, fmt.Errorf("cannot make the key %s: %w; set server.key_file to a lasting path that can be written, or put the output of `openssl rand -hex 32` there", path, errors.Unwrap(err))
+	}
+	return file, nil
+}
+
+// CheckKeyFile refuses a key that neither exists nor can be made. It comes before a migration, which cannot be undone.
+func CheckKeyFile(path string) error {
+	if _, err := os.Lstat(path); !errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	file, err := beside(path)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(file.Close(), os.Remove(file.Name()))
 }
 
 // Unlock gives a starting server its Box. The first to do so makes the key if need be, and moves to it

@@ -89,7 +89,7 @@ func (t taking) obey(ctx context.Context, c Command) error {
 }
 
 // stopMark holds when an Agent was last told to stop here. After an outage, an older request may come after it.
-func (t taking) stopMark(agent string) string { return "stop:" + t.place() + ":" + agent }
+func (t taking) stopMark(agent string) string { return "stop:" + t.e.place() + ":" + agent }
 
 func (t taking) help(ctx context.Context, c Command) error {
 	view := templates.Help{Slug: t.Slug}

@@ -44,7 +44,7 @@ func (s *Surface) Receive(ctx context.Context, guid string, e Event) (string, er
 	if err != nil {
 		return "", err
 	}
-	return "stored", s.Store.Receive(ctx, &store.Delivery{Source: Source, GUID: guid, Event: e.Name, About: e.describe(), Payload: string(payload)})
+	return "stored", s.Store.Receive(ctx, &store.Delivery{Source: Source, GUID: guid, Event: e.Name, About: e.describe(), Line: e.place(), Payload: string(payload)})
 }
 
 func (s *Surface) directory(e Event) (Directory, bool) {

@@ -53,16 +53,20 @@ func (s *Surface) Take(ctx context.Context, delivery *store.Delivery, try jobs.T
 		return t.moved(ctx)
 	}
 	var outcome string
-	// One issue's events go one at a time, so that a command finds the Task that the comment before it made.
-	err = s.Store.Exclusive(ctx, t.place(), func() (err error) {
+	// One that is tried again has left its line, and still must not run beside another.
+	err = s.Store.Exclusive(ctx, t.e.place(), func() (err error) {
 		outcome, err = t.take(ctx)
 		return err
 	})
 	return outcome, err
 }
 
-func (t taking) place() string {
-	return fmt.Sprintf("issue:%d:%d", t.e.Repository.ID, t.e.about().Number)
+// place names the issue or pull request that an event is about, or is "".
+func (e Event) place() string {
+	if e.check() != nil || e.about() == nil {
+		return ""
+	}
+	return fmt.Sprintf("issue:%d:%d", e.Repository.ID, e.about().Number)
 }
 
 func (t taking) take(ctx context.Context) (string, error) {
@@ -148,11 +152,11 @@ func (t taking) key(agent string) string {
 	case t.e.Comment != nil:
 		return fmt.Sprintf("comment:%d:%s", t.e.Comment.ID, agent)
 	case t.e.Action == "edited":
-		return fmt.Sprintf("%s:%s:edited", t.place(), agent)
+		return fmt.Sprintf("%s:%s:edited", t.e.place(), agent)
 	case s.UpdatedAt.Sub(s.CreatedAt) <= together || t.e.Action == "opened":
-		return fmt.Sprintf("%s:%s", t.place(), agent)
+		return fmt.Sprintf("%s:%s", t.e.place(), agent)
 	default:
-		return fmt.Sprintf("%s:%s:%d", t.place(), agent, s.UpdatedAt.Unix())
+		return fmt.Sprintf("%s:%s:%d", t.e.place(), agent, s.UpdatedAt.Unix())
 	}
 }
 
@@ -222,7 +226,7 @@ func (t taking) answer(ctx context.Context, agent, done string, err error) (stri
 	case refusal == intake.ErrNoAccess:
 		tally = t.Store.Tally(ctx, t.e.refusals())
 		// Strangers get one reply an issue, however often they ask.
-		reply.Key, reply.Minor, done = "no-access:"+t.place(), true, "ignored: no write access"
+		reply.Key, reply.Minor, done = "no-access:"+t.e.place(), true, "ignored: no write access"
 	case errors.As(err, new(flood)):
 		reply.Key, done = fmt.Sprintf("flood:%d:%d", t.e.Sender.ID, time.Now().Unix()/3600), "refused: too many requests"
 	case refused:

@@ -92,7 +92,11 @@ func (s *Surface) Receive(ctx context.Context, in slack.Interaction) (slack.Repl
 	}
 	// A form may hold a secret input, and a chat is private.
 	payload := base64.StdEncoding.EncodeToString(s.Box.Seal(Source, plain))
-	return slack.Reply{}, s.Store.Receive(ctx, &store.Delivery{Source: Source, GUID: in.ID, Event: string(in.Kind), Payload: payload})
+	delivery := &store.Delivery{Source: Source, GUID: in.ID, Event: string(in.Kind), Payload: payload}
+	if in.Kind == slack.Said || in.Action == formSettings {
+		delivery.Line = "chat of " + in.UserID
+	}
+	return slack.Reply{}, s.Store.Receive(ctx, delivery)
 }
 
 // member refuses people of other workspaces, who can reach the app through shared channels.

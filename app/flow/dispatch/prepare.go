@@ -97,14 +97,16 @@ func (d *Dispatcher) checkOut(ctx context.Context, a *protocol.Assignment, agent
 	if err != nil {
 		return err
 	}
-	if run.Target, err = d.target(ctx, life, run); err != nil {
+	target, err := d.target(ctx, life, run)
+	if err != nil {
 		return fmt.Errorf("finding the branch to work on: %w", err)
 	}
-	run.Target.ReadOnly, run.Target.Hold = a.ReadOnly, agent.Publish == config.PublishHold
-	run.Target.Reviewers, run.Target.SecondPerson, run.Target.Merge = agent.Reviewers, agent.SecondPerson, agent.Allow.Merge
+	target.ReadOnly, target.Hold = a.ReadOnly, agent.Publish == config.PublishHold
+	target.Reviewers, target.SecondPerson, target.Merge = agent.Reviewers, agent.SecondPerson, agent.Allow.Merge
 	if revealed {
-		run.Target.SecretsOf = agent.Name
+		target.SecretsOf = agent.Name
 	}
+	change := life.BuildOn(run, target)
 	a.Checkout = protocol.Checkout{
 		Repository: protocol.Repository{ID: t.RepoID, Name: t.RepoName, CloneURL: run.Target.CloneURL},
 		StartRef:   run.Target.StartRef, BaseBranch: run.Target.Base, Branch: run.Target.Branch, Directory: run.Directory,
@@ -114,7 +116,7 @@ func (d *Dispatcher) checkOut(ctx context.Context, a *protocol.Assignment, agent
 	if a.Beside, err = d.beside(ctx, agent, t, run); err != nil {
 		return err
 	}
-	if change := life.BuildOn(run); change != nil {
+	if change != nil {
 		a.Checkout.Unpushed = &protocol.Change{HeadSHA: change.HeadSHA}
 		if a.Checkout.Unpushed.Bundle, err = d.Store.Read(ctx).Bundle(change.ID); err != nil {
 			return fmt.Errorf("loading the unpushed work of Run %d: %w", change.RunID, err)

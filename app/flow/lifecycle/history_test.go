@@ -291,8 +291,7 @@ func (h *history) lease(e editor, run *task.Run) {
 	if asked := s.Pull(run.Thread); asked.IsOpen() && run.Target.Branch == "" && target.Pull != asked.Number {
 		h.fail("Run %d was asked for on #%d, and works on #%d", run.ID, asked.Number, target.Pull)
 	}
-	run.Target = target
-	e.BuildOn(run)
+	e.BuildOn(run, target)
 	if e.Started(run, run.Target); run.Trigger == task.ByRebase && run.Target.BuiltOn == 0 {
 		h.must(e.End(run, task.Canceled, ""))
 	}
@@ -360,10 +359,13 @@ func (h *history) work(job task.Due) {
 			live.ready = true
 		}
 	case task.RestoreReady:
-		for _, pull := range s.Pulls {
-			live := h.live(pull.Number)
-			live.ready = live.ready || pull.ID == job.ID && s.NeedlessDraft(pull) && live.head == pull.HeadSHA
-		}
+		h.record(func(e editor) {
+			if pull := e.Pulls[job.ID-1]; e.NeedlessDraft(pull) {
+				live := h.live(pull.Number)
+				live.missed = live.missed || live.state != task.PullOpen
+				live.ready, pull.ReadySHA = live.ready || live.state == task.PullOpen && live.head == pull.ReadySHA, ""
+			}
+		})
 	case task.AnswerThreads:
 	}
 }
@@ -380,7 +382,9 @@ func (h *history) publish(e editor, change *task.Change) {
 		h.must(change.Move(task.Stuck))
 	case behind:
 		h.must(change.Move(task.Kept))
-		e.addRun(follow(e.Run(change.RunID), task.ByRebase))
+		rebase := follow(e.Run(change.RunID), task.ByRebase)
+		rebase.Target.BuiltOn = change.ID
+		e.addRun(rebase)
 	case change.Target.Hold && !change.Released:
 		e.Verified(change)
 		h.must(change.Move(task.Held))
@@ -388,8 +392,8 @@ func (h *history) publish(e editor, change *task.Change) {
 		if !change.Verified {
 			e.Verified(change)
 		}
-		if live != nil {
-			live.ready = false
+		if live != nil && live.ready {
+			live.ready, e.Pull(live.number).ReadySHA = false, live.head
 		}
 		if h.pick(5) == 0 {
 			h.must(change.Move(task.Stuck))

@@ -126,7 +126,7 @@ func (h *history) checkPublished(s *task.Snapshot) {
 				h.fail("Change %d took the held work of Run %d out unseen", change.ID, id)
 			}
 			followedUp := slices.ContainsFunc(s.Runs, func(r *task.Run) bool {
-				return r.Agent == maker.Agent && r.State == task.Completed && h.commits[change.HeadSHA][r.ID]
+				return r.Agent == maker.Agent && (r.Trigger != task.ByRebase || maker.Trigger == task.ByRebase) && r.State == task.Completed && h.commits[change.HeadSHA][r.ID]
 			})
 			if maker.State != task.Completed && (change.Target.Unfinished == 0 || !followedUp) {
 				h.fail("Change %d has the unfinished work of Run %d, unannounced or with no follow-up", change.ID, id)

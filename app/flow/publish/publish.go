@@ -116,7 +116,7 @@ func (w *work) publish(ctx context.Context) error {
 	own := pull == nil || intake.Own(*pull)
 	// Back to draft comes first, so that a commit nobody approved never sits in a ready pull request.
 	if pull != nil && own && pull.Open && !pull.Draft && pull.HeadSHA != w.change.HeadSHA {
-		if err := w.repo.MarkDraft(ctx, *pull); err != nil && !github.Permanent(err) {
+		if err := w.markDraft(ctx, *pull); err != nil && !github.Permanent(err) {
 			return err
 		}
 	}
@@ -247,28 +247,5 @@ func (w *work) failed(ctx context.Context, cause error, try jobs.Try) error {
 			return e.Tx.DeleteBundle(change.ID)
 		}
 		return nil
-	})
-}
-
-// RestoreReady marks an approved pull request ready again, after it went back to draft for a push that did not happen.
-func (p *Publisher) RestoreReady(ctx context.Context, job jobs.RestoreReady, _ jobs.Try) error {
-	pull, err := p.Store.Read(ctx).Pull(job.PullID)
-	if err != nil {
-		return err
-	}
-	return p.Tasks.InTurn(ctx, pull.TaskID, func() error {
-		s, err := p.Tasks.Read(ctx, pull.TaskID)
-		if err != nil {
-			return err
-		}
-		if pull = s.Pull(pull.Number); !s.NeedlessDraft(pull) {
-			return nil
-		}
-		repo := p.GitHub.Repo(s.Task.Repo)
-		live, err := repo.Pull(ctx, pull.Number)
-		if err != nil || !live.Open || !live.Draft || live.HeadSHA != pull.HeadSHA {
-			return err
-		}
-		return repo.MarkReady(ctx, live)
 	})
 }

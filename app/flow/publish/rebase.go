@@ -55,6 +55,8 @@ func (w *work) rebase(ctx context.Context) error {
 			return templates.Refuse("rebase_endless", branch)
 		}
 		change.State, change.Problem = task.Kept, templates.Say("rebasing", branch)
-		return w.Intake.Continue(e, w.run, &task.Run{Agent: w.run.Agent, Trigger: task.ByRebase, Request: w.run.Request, Answer: w.run.Answer, Hops: w.run.Hops})
+		return w.Intake.Continue(e, w.run, &task.Run{
+			Agent: w.run.Agent, Trigger: task.ByRebase, Request: w.run.Request, Answer: w.run.Answer, Hops: w.run.Hops, Target: task.Target{BuiltOn: change.ID},
+		})
 	})
 }

@@ -123,8 +123,11 @@ func (w *worker[J]) Work(ctx context.Context, job *river.Job[J]) error {
 	if !PutOff(err) {
 		return err
 	}
-	wait, _ := errors.AsType[NotYet](err)
-	return river.JobSnooze(max(time.Duration(wait), 50*time.Millisecond))
+	if wait, asked := errors.AsType[NotYet](err); asked {
+		return river.JobSnooze(max(time.Duration(wait), 50*time.Millisecond))
+	}
+	// Each try may call GitHub before it meets the lock, so the waits grow.
+	return river.JobSnooze(Backoff(50*time.Millisecond, 1.5, 30*time.Second, snoozes(job.JobRow)))
 }
 
 func (*worker[J]) Timeout(job *river.Job[J]) time.Duration {

@@ -6,6 +6,7 @@ package jobs
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -15,6 +16,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
+	"github.com/riverqueue/river/rivertype"
 
 	"pilotfish/app/store/cluster"
 )
@@ -42,6 +44,13 @@ func (q *Queue) Pending(ctx context.Context) (n int64, err error) {
 	err = q.db.QueryRowContext(ctx, `SELECT count(*) FROM river_job WHERE state IN ('available', 'running', 'retryable')
 		AND (kind <> 'report_progress' OR scheduled_at <= `+now+")").Scan(&n)
 	return n, err
+}
+
+// snoozes is how often a job has been put off.
+func snoozes(job *rivertype.JobRow) int {
+	var metadata struct{ Snoozes int }
+	_ = json.Unmarshal(job.Metadata, &metadata)
+	return metadata.Snoozes
 }
 
 // takeOver frees the jobs and leadership of servers that are gone. River itself would wait out each job's timeout.

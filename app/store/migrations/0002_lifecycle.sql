@@ -7,6 +7,16 @@ UPDATE pulls SET head_sha = COALESCE((
     FROM changes WHERE changes.task_id = pulls.task_id AND changes.pull_id = pulls.id ORDER BY changes.id DESC LIMIT 1
 ), '');
 
+ALTER TABLE pulls ADD COLUMN ready_sha TEXT NOT NULL DEFAULT '';
+UPDATE pulls SET ready_sha = head_sha WHERE own AND state = 'open' AND EXISTS (
+    SELECT 1 FROM items JOIN changes ON changes.task_id = items.task_id AND changes.id > items.change_id
+    WHERE items.task_id = pulls.task_id AND items.kind = 'review' AND items.sha = pulls.head_sha
+        AND items.verdict IN ('approve', 'approve_merge') AND changes.state = 'stuck' AND changes.verified
+);
+
+ALTER TABLE deliveries ADD COLUMN line TEXT NOT NULL DEFAULT '';
+CREATE INDEX deliveries_in_line ON deliveries (line, id) WHERE line <> '' AND outcome = '';
+
 ALTER TABLE changes ADD COLUMN diff_key TEXT NOT NULL DEFAULT '';
 
 DROP INDEX runs_by_requester;

@@ -12,7 +12,7 @@ CREATE TABLE deliveries (
     about      TEXT NOT NULL,
     payload    TEXT NOT NULL,
     outcome    TEXT NOT NULL,
-    created_at DATETIME NOT NULL,
+    created_at DATETIME NOT NULL, line TEXT NOT NULL DEFAULT '',
     UNIQUE (source, guid)
 );
 CREATE INDEX deliveries_by_event ON deliveries (source, event, created_at);
@@ -59,7 +59,7 @@ CREATE TABLE pulls (
     own     BOOLEAN NOT NULL,
     state   TEXT NOT NULL,
     ci_sha  TEXT NOT NULL,
-    ci      TEXT NOT NULL, head_sha TEXT NOT NULL DEFAULT '',
+    ci      TEXT NOT NULL, head_sha TEXT NOT NULL DEFAULT '', ready_sha TEXT NOT NULL DEFAULT '',
     UNIQUE (repo_id, number)
 );
 CREATE INDEX pulls_by_branch ON pulls (repo_id, branch);
@@ -331,6 +331,7 @@ CREATE TABLE keyed_requests (
     created_at  DATETIME NOT NULL
 );
 CREATE INDEX keyed_requests_by_age ON keyed_requests (created_at);
+CREATE INDEX deliveries_in_line ON deliveries (line, id) WHERE line <> '' AND outcome = '';
 CREATE INDEX runs_ready_to_rebase ON runs (id) WHERE ready AND triggered_by = 'rebase';
 CREATE TABLE tallies (
     name       TEXT NOT NULL,
@@ -414,14 +415,14 @@ CREATE UNIQUE INDEX river_job_unique_idx ON river_job (unique_key)
             WHEN 'scheduled' THEN unique_states & (1 << 7)
             ELSE 0
         END >= 1;
-INSERT INTO goose_db_version VALUES (1, 0, 1, '2027-01-02 05:13:23');
-INSERT INTO goose_db_version VALUES (2, 1, 1, '2027-01-02 05:13:23');
-INSERT INTO goose_db_version VALUES (3, 2, 1, '2027-01-02 05:13:23');
-INSERT INTO deliveries VALUES (1, 'Source 2: it''s é', 'GUID 3: it''s é', 'Event 4: it''s é', 'About 5: it''s é', 'Payload 6: it''s é', 'Outcome 7: it''s é', '2025-01-02 03:12:05.678901+00:00');
+INSERT INTO goose_db_version VALUES (1, 0, 1, '2027-01-02 05:37:15');
+INSERT INTO goose_db_version VALUES (2, 1, 1, '2027-01-02 05:37:15');
+INSERT INTO goose_db_version VALUES (3, 2, 1, '2027-01-02 05:37:15');
+INSERT INTO deliveries VALUES (1, 'Source 2: it''s é', 'GUID 3: it''s é', 'Event 4: it''s é', 'About 5: it''s é', 'Payload 7: it''s é', 'Outcome 8: it''s é', '2025-01-02 03:13:05.678901+00:00', 'Line 6: it''s é');
 INSERT INTO schedules VALUES ('Name 2: it''s é', 'Digest 3: it''s é', '2025-01-02 03:08:05.678901+00:00');
 INSERT INTO acts VALUES ('Key 2: it''s é', '2025-01-02 03:07:05.678901+00:00');
 INSERT INTO tasks VALUES (1, 'issue', 'in_review', 8589934595, 8589934596, 'RepoName 5: it''s é', 1, 8589934599, 8589934600, 'URL 9: it''s é', 'Title 10: it''s é', 'Branch 11: it''s é', 'TaintedBy 12: it''s é', 'todo', '{"name":"Name 15: it''s é","responsible":"Responsible 16: it''s é","trigger":"Trigger 17: it''s é","steps":[{"name":"Name 20: it''s é","agent":"Agent 21: it''s é","launch":{"inputs":{"Inputs 24: it''s é":"Inputs 25: it''s é"},"untrusted":["Untrusted 27: it''s é"],"sealed":"AP8c","prompt":"Prompt 29: it''s é","args":["Args 31: it''s é"]},"on_success":"OnSuccess 32: it''s é","on_failure":"OnFailure 33: it''s é","on_approval":"OnApproval 34: it''s é"}],"at":8589934627,"run_id":1,"taken":8589934629,"limit":8589934630}', '2025-01-02 03:43:05.678901+00:00', '2025-01-02 03:44:05.678901+00:00');
-INSERT INTO pulls VALUES (1, 1, 8589934595, 8589934596, 'URL 5: it''s é', 'Branch 6: it''s é', 1, 'open', 'CISHA 9: it''s é', 'passed', 'HeadSHA 8: it''s é');
+INSERT INTO pulls VALUES (1, 1, 8589934595, 8589934596, 'URL 5: it''s é', 'Branch 6: it''s é', 1, 'open', 'CISHA 10: it''s é', 'passed', 'HeadSHA 8: it''s é', 'ReadySHA 9: it''s é');
 INSERT INTO runs VALUES (1, 1, 8589934595, 'Agent 4: it''s é', 'Key 5: it''s é', 'AgentConfig 6: it''s é', 'completed', 'mention', 'Login 8: it''s é', 8589934601, 'Request 10: it''s é', '{"inputs":{"Inputs 13: it''s é":"Inputs 14: it''s é"},"untrusted":["Untrusted 16: it''s é"],"sealed":"AP8R","prompt":"Prompt 18: it''s é","args":["Args 20: it''s é"]}', 8589934613, '2025-01-02 03:26:05.678901+00:00', '["Notes 27: it''s é"]', 8589934616, 1, 'execute', 'AboutSHA 25: it''s é', '[{"command":"Command 96: it''s é","setup":true,"exit_code":8589934690,"tail":"Tail 99: it''s é"}]', 1, 'Waiting 29: it''s é', '2025-01-02 03:34:05.678901+00:00', 8589934623, 'Computer 32: it''s é', 'Directory 33: it''s é', '2025-01-02 03:38:05.678901+00:00', 8589934627, 8589934628, 'Stop 37: it''s é', 'Halt 38: it''s é', '{"clone_url":"CloneURL 40: it''s é","start_ref":"StartRef 41: it''s é","start_sha":"StartSHA 42: it''s é","base":"Base 43: it''s é","branch":"Branch 44: it''s é","pull":8589934637,"fork":true,"beside":[{"installation_id":8589934641,"id":8589934642,"name":"RepoName 51: it''s é","private":true}],"read_only":true,"hold":true,"reviewers":["Reviewers 56: it''s é"],"second_person":true,"merge":true,"secrets_of":"SecretsOf 59: it''s é","built_on":8589934652,"unfinished":8589934653,"since":"Since 62: it''s é","shown":"Shown 63: it''s é"}', '{"seq":8589934657,"start":{"model":"Model 67: it''s é","mcp":[{"name":"Name 70: it''s é","connected":true,"error":"Error 72: it''s é"}]},"plan":[{"text":"Text 75: it''s é","state":"State 76: it''s é"}],"calls":[{"id":"ID 79: it''s é","name":"Name 80: it''s é","server":"Server 81: it''s é","subagent":"Subagent 82: it''s é","summary":"Summary 83: it''s é","state":"State 84: it''s é"}],"call_count":8589934677,"failed_count":8589934678,"warnings":["Warnings 88: it''s é"]}', 8589934682, '2025-01-02 04:35:05.678901+00:00', 1, 'Answer 92: it''s é', 'Failure 93: it''s é', 8589934693, 8589934694, 8589934695, 8589934696, 8589934697, 106.1, '2025-01-02 04:51:05.678901+00:00', '2025-01-02 04:52:05.678901+00:00', '2025-01-02 04:53:05.678901+00:00');
 INSERT INTO briefs VALUES (1, '{"threads":[{"number":8589934598,"is_pull":true,"title":"Title 8: it''s é","opening":{"comment_id":8589934602,"author":"Author 11: it''s é","body":"Body 12: it''s é","untrusted":true},"comments":[{"comment_id":8589934608,"author":"Author 17: it''s é","body":"Body 18: it''s é","untrusted":true}],"discussions":[{"id":8589934614,"path":"Path 23: it''s é","line":8589934616,"hunk":"Hunk 25: it''s é","asked":true,"remarks":[{"comment_id":8589934621,"author":"Author 30: it''s é","body":"Body 31: it''s é","untrusted":true}]}],"left_out":{"bots":8589934626,"outsiders":8589934627,"edited":8589934628,"oldest":8589934629}}],"context":[{"comment_id":8589934632,"author":"Author 41: it''s é","body":"Body 42: it''s é","untrusted":true}],"attachments":[{"url":"URL 46: it''s é","name":"Name 47: it''s é","digest":"Digest 48: it''s é"}],"logs":[{"name":"Name 51: it''s é","text":"Text 52: it''s é"}],"missing":["Missing 54: it''s é"],"untrusted":true}');
 INSERT INTO trace_events VALUES (1, 8589934595, 8589934596, '{"seq":8589934598,"at":"2025-01-02T03:11:05.678901Z","kind":"Kind 8: it''s é","subagent":"Subagent 9: it''s é","text":"Text 10: it''s é","start":{"model":"Model 13: it''s é","mcp":[{"name":"Name 16: it''s é","connected":true,"error":"Error 18: it''s é"}]},"tool":{"id":"ID 21: it''s é","name":"Name 22: it''s é","server":"Server 23: it''s é","state":"State 24: it''s é","summary":"Summary 25: it''s é","arguments":"Arguments 26: it''s é","result":"Result 27: it''s é"},"plan":[{"text":"Text 30: it''s é","state":"State 31: it''s é"}],"usage":{"turns":8589934626,"duration":8589934627,"input_tokens":8589934628,"cached_tokens":8589934629,"output_tokens":8589934630,"cost_usd":39.1}}');
@@ -448,13 +449,13 @@ INSERT INTO misses VALUES ('GUID 2: it''s é', 8589934595, 8589934596, '2025-01-
 INSERT INTO api_tokens VALUES (1, 'Digest 2: it''s é', 'Name 3: it''s é', 'Login 4: it''s é', '["Scopes 6: it''s é"]', '["Repositories 8: it''s é"]', '2025-01-02 03:13:05.678901+00:00', '2025-01-02 03:14:05.678901+00:00', '2025-01-02 03:15:05.678901+00:00', '2025-01-02 03:16:05.678901+00:00');
 INSERT INTO keyed_requests VALUES ('Key 2: it''s é', X'00FF03', 'Act 4: it''s é', 1, '2025-01-02 03:10:05.678901+00:00');
 INSERT INTO tallies VALUES ('Name 2: it''s é', '2025-01-02 03:07:05.678901+00:00');
-INSERT INTO river_migration VALUES ('main', 1, '2027-01-02 05:13:23');
-INSERT INTO river_migration VALUES ('main', 2, '2027-01-02 05:13:23');
-INSERT INTO river_migration VALUES ('main', 3, '2027-01-02 05:13:23');
-INSERT INTO river_migration VALUES ('main', 4, '2027-01-02 05:13:23');
-INSERT INTO river_migration VALUES ('main', 5, '2027-01-02 05:13:23');
-INSERT INTO river_migration VALUES ('main', 6, '2027-01-02 05:13:23');
-INSERT INTO river_migration VALUES ('main', 7, '2027-01-02 05:13:23');
-INSERT INTO river_migration VALUES ('main', 8, '2027-01-02 05:13:23');
-INSERT INTO river_notification VALUES (1, '2027-01-02 05:13:23.416', '{"queue": "report"}', 'river_insert');
-INSERT INTO river_job VALUES (1, X'5C2769641331', 0, NULL, NULL, '2027-01-02 05:13:23.415', NULL, NULL, 'report_run', 300, X'CC26C71272697665723A756E697175655F6E6F6E6365C71036626364633661333434383664626638', 1, 'report', 'available', '2025-01-02 03:04:05', X'0B', NULL, NULL);
+INSERT INTO river_migration VALUES ('main', 1, '2027-01-02 05:37:15');
+INSERT INTO river_migration VALUES ('main', 2, '2027-01-02 05:37:15');
+INSERT INTO river_migration VALUES ('main', 3, '2027-01-02 05:37:15');
+INSERT INTO river_migration VALUES ('main', 4, '2027-01-02 05:37:15');
+INSERT INTO river_migration VALUES ('main', 5, '2027-01-02 05:37:15');
+INSERT INTO river_migration VALUES ('main', 6, '2027-01-02 05:37:15');
+INSERT INTO river_migration VALUES ('main', 7, '2027-01-02 05:37:15');
+INSERT INTO river_migration VALUES ('main', 8, '2027-01-02 05:37:15');
+INSERT INTO river_notification VALUES (1, '2027-01-02 05:37:15.657', '{"queue": "report"}', 'river_insert');
+INSERT INTO river_job VALUES (1, X'5C2769641331', 0, NULL, NULL, '2027-01-02 05:37:15.657', NULL, NULL, 'report_run', 300, X'CC26C71272697665723A756E697175655F6E6F6E6365C71033393931343664336332366132383432', 1, 'report', 'available', '2025-01-02 03:04:05', X'0B', NULL, NULL);

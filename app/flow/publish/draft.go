@@ -1,0 +1,52 @@
+package publish
+
+import (
+	"context"
+
+	"pilotfish/app/clients/github"
+	"pilotfish/app/flow/lifecycle"
+	"pilotfish/app/store/jobs"
+)
+
+// markDraft first notes that the pull request was ready, so that this can be undone if no push follows.
+func (w *work) markDraft(ctx context.Context, live github.Pull) error {
+	if err := w.noteReady(ctx, w.task.ID, live.Number, live.HeadSHA); err != nil {
+		return err
+	}
+	return w.repo.MarkDraft(ctx, live)
+}
+
+func (p *Publisher) noteReady(ctx context.Context, taskID int64, number int, sha string) error {
+	return p.Tasks.Update(ctx, taskID, func(e *lifecycle.Edit) error {
+		if pull := e.Pull(number); pull != nil {
+			pull.ReadySHA = sha
+		}
+		return nil
+	})
+}
+
+// RestoreReady marks a pull request ready again, after it went back to draft for a push that did not happen.
+func (p *Publisher) RestoreReady(ctx context.Context, job jobs.RestoreReady, _ jobs.Try) error {
+	pull, err := p.Store.Read(ctx).Pull(job.PullID)
+	if err != nil {
+		return err
+	}
+	return p.Tasks.InTurn(ctx, pull.TaskID, func() error {
+		s, err := p.Tasks.Read(ctx, pull.TaskID)
+		if err != nil {
+			return err
+		}
+		if pull = s.Pull(pull.Number); !s.NeedlessDraft(pull) {
+			return nil
+		}
+		repo := p.GitHub.Repo(s.Task.Repo)
+		live, err := repo.Pull(ctx, pull.Number)
+		if err == nil && live.Open && live.Draft && live.HeadSHA == pull.ReadySHA {
+			err = repo.MarkReady(ctx, live)
+		}
+		if err != nil {
+			return err
+		}
+		return p.noteReady(ctx, pull.TaskID, pull.Number, "")
+	})
+}
