@@ -13,17 +13,16 @@ import (
 
 // Follow brings a Task in line with an issue or pull request that was closed, reopened or deleted at the given time.
 // Events come late and out of order, so it asks GitHub how things stand now.
+// It does not wait for a push under way, or the next Run would start before the closing is known.
 func (in *Intake) Follow(ctx context.Context, repo task.Repo, s task.Subject, by string, at time.Time) (*task.Task, error) {
 	t, err := in.Store.Read(ctx).TaskFor(repo.RepoID, s)
 	if t == nil {
 		return nil, err
 	}
-	return t, in.Tasks.InTurn(ctx, t.ID, func() error {
-		if s.IsPull {
-			return in.followPull(ctx, repo, t.ID, s.Number, by, at)
-		}
-		return in.followIssue(ctx, repo, t.ID, s.Number, by, at)
-	})
+	if s.IsPull {
+		return t, in.followPull(ctx, repo, t.ID, s.Number, by, at)
+	}
+	return t, in.followIssue(ctx, repo, t.ID, s.Number, by, at)
 }
 
 func (in *Intake) followIssue(ctx context.Context, repo task.Repo, taskID int64, number int, by string, at time.Time) error {
@@ -54,7 +53,10 @@ func (in *Intake) followPull(ctx context.Context, repo task.Repo, taskID int64, 
 	}
 	return in.Tasks.Update(ctx, taskID, func(e *lifecycle.Edit) error {
 		if pull := e.Pull(number); pull != nil {
-			e.SawHead(pull, live.HeadSHA)
+			// Nobody tells of a push to a closed pull request.
+			if !pull.IsOpen() {
+				e.SawHead(pull, live.HeadSHA)
+			}
 			SawPull(e, pull, live, by, at)
 		}
 		return nil

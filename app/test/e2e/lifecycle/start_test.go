@@ -14,18 +14,14 @@ import (
 
 func TestASlowPushDelaysOnlyItsOwnTask(t *testing.T) {
 	w := start(t, e2e.Setup{})
-	slow, other, push := w.Issue("Slow"), w.Issue("Other"), w.Gate()
-	w.GitHub.SetFault(func(r fakegithub.Request) *fakegithub.Fault {
-		if strings.HasSuffix(r.Path, "/git-receive-pack") {
-			push.Hold(t.Context())
-		}
-		return nil
-	})
-	w.Model.Script("fix it", model.WriteFile("fix.txt", "fixed"))
-	w.Repo.Comment(e2e.Writer, slow, "@acme-coder fix it")
+	slow, pull := w.Fix()
+	other, push := w.Issue("Other"), w.slow("/git-receive-pack")
+	w.Model.Script("more", model.WriteFile("more.txt", "more"))
+	w.Repo.Comment(e2e.Writer, slow, "@acme-coder more")
 	push.Reached()
 
-	// These are more events than the server has workers for.
+	// A decision waits for the push, and these are more events than the server has workers for.
+	w.Repo.Comment(e2e.Writer, slow, "@acme-coder approve "+pull.HeadSHA)
 	w.Repo.CloseIssue(e2e.Writer, slow, fakegithub.NotPlanned)
 	for range 8 {
 		w.Repo.Comment(e2e.Writer, slow, "@acme-coder status")
