@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"strings"
 
-	"pilotfish/app/store/jobs"
-
 	"github.com/jackc/pgx/v5"
 	"github.com/pressly/goose/v3"
+
+	"pilotfish/app/store/jobs"
 )
 
 // Migrations are written once, for PostgreSQL. SQLite differs only in these type names.

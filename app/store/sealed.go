@@ -75,10 +75,6 @@ func (tx *Tx) reseal(c sealedColumn, change func(string, []byte) []byte) error {
 		Value     []byte
 	}
 	query := fmt.Sprintf("SELECT %s AS id, %s AS label, %s AS value FROM %s WHERE %s", c.key, c.label, c.column, c.table, c.where)
-	if tx.store.postgres() {
-		// A server of the version before may still be writing.
-		query += " FOR NO KEY UPDATE"
-	}
 	if err := tx.db.Raw(query).Scan(&rows).Error; err != nil {
 		return err
 	}

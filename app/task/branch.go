@@ -31,7 +31,7 @@ func (s *Snapshot) BranchFor(run *Run) string {
 	begun := slices.ContainsFunc(s.Changes, func(c *Change) bool {
 		return c.Target.Branch == s.Task.Branch && (c.unpushed() || c.State == Publishing)
 	})
-	if open := newest(s.Pulls, (*Pull).IsOpen); open != nil && !(begun && s.takesWork(s.Task.Branch)) {
+	if open := newest(s.Pulls, (*Pull).IsOpen); open != nil && (!begun || !s.takesWork(s.Task.Branch)) {
 		return open.Branch
 	}
 	if s.takesWork(s.Task.Branch) {

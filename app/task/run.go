@@ -137,7 +137,7 @@ type Run struct {
 	LimitWaits int
 	// Stop is set, to the reason in Markdown, once the Run is to be canceled.
 	Stop string
-	// Halt is no longer set. Its column takes no NULL, and stays for servers of the earlier release.
+	// Halt is no longer set. The released format has its column.
 	Halt   string
 	Target Target `gorm:"serializer:json"`
 

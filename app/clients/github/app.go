@@ -14,11 +14,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"pilotfish/app/task"
-
 	"github.com/bradleyfalzon/ghinstallation/v2"
 	gh "github.com/google/go-github/v66/github"
 	lru "github.com/hashicorp/golang-lru/v2"
+
+	"pilotfish/app/task"
 )
 
 const defaultAPI = "https://api.github.com"

@@ -79,7 +79,6 @@ func (v Vault) Unlock(ctx context.Context, appKey string, log *slog.Logger) (box
 				log.Info("made the key of the stored data; keep a copy, and give it to every server", "file", v.KeyFile)
 			}
 		}
-		// During an upgrade, a server of the version before may still encrypt with the App's key.
 		earlier, errEarlier := NewBox(appKey)
 		if box, err = c.box.or(earlier), cmp.Or(err, errEarlier); err != nil || c.KeyID != "" {
 			return err

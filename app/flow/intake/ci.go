@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -118,7 +119,7 @@ func (in *Intake) askAboutCI(ctx context.Context, key string, run *task.Run, tri
 	question := templates.Say("ci_gave_up", templates.Count(tried, "attempt"), templates.Markdown(strings.Join(names, ", ")))
 	return in.Tasks.UpdateRun(ctx, run.ID, func(e *lifecycle.Edit, run *task.Run) error {
 		if isNew, err := e.Tx.Once(key); !isNew {
-			return repeatOr(err)
+			return cmp.Or(err, ErrRepeat)
 		}
 		e.Asked(run, question)
 		return nil

@@ -41,7 +41,7 @@ func (in *Intake) obey(ctx context.Context, o Order, act func(*lifecycle.Edit) e
 	}
 	return in.Tasks.Update(ctx, o.TaskID, func(e *lifecycle.Edit) error {
 		if isNew, err := e.Tx.Once(o.Key); !isNew {
-			return repeatOr(err)
+			return cmp.Or(err, ErrRepeat)
 		}
 		return act(e)
 	})

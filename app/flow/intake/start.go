@@ -98,7 +98,7 @@ func (in *Intake) Start(ctx context.Context, req task.Request, along func(*lifec
 	}
 	err = in.update(ctx, req, found.pull, func(e *lifecycle.Edit) (err error) {
 		if isNew, err := e.Tx.Once(req.Key); !isNew {
-			return repeatOr(err)
+			return cmp.Or(err, ErrRepeat)
 		}
 		if along != nil {
 			if err := along(e); err != nil {
@@ -163,16 +163,9 @@ func (in *Intake) FindRepo(ctx context.Context, name, login string) (task.Repo, 
 // Fresh returns ErrRepeat for an act that has had its effect.
 func (in *Intake) Fresh(ctx context.Context, key string) error {
 	if seen, err := in.Store.Read(ctx).Seen(key); seen || err != nil {
-		return repeatOr(err)
+		return cmp.Or(err, ErrRepeat)
 	}
 	return nil
-}
-
-func repeatOr(err error) error {
-	if err != nil {
-		return err
-	}
-	return ErrRepeat
 }
 
 func (in *Intake) gather(ctx context.Context, req task.Request) (found gathered, err error) {

@@ -44,7 +44,7 @@ type comment struct {
 	repo     task.Repo
 	thread   int
 	text     string
-	priority func(context.Context) context.Context
+	priority github.Priority
 	// once means that it is posted, and never edited.
 	once bool
 }
@@ -77,7 +77,7 @@ func (r *Reporter) keepComment(ctx context.Context, key string, render func() (c
 				return err
 			}
 		}
-		if err := r.writeComment(want.priority(ctx), post, tried, want); err != nil {
+		if err := r.writeComment(github.WithPriority(ctx, want.priority), post, tried, want); err != nil {
 			return err
 		}
 		post.Digest = digest(want.text)
@@ -119,19 +119,11 @@ func (r *Reporter) writeComment(ctx context.Context, post *store.Post, tried boo
 	return err
 }
 
-func first(ctx context.Context) context.Context { return ctx }
-
-func at(p github.Priority) func(context.Context) context.Context {
-	return func(ctx context.Context) context.Context { return github.WithPriority(ctx, p) }
-}
-
 // Reply posts a comment once.
 func (r *Reporter) Reply(ctx context.Context, job jobs.Reply, _ jobs.Try) error {
-	priority := first
+	want := comment{repo: job.Repo, thread: job.Thread, text: job.Text, once: true}
 	if job.Minor {
-		priority = at(github.Progress)
+		want.priority = github.Progress
 	}
-	return r.keepComment(ctx, job.Key, func() (comment, error) {
-		return comment{repo: job.Repo, thread: job.Thread, text: job.Text, priority: priority, once: true}, nil
-	})
+	return r.keepComment(ctx, job.Key, func() (comment, error) { return want, nil })
 }

@@ -119,9 +119,9 @@ func (r *Reporter) status(ctx context.Context, run *task.Run, interim github.Pri
 		if v.Change != nil && v.Change.State == task.Publishing {
 			return comment{}, errNotYet
 		}
-		want := comment{repo: v.Task.Repo, thread: v.Run.Thread, priority: at(interim)}
-		if v.Run.State.Ended() {
-			want.priority = first
+		want := comment{repo: v.Task.Repo, thread: v.Run.Thread}
+		if !v.Run.State.Ended() {
+			want.priority = interim
 		}
 		want.text, err = v.Comment()
 		return want, err

@@ -14,9 +14,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"pilotfish/app/store"
-
 	"github.com/glebarez/sqlite"
+
+	"pilotfish/app/store"
 )
 
 // Write saves the database, as it is at one moment, to a new file that only its owner can read.

@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
-
-	"github.com/jackc/pgx/v5"
 )
 
 // Copied is a table and how many rows it has on both sides.

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"strings"
 
-	"pilotfish/app/store"
-
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
+
+	"pilotfish/app/store"
 )
 
 // column is as PostgreSQL describes it. The name of an array's type starts with an underscore.
