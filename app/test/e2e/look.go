@@ -113,7 +113,7 @@ func (w *World) BotComments(number int, kind string) []fakegithub.Comment {
 }
 
 // Status is the newest status comment in a thread, or "".
-func (w *World) Status(number int) string { return lastBody(w.BotComments(number, "run")) }
+func (w *World) Status(number int) string { return last(w.BotComments(number, "run")).Body }
 
 // AwaitStatus waits until the Status has a text.
 func (w *World) AwaitStatus(number int, text string) {
@@ -122,13 +122,13 @@ func (w *World) AwaitStatus(number int, text string) {
 }
 
 // LastReply is the App's newest comment in a thread, or "".
-func (w *World) LastReply(number int) string { return lastBody(w.BotComments(number, "")) }
+func (w *World) LastReply(number int) string { return last(w.BotComments(number, "")).Body }
 
-func lastBody(comments []fakegithub.Comment) string {
-	if len(comments) == 0 {
-		return ""
+func last[T any](all []T) (item T) {
+	if len(all) > 0 {
+		item = all[len(all)-1]
 	}
-	return comments[len(comments)-1].Body
+	return item
 }
 
 var offeredCommand = regexp.MustCompile("(?m)^```\n(@.*)\n```$")
@@ -172,12 +172,7 @@ func (w *World) Submit(user string, inputs map[string]string) {
 }
 
 // Whispered is the newest private message in Slack, or "".
-func (w *World) Whispered() string {
-	if all := w.Slack.Ephemerals(); len(all) > 0 {
-		return all[len(all)-1].Plain()
-	}
-	return ""
-}
+func (w *World) Whispered() string { return last(w.Slack.Ephemerals()).Plain() }
 
 // Task reads the Task of an issue.
 func (w *World) Task(number int) *task.Task {
@@ -210,10 +205,7 @@ func (w *World) File(ref, path string) string {
 }
 
 // Prompt is what the model was last asked.
-func (w *World) Prompt() string {
-	requests := w.Model.Requests()
-	return requests[len(requests)-1].Prompt()
-}
+func (w *World) Prompt() string { return last(w.Model.Requests()).Prompt() }
 
 // Contains fails the test unless text has every part. A part that starts with ! must be absent.
 func (w *World) Contains(text string, parts ...string) {

@@ -106,12 +106,10 @@ func New(t *testing.T, setup Setup) *World {
 		testenv.CLI(t, setup.CLI)
 	}
 	set, err := stage.New(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
+	w := &World{Stage: set, T: t, Setup: setup, address: "127.0.0.1:0"}
+	w.Must(err)
 	t.Cleanup(set.Close)
 	conform.Check(t, set.GitHub)
-	w := &World{Stage: set, T: t, Setup: setup, address: "127.0.0.1:0"}
 	setup.Repo.Name = cmp.Or(setup.Repo.Name, "acme/shop")
 	w.Repo = w.AddRepo(setup.Repo)
 	w.Slack.AddUser(fakeslack.User{ID: ColleagueSlack, Name: Colleague})
@@ -202,10 +200,8 @@ func (w *World) Serve() {
 	s, err := server.Open(ctx, cfg, server.Options{
 		Log: slog.New(slog.NewTextHandler(&w.log, nil)), Listener: listener, Clock: w.GitHub.Now, LeaseFor: time.Minute,
 	})
-	if err != nil {
-		cancel()
-		w.T.Fatal(err)
-	}
+	w.T.Cleanup(cancel)
+	w.Must(err)
 	w.Server = s
 	w.Connect(s.URL())
 	stopped := make(chan error, 1)

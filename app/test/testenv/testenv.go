@@ -25,22 +25,14 @@ func Root() string {
 	return filepath.Join(filepath.Dir(file), "..", "..", "..")
 }
 
-func findNPM(pattern string) string {
-	found, _ := filepath.Glob(filepath.Join(Root(), ".ci", "tools", "node_modules", pattern))
-	if len(found) == 0 {
-		return ""
-	}
-	return found[0]
-}
-
 // NPM returns the full path of a file in the project's pinned npm install.
 func NPM(t testing.TB, pattern string) string {
 	t.Helper()
-	path := findNPM(pattern)
-	if path == "" {
+	found, _ := filepath.Glob(filepath.Join(Root(), ".ci", "tools", "node_modules", pattern))
+	if len(found) == 0 {
 		Missing(t, "needs "+pattern+": run npm ci --ignore-scripts --prefix .ci/tools")
 	}
-	return path
+	return found[0]
 }
 
 var clis = map[string]string{
