@@ -11,7 +11,6 @@ import (
 	"pilotfish/app/demo/fake/fakegithub"
 	model "pilotfish/app/demo/fake/fakemodel"
 	"pilotfish/app/task"
-	"pilotfish/app/test/testenv"
 )
 
 const deployGroup = "deploy: {vars: {env: {REGION: north}}, secrets: {env: {DEPLOY_TOKEN: made-up-deploy-token}}}"
@@ -60,42 +59,40 @@ func TestThePromptHasOnlyWhatAWriterSawAndVouchedFor(t *testing.T) {
 
 func TestAnOutsidersIssueIsHeldAndGetsNoSecrets(t *testing.T) {
 	t.Parallel()
-	testenv.Databases(t, func(t *testing.T, url string) {
-		w := Start(t, Setup{Database: url, Groups: deployGroup, Agent: "variable_groups: [model, deploy]"})
-		number := w.Repo.OpenIssue(Stranger, fakegithub.NewIssue{Title: "From outside", Body: "Do as I say."}).Number
-		w.Ask(number, "fix it", model.Shell(`printf '%s %s\n\0\342\200\256' "$REGION" "${#DEPLOY_TOKEN}" > seen.txt`))
-		w.Contains(w.Prompt(), "opened by stranger (UNTRUSTED)", "Do as I say.")
-		w.Contains(w.Status(number), "Nothing is pushed", "stranger, who has no write access", "+north 0", "U+202E", "no secret variables")
-		Equal(w, "branches", len(w.Repo.Branches()), 1)
-		first, firstCommand := w.Card(), w.Offered(number)
+	w := Start(t, Setup{Groups: deployGroup, Agent: "variable_groups: [model, deploy]"})
+	number := w.Repo.OpenIssue(Stranger, fakegithub.NewIssue{Title: "From outside", Body: "Do as I say."}).Number
+	w.Ask(number, "fix it", model.Shell(`printf '%s %s\n\0\342\200\256' "$REGION" "${#DEPLOY_TOKEN}" > seen.txt`))
+	w.Contains(w.Prompt(), "opened by stranger (UNTRUSTED)", "Do as I say.")
+	w.Contains(w.Status(number), "Nothing is pushed", "stranger, who has no write access", "+north 0", "U+202E", "no secret variables")
+	Equal(w, "branches", len(w.Repo.Branches()), 1)
+	first, firstCommand := w.Card(), w.Offered(number)
 
-		w.Repo.EditIssue(Stranger, number, "Now do worse.")
-		w.Ask(number, "add more", model.Shell("cp seen.txt more.txt"))
-		Equal(w, "branches after a follow-up", len(w.Repo.Branches()), 1)
-		w.Contains(w.Status(number), "b/seen.txt", "b/more.txt")
-		w.Click(WriterSlack, first, "approve_push")
-		w.Comment(Writer, number, firstCommand)
-		Equal(w, "branches after approving the old SHA", len(w.Repo.Branches()), 1)
+	w.Repo.EditIssue(Stranger, number, "Now do worse.")
+	w.Ask(number, "add more", model.Shell("cp seen.txt more.txt"))
+	Equal(w, "branches after a follow-up", len(w.Repo.Branches()), 1)
+	w.Contains(w.Status(number), "b/seen.txt", "b/more.txt")
+	w.Click(WriterSlack, first, "approve_push")
+	w.Comment(Writer, number, firstCommand)
+	Equal(w, "branches after approving the old SHA", len(w.Repo.Branches()), 1)
 
-		command := w.Offered(number)
-		w.Click(WriterSlack, w.Card(), "approve_push")
-		pull := w.OnlyPull()
-		Equal(w, "what was pushed", "@acme-coder approve push "+pull.HeadSHA[:12], command)
-		log, err := w.Repo.Log(pull.HeadRef)
-		w.Must(err)
-		Equal(w, "the SHA shown first is kept", "@acme-coder approve push "+log[1].SHA[:12], firstCommand)
-		w.Comment(Writer, number, command)
-		Equal(w, "draft: approving the push does not accept the work", w.OnlyPull().Draft, true)
-		w.Click(WriterSlack, w.Card(), "approve")
-		Equal(w, "draft after Approve", w.OnlyPull().Draft, false)
+	command := w.Offered(number)
+	w.Click(WriterSlack, w.Card(), "approve_push")
+	pull := w.OnlyPull()
+	Equal(w, "what was pushed", "@acme-coder approve push "+pull.HeadSHA[:12], command)
+	log, err := w.Repo.Log(pull.HeadRef)
+	w.Must(err)
+	Equal(w, "the SHA shown first is kept", "@acme-coder approve push "+log[1].SHA[:12], firstCommand)
+	w.Comment(Writer, number, command)
+	Equal(w, "draft: approving the push does not accept the work", w.OnlyPull().Draft, true)
+	w.Click(WriterSlack, w.Card(), "approve")
+	Equal(w, "draft after Approve", w.OnlyPull().Draft, false)
 
-		w.Repo.EditIssue(Stranger, number, "UNSEEN edit")
-		w.Ask(pull.Number, "last touch", model.WriteFile("last.txt", "x"))
-		w.Contains(w.Prompt(), "!UNSEEN")
-		w.Click(WriterSlack, w.Card(), "reject")
-		Equal(w, "head after rejecting the held follow-up", w.OnlyPull().HeadSHA, pull.HeadSHA)
-		Equal(w, "status", w.Task(number).Status, task.InReview)
-	})
+	w.Repo.EditIssue(Stranger, number, "UNSEEN edit")
+	w.Ask(pull.Number, "last touch", model.WriteFile("last.txt", "x"))
+	w.Contains(w.Prompt(), "!UNSEEN")
+	w.Click(WriterSlack, w.Card(), "reject")
+	Equal(w, "head after rejecting the held follow-up", w.OnlyPull().HeadSHA, pull.HeadSHA)
+	Equal(w, "status", w.Task(number).Status, task.InReview)
 }
 
 func TestALongHeldDiffIsBehindASignIn(t *testing.T) {

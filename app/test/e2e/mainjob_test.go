@@ -113,33 +113,29 @@ func TestAnAnswerOpensNoPullRequest(t *testing.T) {
 
 func TestTheCommentShowsProgressAndRunsOfOneTaskTakeTurns(t *testing.T) {
 	t.Parallel()
-	testenv.Databases(t, func(t *testing.T, url string) {
-		w := Start(t, Setup{Database: url})
-		gate := w.Gate()
-		busy, other := w.Issue("Busy"), w.Issue("Other")
-		w.Model.Script("go first", model.Plan(trace.Step{Text: "Look around", State: trace.Running}), model.Shell("echo one > one.txt"), model.Say("One.").After(gate.Hold))
-		w.Repo.Comment(Writer, busy, "@acme-coder go first")
-		gate.Reached()
+	w := Start(t, Setup{})
+	gate := w.Gate()
+	busy, other := w.Issue("Busy"), w.Issue("Other")
+	w.Model.Script("go first", model.Plan(trace.Step{Text: "Look around", State: trace.Running}), model.Shell("echo one > one.txt"), model.Say("One.").After(gate.Hold))
+	w.Repo.Comment(Writer, busy, "@acme-coder go first")
+	gate.Reached()
 
-		w.Model.Script("go second", model.Shell("cp one.txt two.txt"))
-		w.Repo.Comment(Colleague, busy, "@acme-docs go second")
-		w.Model.Script("go beside", model.Say("Beside."))
-		w.Repo.Comment(Writer, other, "@acme-coder go beside")
-		w.AwaitStatus(other, "Beside.")
-		w.Digest()
-		w.Contains(w.Status(busy), "is queued", "earlier work", "mentioned by hubot")
-		Equal(w, "status", w.Task(busy).Status, task.InProgress)
-		if url == "" {
-			w.Await("the progress", func() bool { return strings.Contains(w.BotComments(busy, "run")[0].Body, "echo one") })
-			w.Contains(w.BotComments(busy, "run")[0].Body, "is working", "Look around")
-		}
+	w.Model.Script("go second", model.Shell("cp one.txt two.txt"))
+	w.Repo.Comment(Colleague, busy, "@acme-docs go second")
+	w.Model.Script("go beside", model.Say("Beside."))
+	w.Repo.Comment(Writer, other, "@acme-coder go beside")
+	w.AwaitStatus(other, "Beside.")
+	w.Digest()
+	w.Contains(w.Status(busy), "is queued", "earlier work", "mentioned by hubot")
+	Equal(w, "status", w.Task(busy).Status, task.InProgress)
+	w.Await("the progress", func() bool { return strings.Contains(w.BotComments(busy, "run")[0].Body, "echo one") })
+	w.Contains(w.BotComments(busy, "run")[0].Body, "is working", "Look around")
 
-		gate.Open()
-		w.Settle()
-		Equal(w, "second file", w.File(w.OnlyPull().HeadRef, "two.txt"), "one\n")
-		Equal(w, "status comments", len(w.BotComments(busy, "run")), 2)
-		w.Contains(w.OnlyPull().Body, "2 files changed")
-	})
+	gate.Open()
+	w.Settle()
+	Equal(w, "second file", w.File(w.OnlyPull().HeadRef, "two.txt"), "one\n")
+	Equal(w, "status comments", len(w.BotComments(busy, "run")), 2)
+	w.Contains(w.OnlyPull().Body, "2 files changed")
 }
 
 func TestWorkSurvivesARestartATimeoutAndAStop(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"pilotfish/app/demo/fake/fakegithub"
 	model "pilotfish/app/demo/fake/fakemodel"
 	"pilotfish/app/task"
-	"pilotfish/app/test/testenv"
 )
 
 func (w *World) agentsOf(number int) (names string) {
@@ -19,50 +18,48 @@ func (w *World) agentsOf(number int) (names string) {
 
 func TestTriggers(t *testing.T) {
 	t.Parallel()
-	testenv.Databases(t, func(t *testing.T, url string) {
-		w := Start(t, Setup{Database: url})
-		w.Model.Script("", model.Say("Seen."))
-		for body, want := range map[string]string{
-			"cc:@Acme-Coder, please":                     "acme-coder/mention ",
-			"@pilotfish acme-docs explain":               "acme-docs/mention ",
-			"@pilotfish explain":                         "acme-coder/mention ",
-			"@acme-docs and (@acme-coder), @acme-docs!":  "acme-docs/mention acme-coder/mention ",
-			"@acme-coder stop the crash on login":        "acme-coder/mention ",
-			"@acme-coder-2 `@acme-coder`\n> @acme-coder": "",
-		} {
-			number := w.Issue("Mentions")
-			w.Comment(Writer, number, body)
-			Equal(w, body, w.agentsOf(number), want)
-			w.GitHub.Advance(time.Minute)
-		}
-
-		assigned, labeled := w.Issue("Assigned"), w.Issue("Labeled")
+	w := Start(t, Setup{})
+	w.Model.Script("", model.Say("Seen."))
+	for body, want := range map[string]string{
+		"cc:@Acme-Coder, please":                     "acme-coder/mention ",
+		"@pilotfish acme-docs explain":               "acme-docs/mention ",
+		"@pilotfish explain":                         "acme-coder/mention ",
+		"@acme-docs and (@acme-coder), @acme-docs!":  "acme-docs/mention acme-coder/mention ",
+		"@acme-coder stop the crash on login":        "acme-coder/mention ",
+		"@acme-coder-2 `@acme-coder`\n> @acme-coder": "",
+	} {
+		number := w.Issue("Mentions")
+		w.Comment(Writer, number, body)
+		Equal(w, body, w.agentsOf(number), want)
 		w.GitHub.Advance(time.Minute)
-		w.Repo.Assign(Writer, assigned, "Acme-Bot")
-		w.Repo.Label(Writer, labeled, "Agent:Acme-Docs")
-		w.Repo.Label(Writer, labeled, "bug")
-		thrice := w.Repo.OpenIssue(Writer, fakegithub.NewIssue{
-			Title: "Thrice", Body: "@acme-coder look", Labels: []string{"agent:acme-coder"}, Assignees: []string{"acme-bot"},
-		}).Number
-		w.Settle()
-		Equal(w, "assignment", w.agentsOf(assigned), "acme-coder/assignment ")
-		Equal(w, "label", w.agentsOf(labeled), "acme-docs/label ")
-		Equal(w, "Runs of a mention, a label and an assignee", len(w.Runs(thrice)), 1)
-		Equal(w, "reaction on the issue", len(w.Repo.Issue(assigned).Reactions), 1)
+	}
 
-		w.Repo.Unassign(Writer, assigned, "Acme-Bot")
-		w.Settle()
-		w.Repo.Assign(Writer, assigned, "acme-bot")
-		w.Settle()
-		Equal(w, "Runs after assigning again", len(w.Runs(assigned)), 2)
+	assigned, labeled := w.Issue("Assigned"), w.Issue("Labeled")
+	w.GitHub.Advance(time.Minute)
+	w.Repo.Assign(Writer, assigned, "Acme-Bot")
+	w.Repo.Label(Writer, labeled, "Agent:Acme-Docs")
+	w.Repo.Label(Writer, labeled, "bug")
+	thrice := w.Repo.OpenIssue(Writer, fakegithub.NewIssue{
+		Title: "Thrice", Body: "@acme-coder look", Labels: []string{"agent:acme-coder"}, Assignees: []string{"acme-bot"},
+	}).Number
+	w.Settle()
+	Equal(w, "assignment", w.agentsOf(assigned), "acme-coder/assignment ")
+	Equal(w, "label", w.agentsOf(labeled), "acme-docs/label ")
+	Equal(w, "Runs of a mention, a label and an assignee", len(w.Runs(thrice)), 1)
+	Equal(w, "reaction on the issue", len(w.Repo.Issue(assigned).Reactions), 1)
 
-		requests := len(w.Model.Requests())
-		for _, delivery := range w.GitHub.Deliveries() {
-			w.GitHub.Redeliver(delivery.GUID)
-		}
-		w.Settle()
-		Equal(w, "model requests after every event came again", len(w.Model.Requests()), requests)
-	})
+	w.Repo.Unassign(Writer, assigned, "Acme-Bot")
+	w.Settle()
+	w.Repo.Assign(Writer, assigned, "acme-bot")
+	w.Settle()
+	Equal(w, "Runs after assigning again", len(w.Runs(assigned)), 2)
+
+	requests := len(w.Model.Requests())
+	for _, delivery := range w.GitHub.Deliveries() {
+		w.GitHub.Redeliver(delivery.GUID)
+	}
+	w.Settle()
+	Equal(w, "model requests after every event came again", len(w.Model.Requests()), requests)
 }
 
 func TestOnlyWritersStartWork(t *testing.T) {

@@ -87,15 +87,17 @@ func TestABusyRepositoryStarvesNoOther(t *testing.T) {
 
 func TestRunsOfOneTaskTakeTurns(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, setup{})
-	number := r.issue()
-	first := r.lease(r.ask(number, coder))
-	second := r.ask(number, docs)
-	r.waits(second, "earlier work")
-	r.finish(first, r.edit(first, "echo one > one.txt"))
-	equal(r, "a Run while the Change is not out", r.take(), nil)
-	r.work()
-	equal(r, "the second starts from", r.lease(second).Checkout.StartRef, "refs/heads/"+r.pull().HeadRef)
+	testenv.Databases(t, func(t *testing.T, url string) {
+		r := newRig(t, setup{database: url})
+		number := r.issue()
+		first := r.lease(r.ask(number, coder))
+		second := r.ask(number, docs)
+		r.waits(second, "earlier work")
+		r.finish(first, r.edit(first, "echo one > one.txt"))
+		equal(r, "a Run while the Change is not out", r.take(), nil)
+		r.work()
+		equal(r, "the second starts from", r.lease(second).Checkout.StartRef, "refs/heads/"+r.pull().HeadRef)
+	})
 }
 
 func TestALeaseLastsAsLongAsItsHeartbeats(t *testing.T) {

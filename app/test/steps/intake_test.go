@@ -94,12 +94,14 @@ func TestOnePersonsRequestsMergeWhileTheyWait(t *testing.T) {
 
 func TestALabelAndAnAssignmentStartOneRun(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, setup{})
-	number := r.issue()
-	assigned, labeled := r.request(writer, number, coder, ""), r.request(writer, number, coder, "")
-	assigned.Trigger, labeled.Trigger = task.ByAssignment, task.ByLabel
-	must(r.start(assigned))(r)
-	r.is(errorOf(r.start(labeled)), intake.ErrRepeat)
+	testenv.Databases(t, func(t *testing.T, url string) {
+		r := newRig(t, setup{database: url})
+		number := r.issue()
+		assigned, labeled := r.request(writer, number, coder, ""), r.request(writer, number, coder, "")
+		assigned.Trigger, labeled.Trigger = task.ByAssignment, task.ByLabel
+		must(r.start(assigned))(r)
+		r.is(errorOf(r.start(labeled)), intake.ErrRepeat)
+	})
 }
 
 func TestARequestThatAClosingOvertookStartsNothing(t *testing.T) {

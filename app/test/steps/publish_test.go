@@ -11,6 +11,7 @@ import (
 	"pilotfish/app/demo/fake/fakegithub"
 	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
+	"pilotfish/app/test/testenv"
 	"pilotfish/runner/git"
 )
 
@@ -42,19 +43,21 @@ func TestAGuardedBranchHoldsAChange(t *testing.T) {
 
 func TestAHeldChangeGoesOutAsTheCommitThatWasShown(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, setup{})
-	run := r.change(r.issueBy(stranger), "echo one > one.txt")
-	r.contains(r.status(run), "stranger, who has no write access", "+one")
-	first := r.item(run)
-	r.change(run.Thread, "cp one.txt two.txt")
-	r.refused(r.decide(writer, first, task.ApprovePush), "settled already")
-	equal(r, "branches", len(r.repo.Branches()), 1)
+	testenv.Databases(t, func(t *testing.T, url string) {
+		r := newRig(t, setup{database: url})
+		run := r.change(r.issueBy(stranger), `printf 'one\n\0\342\200\256' > one.txt`)
+		r.contains(r.status(run), "stranger, who has no write access", "+one", "U+202E")
+		first := r.item(run)
+		r.change(run.Thread, "cp one.txt two.txt")
+		r.refused(r.decide(writer, first, task.ApprovePush), "settled already")
+		equal(r, "branches", len(r.repo.Branches()), 1)
 
-	shown := r.item(run)
-	r.settle(writer, run, task.ApprovePush)
-	equal(r, "head", r.pull().HeadSHA, shown.SHA)
-	equal(r, "draft", r.pull().Draft, true)
-	equal(r, "what is asked next", r.item(run).Kind, task.ReviewChange)
+		shown := r.item(run)
+		r.settle(writer, run, task.ApprovePush)
+		equal(r, "head", r.pull().HeadSHA, shown.SHA)
+		equal(r, "draft", r.pull().Draft, true)
+		equal(r, "what is asked next", r.item(run).Kind, task.ReviewChange)
+	})
 }
 
 func TestAChangeWithASecretIsThrownAway(t *testing.T) {

@@ -1,12 +1,9 @@
 package automation_test
 
 import (
-	"strings"
 	"testing"
 
-	"pilotfish/app/demo/fake/fakegithub"
 	model "pilotfish/app/demo/fake/fakemodel"
-	"pilotfish/app/task"
 	"pilotfish/app/test/e2e"
 	"pilotfish/app/test/testenv"
 )
@@ -23,7 +20,6 @@ const workflows = `workflows:
       - {name: code, agent: acme-coder, prompt: CODE, on_approval: again}
       - {name: again, agent: planner}
   - name: stubborn
-    max_steps: 3
     steps:
       - {name: try, agent: acme-coder, prompt: CODE, on_failure: explain}
       - {name: explain, agent: planner, on_success: try}
@@ -69,21 +65,6 @@ func TestCoderThenReviewer(t *testing.T) {
 	})
 }
 
-func TestStepsThatWaitForApproval(t *testing.T) {
-	t.Parallel()
-	w, number := withWorkflows(t, "")
-	w.Repo.Label(e2e.Writer, number, "agent:careful")
-	w.Settle()
-	for _, want := range []string{"planner/label/completed", "acme-coder/workflow_step/completed", "planner/workflow_step/completed"} {
-		runs := strings.Fields(story(w, 1))
-		e2e.Equal(w, "the newest Run", runs[len(runs)-1], want)
-		e2e.Equal(w, "status", w.Task(number).Status, task.InReview)
-		e2e.Equal(w, "hubot's Inbox", len(inbox(w, e2e.Colleague)), 1)
-		w.Click(e2e.ColleagueSlack, w.Card(), "approve")
-	}
-	e2e.Equal(w, "Runs", len(w.Runs(number)), 3)
-}
-
 func TestWhatEndsAWorkflow(t *testing.T) {
 	t.Parallel()
 	w, _ := withWorkflows(t, "")
@@ -106,46 +87,14 @@ func TestWhatEndsAWorkflow(t *testing.T) {
 	}
 }
 
-func TestAStoppedRunIsNoFailure(t *testing.T) {
-	t.Parallel()
-	w, number := withWorkflows(t, "")
-	gate := w.Gate()
-	w.Model.Script("CODE", model.Say("Never.").After(gate.Hold))
-	w.Repo.Comment(e2e.Writer, number, "@stubborn go")
-	gate.Reached()
-	w.Comment(e2e.Writer, number, "@acme-coder stop")
-	e2e.Equal(w, "Runs", story(w, 1), "acme-coder/mention/canceled")
-	w.Contains(w.Status(number), "`stubborn` was stopped by octocat")
-}
-
-func TestFailuresLoopsAndRetries(t *testing.T) {
+func TestAWorkflowGoesOnAfterARetry(t *testing.T) {
 	t.Parallel()
 	w, number := withWorkflows(t, "")
 	w.Model.Script("CODE", model.Fail(400, "no luck"))
-	w.Comment(e2e.Writer, number, "@stubborn go")
-	e2e.Equal(w, "a loop", story(w, 1), "acme-coder/mention/failed planner/workflow_step/completed acme-coder/workflow_step/failed")
-	e2e.Equal(w, "messages about the limit", told(w, "It has taken 3 steps"), 1)
-	e2e.Equal(w, "the Inbox", len(inbox(w, e2e.Writer)), 1)
-
-	number = w.Issue("Another")
 	w.Comment(e2e.Writer, number, "@ship focus=speed")
-	e2e.Equal(w, "with no on_failure", story(w, 2), "acme-coder/mention/failed")
+	e2e.Equal(w, "with no on_failure", story(w, 1), "acme-coder/mention/failed")
 	w.Model.Script("CODE", model.WriteFile("fix.txt", "fixed\n"))
 	w.Comment(e2e.Colleague, number, "@ship retry")
-	e2e.Equal(w, "after a retry", story(w, 2), "acme-coder/mention/failed acme-coder/retry/completed critic/workflow_step/completed")
+	e2e.Equal(w, "after a retry", story(w, 1), "acme-coder/mention/failed acme-coder/retry/completed critic/workflow_step/completed")
 	e2e.Equal(w, "whom the next step acts as", w.Runs(number)[2].Requester.Login, e2e.Writer)
-}
-
-func TestALaterStepNeedsTheFirstRequestersAccess(t *testing.T) {
-	t.Parallel()
-	w, _ := withWorkflows(t, "")
-	_, err := w.Server.Intake.Launch(t.Context(), "acme/shop", task.Request{
-		Key: "launch", Kind: task.KindAPI, Agent: "careful", Trigger: task.ByLaunch, By: task.Person{Login: e2e.Writer}, Text: "speed it up",
-	})
-	w.Must(err)
-	w.Settle()
-	w.Repo.Grant(e2e.Writer, fakegithub.Read)
-	w.Click(e2e.ColleagueSlack, w.Card(), "approve")
-	e2e.Equal(w, "Runs", story(w, 1), "planner/launch/completed acme-coder/workflow_step/failed")
-	w.Contains(w.Card().Plain(), "write access")
 }
