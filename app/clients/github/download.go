@@ -52,8 +52,7 @@ func (a *App) fetch(ctx context.Context, link *url.URL, allowed func(*url.URL) b
 		return nil
 	}
 	failed := func(err error) (*http.Response, error) {
-		var withLink *url.Error
-		if errors.As(err, &withLink) {
+		if withLink, ok := errors.AsType[*url.Error](err); ok {
 			err = withLink.Err
 		}
 		return nil, fmt.Errorf("download %s: %w", unsigned(link), err)

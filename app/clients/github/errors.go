@@ -39,18 +39,14 @@ func Permanent(err error) bool {
 // classify turns a failed reply into a typed error. Server faults get no type.
 func classify(g *gate, reply *http.Response, err error) error {
 	status, message := reply.StatusCode, ""
-	var (
-		rest      *gh.ErrorResponse
-		graphql   *graphqlError
-		primary   *gh.RateLimitError
-		secondary *gh.AbuseRateLimitError
-	)
+	rest, _ := errors.AsType[*gh.ErrorResponse](err)
+	graphql, _ := errors.AsType[*graphqlError](err)
 	switch {
-	case errors.As(err, &rest):
+	case rest != nil:
 		message = describe(rest)
-	case errors.As(err, &graphql):
+	case graphql != nil:
 		status, message = graphql.status(), graphql.Message
-	case errors.As(err, &primary), errors.As(err, &secondary):
+	case errors.As(err, new(*gh.RateLimitError)), errors.As(err, new(*gh.AbuseRateLimitError)):
 		status = http.StatusTooManyRequests
 	}
 	switch {

@@ -35,11 +35,6 @@ func (e *graphqlError) status() int {
 	}
 }
 
-type graphqlRequest struct {
-	Query     string `json:"query"`
-	Variables any    `json:"variables"`
-}
-
 type graphqlReply[T any] struct {
 	Data   T              `json:"data"`
 	Errors []graphqlError `json:"errors"`
@@ -47,7 +42,7 @@ type graphqlReply[T any] struct {
 
 func graphql[T any](ctx context.Context, a *App, query string, variables any) request[T] {
 	return func(c *gh.Client) (T, *gh.Response, error) {
-		result, reply, err := direct[graphqlReply[T]](ctx, http.MethodPost, a.graphqlURL, graphqlRequest{query, variables})(c)
+		result, reply, err := direct[graphqlReply[T]](ctx, http.MethodPost, a.graphqlURL, map[string]any{"query": query, "variables": variables})(c)
 		if err == nil && len(result.Errors) > 0 {
 			err = &result.Errors[0]
 		}

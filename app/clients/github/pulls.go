@@ -30,8 +30,8 @@ func toPull(p *gh.PullRequest) Pull {
 	return Pull{
 		ID: p.GetID(), NodeID: p.GetNodeID(), Number: p.GetNumber(), Title: p.GetTitle(), Body: p.GetBody(),
 		URL: p.GetHTMLURL(), Author: toUser(p.GetUser()), Open: p.GetState() == "open", Draft: p.GetDraft(),
-		Merged:    p.MergedAt != nil, // listings have no "merged" field
-		AutoMerge: p.AutoMerge != nil,
+		Merged:    !p.GetMergedAt().IsZero(), // listings have no "merged" field
+		AutoMerge: p.GetAutoMerge() != nil,
 		Fork:      p.GetHead().GetRepo().GetID() != p.GetBase().GetRepo().GetID(), // also when the fork was deleted
 		HeadRef:   p.GetHead().GetRef(), HeadSHA: p.GetHead().GetSHA(), BaseRef: p.GetBase().GetRef(),
 	}
@@ -42,10 +42,7 @@ func (r *Repo) Pull(ctx context.Context, number int) (Pull, error) {
 	found, err := read(ctx, r, func(c *gh.Client) (*gh.PullRequest, *gh.Response, error) {
 		return c.PullRequests.Get(ctx, r.owner, r.name, number)
 	})
-	if err != nil {
-		return Pull{}, err
-	}
-	return toPull(found), nil
+	return toPull(found), err
 }
 
 // FindPull returns the newest pull request from a branch of this repository, in any state, or nil.
@@ -77,10 +74,7 @@ func (r *Repo) CreatePull(ctx context.Context, p NewPull) (Pull, error) {
 	if refusedWith(err, pullExists) {
 		return r.existingPull(ctx, p)
 	}
-	if err != nil {
-		return Pull{}, err
-	}
-	return toPull(made), nil
+	return toPull(made), err
 }
 
 func (r *Repo) existingPull(ctx context.Context, p NewPull) (Pull, error) {

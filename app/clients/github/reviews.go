@@ -90,13 +90,6 @@ const threadsQuery = `query($owner: String!, $name: String!, $number: Int!, $aft
   } } }
 }`
 
-type threadsVariables struct {
-	Owner  string `json:"owner"`
-	Name   string `json:"name"`
-	Number int    `json:"number"`
-	After  string `json:"after,omitempty"`
-}
-
 type threadsPage struct {
 	PageInfo struct {
 		HasNextPage bool
@@ -120,7 +113,7 @@ func (r *Repo) ResolvedThreads(ctx context.Context, pull int) (map[int64]bool, e
 		}
 	}
 	resolved := map[int64]bool{}
-	variables := threadsVariables{Owner: r.owner, Name: r.name, Number: pull}
+	variables := map[string]any{"owner": r.owner, "name": r.name, "number": pull}
 	for {
 		found, err := read(ctx, r, graphql[data](ctx, r.in.app, threadsQuery, variables))
 		if err != nil {
@@ -135,7 +128,7 @@ func (r *Repo) ResolvedThreads(ctx context.Context, pull int) (map[int64]bool, e
 		if !page.PageInfo.HasNextPage {
 			return resolved, nil
 		}
-		variables.After = page.PageInfo.EndCursor
+		variables["after"] = page.PageInfo.EndCursor
 	}
 }
 

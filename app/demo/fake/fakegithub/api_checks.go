@@ -82,7 +82,7 @@ func createCheck(c *call) *response {
 }
 
 func updateCheck(c *call) *response {
-	run := c.repo.findCheck(c.number("check_run_id"))
+	run := firstWhere(c.repo.checks, func(run *Check) bool { return run.ID == c.number("check_run_id") })
 	if run == nil {
 		return notFound()
 	}
@@ -96,7 +96,7 @@ func updateCheck(c *call) *response {
 }
 
 func getJobLog(c *call) *response {
-	job := c.repo.findCheck(c.number("job_id"))
+	job := firstWhere(c.repo.checks, func(job *Check) bool { return job.ID == c.number("job_id") })
 	if job == nil || job.Ours || job.Conclusion == "" {
 		return notFound()
 	}

@@ -13,11 +13,6 @@ import (
 var draftMutation = regexp.MustCompile(`^mutation\s*\w*\s*\(\$(\w+):\s*ID!\)\s*\{\s*(markPullRequestReadyForReview|convertPullRequestToDraft)` +
 	`\(input:\s*\{\s*pullRequestId:\s*\$(\w+)\s*\}\)\s*\{\s*pullRequest\s*\{\s*isDraft\s*\}\s*\}\s*\}$`)
 
-type graphqlRequest struct {
-	Query     string           `json:"query"`
-	Variables graphqlVariables `json:"variables"`
-}
-
 type graphqlVariables struct {
 	ID, Owner, Name, After string
 	Number                 int
@@ -29,7 +24,10 @@ func graphqlFailure(kind, message string) *response {
 }
 
 func serveGraphQL(c *call) *response {
-	var in graphqlRequest
+	var in struct {
+		Query     string
+		Variables graphqlVariables
+	}
 	if bad := c.decode(&in); bad != nil {
 		return bad
 	}
@@ -63,10 +61,8 @@ func mutateDraft(c *call, name, id string) *response {
 
 func (s *Server) findPullNode(id string) (*Repo, *thread) {
 	for _, r := range s.repos {
-		for _, t := range r.pulls() {
-			if t.pull.nodeID() == id {
-				return r, t
-			}
+		if t := firstWhere(r.pulls(), func(t *thread) bool { return t.pull.nodeID() == id }); t != nil {
+			return r, t
 		}
 	}
 	return nil, nil

@@ -48,16 +48,9 @@ func createPull(c *call) *response {
 	return answer(http.StatusCreated, c.repo.wirePull(t))
 }
 
-type pullUpdate struct {
-	Title string `json:"title"`
-	Body  string `json:"body"`
-	State string `json:"state"`
-	Base  string `json:"base"`
-}
-
 func updatePull(c *call) *response {
 	r, t := c.repo, c.thread
-	in := pullUpdate{Title: t.Title, Body: t.Body, State: t.state(), Base: t.pull.baseRef}
+	in := struct{ Title, Body, State, Base string }{Title: t.Title, Body: t.Body, State: t.state(), Base: t.pull.baseRef}
 	if bad := cmp.Or(c.decode(&in), checkText("PullRequest", in.Title, in.Body)); bad != nil {
 		return bad
 	}

@@ -6,8 +6,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-
-	gh "github.com/google/go-github/v66/github"
 )
 
 // broken answers for a fault of the stand-in itself.
@@ -17,9 +15,7 @@ func getApp(c *call) *response { return answer(http.StatusOK, c.s.wireApp()) }
 
 func listInstallations(c *call) *response { return page(c, c.s.installations, c.s.wireInstallation) }
 
-func getInstallation(c *call) *response {
-	return c.installation(c.s.findInstallation(c.number("installation_id")))
-}
+func getInstallation(c *call) *response { return c.installation(c.namedInstallation()) }
 
 func getRepoInstallation(c *call) *response { return c.installation(c.repo.in) }
 
@@ -30,13 +26,8 @@ func (c *call) installation(in *installation) *response {
 	return answer(http.StatusOK, c.s.wireInstallation(in))
 }
 
-func (c *call) namedUser() (User, bool) {
-	u, known := c.s.users[strings.ToLower(c.Params["username"])]
-	return u, known
-}
-
 func getUser(c *call) *response {
-	u, known := c.namedUser()
+	u, known := c.s.users[strings.ToLower(c.Params["username"])]
 	if !known {
 		return notFound()
 	}
@@ -47,13 +38,13 @@ func getUser(c *call) *response {
 func getRepo(c *call) *response {
 	r, w := c.repo, c.repo.wireRepo()
 	if c.token.can(r, "contents=write") {
-		w.AllowMergeCommit, w.AllowSquashMerge, w.AllowRebaseMerge = new(r.allows("merge")), new(r.allows("squash")), new(r.allows("rebase"))
+		w["allow_merge_commit"], w["allow_squash_merge"], w["allow_rebase_merge"] = r.allows("merge"), r.allows("squash"), r.allows("rebase")
 	}
 	return answer(http.StatusOK, w)
 }
 
 func getPermission(c *call) *response {
-	u, known := c.namedUser()
+	u, known := c.s.users[strings.ToLower(c.Params["username"])]
 	if !known || u.Type == "Organization" {
 		return refuse(http.StatusNotFound, c.Params["username"]+" is not a user")
 	}
@@ -62,19 +53,18 @@ func getPermission(c *call) *response {
 		role = Read
 	}
 	user := c.s.wireUser(u.Login)
-	if user.RoleName = new(""); role != None {
-		user.RoleName = new(string(role))
+	if user["role_name"] = ""; role != None {
+		user["role_name"] = role
 	}
 	level := cmp.Or(map[Permission]Permission{Maintain: Write, Triage: Read}[role], role)
-	return answer(http.StatusOK, object{"permission": level, "role_name": user.RoleName, "user": user})
+	return answer(http.StatusOK, object{"permission": level, "role_name": user["role_name"], "user": user})
 }
 
 func listCollaborators(c *call) *response {
 	logins := slices.DeleteFunc(slices.Sorted(maps.Keys(c.s.users)), func(login string) bool { return c.repo.role(login) == None })
-	return page(c, logins, func(login string) *gh.User {
-		user, role := c.s.wireUser(login), c.repo.role(login)
-		user.RoleName, user.Permissions = new(string(role)), map[string]bool{"pull": true, "push": role.canWrite(), "admin": role == Admin}
-		return user
+	return page(c, logins, func(login string) object {
+		role := c.repo.role(login)
+		return c.s.wireUser(login).with(object{"role_name": role, "permissions": object{"pull": true, "push": role.canWrite(), "admin": role == Admin}})
 	})
 }
 

@@ -76,13 +76,8 @@ func (s *Server) liveToken(secret string) *token {
 	return nil
 }
 
-func (s *Server) findInstallation(id int64) *installation {
-	for _, in := range s.installations {
-		if in.id == id {
-			return in
-		}
-	}
-	return nil
+func (c *call) namedInstallation() *installation {
+	return firstWhere(c.s.installations, func(in *installation) bool { return in.id == c.number("installation_id") })
 }
 
 func (c *call) authenticate(r *route) *response {
@@ -160,21 +155,19 @@ func (c *call) authorize(r *route) *response {
 	return nil
 }
 
-type tokenRequest struct {
-	Names       []string    `json:"repositories"`
-	IDs         []int64     `json:"repository_ids"`
-	Permissions permissions `json:"permissions"`
-}
-
 func createToken(c *call) *response {
-	in := c.s.findInstallation(c.number("installation_id"))
+	in := c.namedInstallation()
 	if in == nil {
 		return notFound()
 	}
 	if in.suspendedBy != "" {
 		return refuse(http.StatusForbidden, suspended)
 	}
-	var want tokenRequest
+	var want struct {
+		Names       []string    `json:"repositories"`
+		IDs         []int64     `json:"repository_ids"`
+		Permissions permissions `json:"permissions"`
+	}
 	if bad := c.decode(&want); bad != nil {
 		return bad
 	}
@@ -192,7 +185,7 @@ func createToken(c *call) *response {
 		t.repos = append(t.repos, c.s.findRepo(in.account+"/"+name))
 	}
 	for _, id := range want.IDs {
-		t.repos = append(t.repos, c.s.repoWhere(func(r *Repo) bool { return r.ID == id }))
+		t.repos = append(t.repos, firstWhere(c.s.repos, func(r *Repo) bool { return r.ID == id }))
 	}
 	if slices.ContainsFunc(t.repos, func(r *Repo) bool { return r == nil || r.in != in }) {
 		return refuse(http.StatusUnprocessableEntity, "There is at least one repository that does not exist or is not accessible to the parent installation.")

@@ -55,13 +55,6 @@ func (r *Repo) checksOn(sha string, latestOnly bool) []*Check {
 	return found
 }
 
-func (r *Repo) findCheck(id int64) *Check {
-	if at := slices.IndexFunc(r.checks, func(c *Check) bool { return c.ID == id }); at >= 0 {
-		return r.checks[at]
-	}
-	return nil
-}
-
 // StartCheck starts a job of GitHub Actions. A second one of the same name is a re-run.
 func (r *Repo) StartCheck(sha, name string) Check {
 	defer r.s.change()()
@@ -81,12 +74,10 @@ func (r *Repo) startJob(sha, name string) *Check {
 // A check_suite event follows once none of the commit's jobs is left running.
 func (r *Repo) FinishCheck(sha, name, conclusion, log string) Check {
 	defer r.s.change()()
-	latest := r.checksOn(sha, true)
-	at := slices.IndexFunc(latest, func(c *Check) bool { return !c.Ours && c.Name == name && c.Conclusion == "" })
-	if at < 0 {
-		at, latest = 0, []*Check{r.startJob(sha, name)}
+	c := firstWhere(r.checksOn(sha, true), func(c *Check) bool { return !c.Ours && c.Name == name && c.Conclusion == "" })
+	if c == nil {
+		c = r.startJob(sha, name)
 	}
-	c := latest[at]
 	c.Conclusion, c.log = conclusion, log
 	r.finishCheck(c)
 	return *c

@@ -23,10 +23,8 @@ func (c *Comment) snapshot() Comment {
 
 func (r *Repo) findComment(id int64) (*thread, *Comment) {
 	for _, t := range r.threads {
-		for _, c := range t.comments {
-			if c.ID == id {
-				return t, c
-			}
+		if c := firstWhere(t.comments, func(c *Comment) bool { return c.ID == id }); c != nil {
+			return t, c
 		}
 	}
 	return nil, nil

@@ -125,13 +125,6 @@ func encode(v any) []byte {
 	return data
 }
 
-type problem struct {
-	Message string   `json:"message"`
-	Errors  []detail `json:"errors,omitempty"`
-	Docs    string   `json:"documentation_url"`
-	Status  string   `json:"status"`
-}
-
 type detail struct {
 	Resource string `json:"resource"`
 	Code     string `json:"code"`
@@ -139,14 +132,21 @@ type detail struct {
 	Message  string `json:"message,omitempty"`
 }
 
-func refuse(status int, message string, details ...detail) *response {
-	return answer(status, problem{Message: message, Errors: details, Docs: "https://docs.github.com/rest", Status: strconv.Itoa(status)})
+func refuse(status int, message string) *response {
+	return answer(status, problem(status, message, ""))
+}
+
+// problem is the body of a refusal. docs is a path below the REST documentation.
+func problem(status int, message, docs string) object {
+	return object{"message": message, "documentation_url": "https://docs.github.com/rest" + docs, "status": strconv.Itoa(status)}
 }
 
 func notFound() *response { return refuse(http.StatusNotFound, "Not Found") }
 
-func invalid(d detail) *response {
-	return refuse(http.StatusUnprocessableEntity, "Validation Failed", d)
+func invalid(d detail) *response { return unprocessable("Validation Failed", "", d) }
+
+func unprocessable(message, docs string, reason any) *response {
+	return answer(http.StatusUnprocessableEntity, problem(http.StatusUnprocessableEntity, message, docs).with(object{"errors": []any{reason}}))
 }
 
 func (f *Fault) response() *response {

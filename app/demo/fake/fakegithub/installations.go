@@ -4,8 +4,6 @@ import (
 	"maps"
 	"slices"
 	"time"
-
-	gh "github.com/google/go-github/v66/github"
 )
 
 const suspended = "This installation has been suspended"
@@ -15,8 +13,8 @@ func (s *Server) reposOf(in *installation) []*Repo {
 }
 
 // briefRepo is how the events of an installation name a repository.
-func briefRepo(r *Repo) *gh.Repository {
-	return &gh.Repository{ID: &r.ID, NodeID: new(nodeID("R", r.ID)), Name: new(r.shortName()), FullName: &r.Name, Private: &r.private}
+func briefRepo(r *Repo) object {
+	return object{"id": r.ID, "node_id": nodeID("R", r.ID), "name": r.shortName(), "full_name": r.Name, "private": r.private}
 }
 
 func (s *Server) announceInstallation(name string, in *installation, by string, e object) {
@@ -54,7 +52,7 @@ func (r *Repo) Uninstall(by string) {
 func (r *Repo) RemoveFromInstallation(by string) {
 	defer r.s.change()()
 	r.s.announceInstallation("installation_repositories", r.in, by, object{
-		"action": "removed", "repository_selection": "selected", "repositories_added": []*gh.Repository{}, "repositories_removed": []*gh.Repository{briefRepo(r)},
+		"action": "removed", "repository_selection": "selected", "repositories_added": []object{}, "repositories_removed": []object{briefRepo(r)},
 	})
 	r.in = nil
 }

@@ -206,12 +206,8 @@ func (r *Repo) close(t *thread, by, reason string) {
 // ReopenIssue opens a closed issue again.
 func (r *Repo) ReopenIssue(by string, number int) {
 	defer r.s.change()()
-	r.reopen(r.mustFind(number), by, "reopened")
-}
-
-func (r *Repo) reopen(t *thread, by, reason string) {
-	if !t.Open {
-		t.Open, t.StateReason, t.closedAt = true, reason, time.Time{}
+	if t := r.mustFind(number); !t.Open {
+		t.Open, t.StateReason, t.closedAt = true, "reopened", time.Time{}
 		r.announce(t, by, object{"action": "reopened"})
 	}
 }

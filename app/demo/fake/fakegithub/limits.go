@@ -64,11 +64,8 @@ func (c *call) countContent(*route) *response {
 }
 
 func secondaryLimit(wait time.Duration) *response {
-	r := answer(http.StatusForbidden, problem{
-		Message: "You have exceeded a secondary rate limit and have been temporarily blocked from content creation. Please retry your request again later.",
-		Docs:    "https://docs.github.com/rest/overview/rate-limits-for-the-rest-api#about-secondary-rate-limits",
-		Status:  "403",
-	})
+	const message = "You have exceeded a secondary rate limit and have been temporarily blocked from content creation. Please retry your request again later."
+	r := answer(http.StatusForbidden, problem(http.StatusForbidden, message, "/overview/rate-limits-for-the-rest-api#about-secondary-rate-limits"))
 	r.header.Set("Retry-After", strconv.Itoa(int(math.Ceil(wait.Seconds()))))
 	return r
 }

@@ -20,12 +20,11 @@ func (r *Repo) Rename(by, name string) {
 // Transfer moves the repository to another owner and into that owner's installation, which alone is told.
 func (r *Repo) Transfer(by, owner string) {
 	defer r.s.change()()
-	old := r.s.wireUser(r.owner)
+	from := object{strings.ToLower(r.s.user(r.owner).Type): r.s.wireUser(r.owner)}
 	r.s.account(owner, "Organization")
 	r.move(owner, r.shortName())
 	r.in = r.s.install(0, owner)
 	r.InstallationID = r.in.id
-	from := object{strings.ToLower(old.GetType()): old}
 	r.emit("repository", by, object{"action": "transferred", "changes": object{"owner": was(from)}})
 }
 
@@ -94,7 +93,7 @@ var pathByID = regexp.MustCompile(`^/repositories/(\d+)(/.*)?$`)
 func (s *Server) named(path string) string {
 	defer s.view()()
 	if parts := pathByID.FindStringSubmatch(path); parts != nil {
-		if r := s.repoWhere(func(r *Repo) bool { return strconv.FormatInt(r.ID, 10) == parts[1] }); r != nil {
+		if r := firstWhere(s.repos, func(r *Repo) bool { return strconv.FormatInt(r.ID, 10) == parts[1] }); r != nil {
 			return "/repos/" + r.Name + parts[2]
 		}
 	}

@@ -126,14 +126,13 @@ func (s *Server) findRepo(name string) *Repo {
 }
 
 func (s *Server) repoNamed(name string) *Repo {
-	return s.repoWhere(func(r *Repo) bool { return strings.EqualFold(r.Name, name) })
+	return firstWhere(s.repos, func(r *Repo) bool { return strings.EqualFold(r.Name, name) })
 }
 
-func (s *Server) repoWhere(is func(*Repo) bool) *Repo {
-	for _, r := range s.repos {
-		if is(r) {
-			return r
-		}
+// firstWhere is nil if no item fits.
+func firstWhere[T any](items []*T, is func(*T) bool) *T {
+	if at := slices.IndexFunc(items, is); at >= 0 {
+		return items[at]
 	}
 	return nil
 }

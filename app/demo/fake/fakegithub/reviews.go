@@ -3,7 +3,6 @@ package fakegithub
 import (
 	"cmp"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -75,9 +74,7 @@ func (r *Repo) Review(by string, pull int, state, body string, comments ...Inlin
 
 // badReview has plain strings for errors, unlike other refusals.
 func badReview(reason string) *response {
-	return answer(http.StatusUnprocessableEntity, object{
-		"message": "Unprocessable Entity", "errors": []string{reason}, "documentation_url": "https://docs.github.com/rest/pulls/reviews", "status": "422",
-	})
+	return unprocessable("Unprocessable Entity", "/pulls/reviews", reason)
 }
 
 func checkReview(t *thread, want Review, comments int) *response {
@@ -170,17 +167,15 @@ func (r *Repo) announceReview(t *thread, review *Review, by, action string) {
 func (r *Repo) DismissReview(by string, pull int, id int64) {
 	defer r.s.change()()
 	t := r.mustFindPull(pull)
-	review := t.pull.reviews[slices.IndexFunc(t.pull.reviews, func(review *Review) bool { return review.ID == id })]
+	review := firstWhere(t.pull.reviews, func(review *Review) bool { return review.ID == id })
 	review.State = Dismissed
 	r.announceReview(t, review, by, "dismissed")
 }
 
 func (r *Repo) findReviewComment(id int64) (*thread, *ReviewComment) {
 	for _, t := range r.pulls() {
-		for _, c := range t.pull.inline {
-			if c.ID == id {
-				return t, c
-			}
+		if c := firstWhere(t.pull.inline, func(c *ReviewComment) bool { return c.ID == id }); c != nil {
+			return t, c
 		}
 	}
 	return nil, nil

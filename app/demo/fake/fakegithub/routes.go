@@ -187,7 +187,7 @@ func (c *call) decode(into any) *response {
 		return refuse(http.StatusBadRequest, "Problems parsing JSON")
 	}
 	if err := json.Unmarshal(c.Body, into); err != nil {
-		return refuse(http.StatusUnprocessableEntity, "Invalid request.\n\n"+err.Error())
+		return badRequest(err.Error())
 	}
 	return nil
 }

@@ -21,9 +21,6 @@ func (o object) with(more object) object {
 	return o
 }
 
-// null is a field that the stand-in always sends as null.
-type null *struct{}
-
 func nodeID(kind string, id int64) string { return fmt.Sprintf("%s_kwDO%x", kind, id) }
 
 // stamp is nil for the zero time. GitHub's times have whole seconds.
@@ -48,37 +45,26 @@ func below(base string) func(string) *string {
 }
 
 // wireUser is nil for the empty login.
-func (s *Server) wireUser(login string) *gh.User {
+func (s *Server) wireUser(login string) object {
 	if login == "" {
 		return nil
 	}
 	u := s.user(login)
 	api := below(s.APIURL + "/users/" + url.PathEscape(u.Login))
-	return &gh.User{
-		ID: &u.ID, NodeID: new(nodeID("U", u.ID)), Login: &u.Login, Type: &u.Type, SiteAdmin: new(false), GravatarID: new(""),
-		AvatarURL: new(fmt.Sprintf("%s/avatars/u/%d", s.WebURL, u.ID)), HTMLURL: new(s.WebURL + "/" + url.PathEscape(u.Login)),
-		URL: api(""), EventsURL: api("/events{/privacy}"), FollowersURL: api("/followers"), FollowingURL: api("/following{/other_user}"),
-		GistsURL: api("/gists{/gist_id}"), OrganizationsURL: api("/orgs"), ReceivedEventsURL: api("/received_events"),
-		ReposURL: api("/repos"), StarredURL: api("/starred{/owner}{/repo}"), SubscriptionsURL: api("/subscriptions"),
+	return object{
+		"id": u.ID, "node_id": nodeID("U", u.ID), "login": u.Login, "type": u.Type, "site_admin": false, "gravatar_id": "",
+		"avatar_url": fmt.Sprintf("%s/avatars/u/%d", s.WebURL, u.ID), "html_url": s.WebURL + "/" + url.PathEscape(u.Login),
+		"url": api(""), "events_url": api("/events{/privacy}"), "followers_url": api("/followers"), "following_url": api("/following{/other_user}"),
+		"gists_url": api("/gists{/gist_id}"), "organizations_url": api("/orgs"), "received_events_url": api("/received_events"),
+		"repos_url": api("/repos"), "starred_url": api("/starred{/owner}{/repo}"), "subscriptions_url": api("/subscriptions"),
 	}
 }
 
-type wireProfile struct {
-	*gh.User
-	ViewType string `json:"user_view_type"`
-	Name     null   `json:"name"`
-	Bio      null   `json:"bio"`
-	Company  null   `json:"company"`
-	Email    null   `json:"email"`
-	Hireable null   `json:"hireable"`
-	Location null   `json:"location"`
-}
-
-func (s *Server) wireProfile(login string) wireProfile {
-	u := s.wireUser(login)
-	u.Blog, u.Followers, u.Following, u.PublicGists, u.PublicRepos = new(""), new(0), new(0), new(0), new(0)
-	u.CreatedAt, u.UpdatedAt = stamp(s.started), stamp(s.started)
-	return wireProfile{User: u, ViewType: "public"}
+func (s *Server) wireProfile(login string) object {
+	return s.wireUser(login).with(object{
+		"user_view_type": "public", "name": nil, "bio": nil, "company": nil, "email": nil, "hireable": nil, "location": nil, "blog": "",
+		"followers": 0, "following": 0, "public_gists": 0, "public_repos": 0, "created_at": stamp(s.started), "updated_at": stamp(s.started),
+	})
 }
 
 func (s *Server) wireApp() object {
@@ -93,7 +79,7 @@ func (s *Server) wireApp() object {
 func (s *Server) wireInstallation(in *installation) object {
 	account := s.wireUser(in.account)
 	return object{
-		"id": in.id, "app_id": s.AppID, "app_slug": Slug, "account": account, "target_id": account.ID, "target_type": account.Type,
+		"id": in.id, "app_id": s.AppID, "app_slug": Slug, "account": account, "target_id": account["id"], "target_type": account["type"],
 		"events": s.app.events, "permissions": in.permissions, "repository_selection": "selected", "single_file_name": nil,
 		"suspended_by": s.wireUser(in.suspendedBy), "suspended_at": stamp(in.suspendedAt), "created_at": stamp(s.started), "updated_at": stamp(s.started),
 		"access_tokens_url": fmt.Sprintf("%s/app/installations/%d/access_tokens", s.APIURL, in.id),
@@ -102,21 +88,10 @@ func (s *Server) wireInstallation(in *installation) object {
 	}
 }
 
-type wireRepo struct {
-	gh.Repository
-	Forks       int  `json:"forks"`
-	Description null `json:"description"`
-	Homepage    null `json:"homepage"`
-	Language    null `json:"language"`
-	License     null `json:"license"`
-	MirrorURL   null `json:"mirror_url"`
-}
-
 func (r *Repo) apiURL() string { return r.s.APIURL + "/repos/" + r.Name }
 
-func (r *Repo) wireRepo() *wireRepo {
-	api, yes, no, zero := below(r.apiURL()), new(true), new(false), new(0)
-	visibility, open := "public", 0
+func (r *Repo) wireRepo() object {
+	api, visibility, open := below(r.apiURL()), "public", 0
 	if r.private {
 		visibility = "private"
 	}
@@ -125,27 +100,27 @@ func (r *Repo) wireRepo() *wireRepo {
 			open++
 		}
 	}
-	return &wireRepo{Repository: gh.Repository{
-		ID: &r.ID, NodeID: new(nodeID("R", r.ID)), Name: new(r.shortName()), FullName: &r.Name, Owner: r.s.wireUser(r.owner),
-		DefaultBranch: &r.DefaultBranch, Private: &r.private, Visibility: &visibility, Archived: &r.archived, Fork: new(r.parent != nil),
-		CreatedAt: stamp(r.created), UpdatedAt: stamp(r.created), PushedAt: stamp(r.created),
-		Disabled: no, HasIssues: yes, HasDownloads: yes, HasProjects: no, HasWiki: no, HasPages: no, HasDiscussions: no,
-		OpenIssues: &open, OpenIssuesCount: &open, Size: zero, ForksCount: zero, NetworkCount: zero,
-		StargazersCount: zero, SubscribersCount: zero, Watchers: zero, WatchersCount: zero,
-		HTMLURL: &r.URL, SVNURL: &r.URL, CloneURL: &r.CloneURL,
-		GitURL: new("git://127.0.0.1/" + r.Name + ".git"), SSHURL: new("git@127.0.0.1:" + r.Name + ".git"),
-		URL: api(""), ArchiveURL: api("/{archive_format}{/ref}"), AssigneesURL: api("/assignees{/user}"), BlobsURL: api("/git/blobs{/sha}"),
-		BranchesURL: api("/branches{/branch}"), CollaboratorsURL: api("/collaborators{/collaborator}"), CommentsURL: api("/comments{/number}"),
-		CommitsURL: api("/commits{/sha}"), CompareURL: api("/compare/{base}...{head}"), ContentsURL: api("/contents/{+path}"),
-		ContributorsURL: api("/contributors"), DeploymentsURL: api("/deployments"), DownloadsURL: api("/downloads"),
-		EventsURL: api("/events"), ForksURL: api("/forks"), GitCommitsURL: api("/git/commits{/sha}"), GitRefsURL: api("/git/refs{/sha}"),
-		GitTagsURL: api("/git/tags{/sha}"), HooksURL: api("/hooks"), IssueCommentURL: api("/issues/comments{/number}"),
-		IssueEventsURL: api("/issues/events{/number}"), IssuesURL: api("/issues{/number}"), KeysURL: api("/keys{/key_id}"),
-		LabelsURL: api("/labels{/name}"), LanguagesURL: api("/languages"), MergesURL: api("/merges"), MilestonesURL: api("/milestones{/number}"),
-		NotificationsURL: api("/notifications{?since,all,participating}"), PullsURL: api("/pulls{/number}"), ReleasesURL: api("/releases{/id}"),
-		StargazersURL: api("/stargazers"), StatusesURL: api("/statuses/{sha}"), SubscribersURL: api("/subscribers"),
-		SubscriptionURL: api("/subscription"), TagsURL: api("/tags"), TeamsURL: api("/teams"), TreesURL: api("/git/trees{/sha}"),
-	}}
+	return briefRepo(r).with(object{
+		"owner": r.s.wireUser(r.owner), "description": nil, "homepage": nil, "language": nil, "license": nil, "mirror_url": nil, "forks": 0,
+		"default_branch": r.DefaultBranch, "visibility": visibility, "archived": r.archived, "fork": r.parent != nil,
+		"created_at": stamp(r.created), "updated_at": stamp(r.created), "pushed_at": stamp(r.created),
+		"disabled": false, "has_issues": true, "has_downloads": true, "has_projects": false, "has_wiki": false, "has_pages": false, "has_discussions": false,
+		"open_issues": open, "open_issues_count": open, "size": 0, "forks_count": 0, "network_count": 0,
+		"stargazers_count": 0, "subscribers_count": 0, "watchers": 0, "watchers_count": 0,
+		"html_url": r.URL, "svn_url": r.URL, "clone_url": r.CloneURL,
+		"git_url": "git://127.0.0.1/" + r.Name + ".git", "ssh_url": "git@127.0.0.1:" + r.Name + ".git",
+		"url": api(""), "archive_url": api("/{archive_format}{/ref}"), "assignees_url": api("/assignees{/user}"), "blobs_url": api("/git/blobs{/sha}"),
+		"branches_url": api("/branches{/branch}"), "collaborators_url": api("/collaborators{/collaborator}"), "comments_url": api("/comments{/number}"),
+		"commits_url": api("/commits{/sha}"), "compare_url": api("/compare/{base}...{head}"), "contents_url": api("/contents/{+path}"),
+		"contributors_url": api("/contributors"), "deployments_url": api("/deployments"), "downloads_url": api("/downloads"),
+		"events_url": api("/events"), "forks_url": api("/forks"), "git_commits_url": api("/git/commits{/sha}"), "git_refs_url": api("/git/refs{/sha}"),
+		"git_tags_url": api("/git/tags{/sha}"), "hooks_url": api("/hooks"), "issue_comment_url": api("/issues/comments{/number}"),
+		"issue_events_url": api("/issues/events{/number}"), "issues_url": api("/issues{/number}"), "keys_url": api("/keys{/key_id}"),
+		"labels_url": api("/labels{/name}"), "languages_url": api("/languages"), "merges_url": api("/merges"), "milestones_url": api("/milestones{/number}"),
+		"notifications_url": api("/notifications{?since,all,participating}"), "pulls_url": api("/pulls{/number}"), "releases_url": api("/releases{/id}"),
+		"stargazers_url": api("/stargazers"), "statuses_url": api("/statuses/{sha}"), "subscribers_url": api("/subscribers"),
+		"subscription_url": api("/subscription"), "tags_url": api("/tags"), "teams_url": api("/teams"), "trees_url": api("/git/trees{/sha}"),
+	})
 }
 
 func (r *Repo) wireBranch(name string, tip Commit, protected bool) object {

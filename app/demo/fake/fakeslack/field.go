@@ -21,12 +21,6 @@ type field struct {
 	inInput, required, dispatches bool
 }
 
-type inputState struct {
-	Type           string  `json:"type"`
-	Value          *string `json:"value"`
-	SelectedOption object  `json:"selected_option,omitempty"`
-}
-
 func (o object) fields() []field {
 	if o.text("type") == "input" {
 		element := o.child("element")
@@ -112,12 +106,12 @@ func (f field) takesNumber(answer string) bool {
 	return err == nil && strings.Trim(answer, digits) == "" && bound("min_value") <= number && number <= bound("max_value")
 }
 
-func (f field) state(answer string) inputState {
-	state := inputState{Type: f.element.text("type")}
-	if f.isSelect() {
-		state.SelectedOption = f.option(answer)
+func (f field) state(answer string) payload {
+	state := payload{"type": f.element.text("type"), "value": nil}
+	if option := f.option(answer); option != nil {
+		state["selected_option"] = option
 	} else if answer != "" {
-		state.Value = &answer
+		state["value"] = answer
 	}
 	return state
 }

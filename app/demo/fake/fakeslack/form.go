@@ -15,10 +15,10 @@ func (e FieldErrors) Error() string {
 }
 
 func (v View) wire() payload {
-	values := map[string]map[string]inputState{}
+	values := map[string]payload{}
 	for _, f := range v.fields() {
 		if values[f.block] == nil {
-			values[f.block] = map[string]inputState{}
+			values[f.block] = payload{}
 		}
 		values[f.block][f.action] = f.state(v.answers[f.fieldID])
 	}
@@ -114,14 +114,12 @@ func (v View) complete() error {
 		return fmt.Errorf("the modal %s has no submit button", v.ID)
 	}
 	for _, f := range v.fields() {
-		if f.required && f.state(v.answers[f.fieldID]).empty() {
+		if f.required && v.answers[f.fieldID] == "" {
 			return fmt.Errorf("the input %q is required", f.block)
 		}
 	}
 	return nil
 }
-
-func (s inputState) empty() bool { return s.Value == nil && s.SelectedOption == nil }
 
 // refusal reads the answer to a submission. Slack can show an error only under an input block.
 func (v View) refusal(body json.RawMessage) error {
