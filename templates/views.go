@@ -13,10 +13,10 @@ type Help struct {
 	Workflows []config.Workflow
 }
 
-// Standing is where a Task stands. Pull may be nil.
+// Standing is where a Task stands.
 type Standing struct {
 	Task  *task.Task
-	Pull  *task.Pull
+	Pulls []*task.Pull
 	Runs  []*task.Run
 	Items []*task.Item
 }

@@ -117,10 +117,14 @@ func (s *Server) takeDelivery(ctx context.Context, job jobs.TakeDelivery, try jo
 		}
 		if later(err) != nil {
 			return err
-		} else if err != nil {
-			err = errors.Join(err, s.Store.LeaveLine(ctx, job.ID))
 		}
-		next, cause := q.FirstInLine(delivery.Line)
+		line := delivery.Line
+		if err != nil {
+			// Later ones go before one that has to be tried again.
+			delivery.Line = ""
+			err = errors.Join(err, s.Store.Conclude(ctx, delivery, ""))
+		}
+		next, cause := q.FirstInLine(line)
 		if next != 0 && next != job.ID {
 			cause = s.Store.Enqueue(ctx, jobs.TakeDelivery{ID: next})
 		}

@@ -50,13 +50,13 @@ func (s *Server) wire(app *github.App, leaseFor time.Duration) {
 	}
 	s.Reporter = &report.Reporter{Store: db, Tasks: tasks, GitHub: app, Slack: s.slack, Config: cfg, People: people, Obstacle: s.Dispatcher.Obstacle, Now: now, Log: log}
 	s.Inbox = &inbox.Inbox{Store: db, Tasks: tasks, Intake: s.Intake, GitHub: app, Config: cfg, AsUser: people.AsUser, Check: s.Reporter.Check, Now: now}
-	s.Upkeep = upkeep.Upkeep{Store: db, GitHub: app, Config: cfg, Reporter: s.Reporter}
+	s.Upkeep = upkeep.Upkeep{Store: db, GitHub: app, Config: cfg, Reporter: s.Reporter, Now: now}
 
 	onGitHub := &githubbot.Surface{Store: db, GitHub: app, InForce: cfg, Tasks: tasks, Intake: s.Intake, Inbox: s.Inbox}
 	s.Handlers = &handlers.Handlers{
 		Store: db, GitHub: app, Config: cfg, Log: log, Intake: s.Intake, Inbox: s.Inbox, Publisher: s.Publisher, SignIn: people,
 		OnGitHub: onGitHub, Runners: computers.NewRunners(s.Dispatcher),
-		Automation: automation.Automation{Store: db, Intake: s.Intake, Config: cfg, Raise: s.Upkeep.Raise},
+		Automation: automation.Automation{Store: db, Intake: s.Intake, Config: cfg, Raise: s.Upkeep.Raise, Now: now},
 		OnSlack: &slackbot.Surface{
 			Store: db, GitHub: app, Slack: s.slack, Config: cfg, Box: box, Log: log, Intake: s.Intake, Inbox: s.Inbox, Reporter: s.Reporter, SignIn: people,
 		},

@@ -36,12 +36,7 @@ func (q Queries) FirstInLine(line string) (id int64, err error) {
 	return id, err
 }
 
-// LeaveLine lets later Deliveries go before one that has to be tried again.
-func (s *Store) LeaveLine(ctx context.Context, id int64) error {
-	return s.Write(ctx, func(tx *Tx) error { return tx.db.Model(&Delivery{ID: id}).Update("line", "").Error })
-}
-
-// Conclude records what came of a Delivery.
+// Conclude records what came of a Delivery. With no outcome, it only stores the Delivery as it is.
 func (s *Store) Conclude(ctx context.Context, d *Delivery, outcome string) error {
 	d.Outcome = outcome
 	return s.Write(ctx, func(tx *Tx) error { return tx.save(d) })

@@ -49,26 +49,17 @@ func (q Queries) QueueHeads() ([]*task.Run, error) {
 	}
 }
 
-// TaskOfRun is the id of a Run's Task.
-func (q Queries) TaskOfRun(id int64) (int64, error) {
-	run, err := get[task.Run](q.db.Select("task_id"), id)
-	if err != nil {
-		return 0, err
-	}
-	return run.TaskID, nil
-}
-
 // LockRun locks a Run's Task and reads the Run, for a change that has no bearing on what the Task needs.
 func (tx *Tx) LockRun(id int64) (*task.Task, *task.Run, error) {
-	taskID, err := tx.TaskOfRun(id)
+	run, err := tx.Lease(id)
 	if err != nil {
 		return nil, nil, err
 	}
-	t, err := tx.LockTask(taskID)
+	t, err := tx.LockTask(run.TaskID)
 	if err != nil {
 		return nil, nil, err
 	}
-	run, err := tx.Run(id)
+	run, err = tx.Run(id)
 	return t, run, err
 }
 
@@ -136,10 +127,9 @@ func (q Queries) Trace(r *task.Run, after, limit int) ([]trace.Event, error) {
 	return events, err
 }
 
-// DueRuns lists the ids of postponed Runs whose time has come.
-func (q Queries) DueRuns(now time.Time) (ids []int64, err error) {
-	err = q.db.Model(&task.Run{}).Where("state = 'queued' AND not_before > ? AND not_before <= ?", time.Unix(0, 0).UTC(), now).Pluck("id", &ids).Error
-	return ids, err
+// DueRuns lists the postponed Runs whose time has come, with only their Task read.
+func (q Queries) DueRuns(now time.Time) ([]*task.Run, error) {
+	return all[task.Run](q.db.Select("id", "task_id").Where("state = 'queued' AND not_before > ? AND not_before <= ?", time.Unix(0, 0).UTC(), now))
 }
 
 // LastBrief is the context of a Task's newest Run, and is empty if there is none.

@@ -46,8 +46,8 @@ func TestQueueHeads(t *testing.T) {
 		until := Now().Add(time.Hour)
 		postponed := addRun(t, s, task.Run{Agent: "c", RepoID: 1, NotBefore: until})
 		wantHeads(t, s, a2, a3, a9, b1)
-		for now, want := range map[time.Time][]int64{until.Add(-time.Millisecond): nil, until: {postponed.ID}} {
-			if due, err := s.Read(t.Context()).DueRuns(now); !slices.Equal(due, want) || err != nil {
+		for now, want := range map[time.Time]int{until.Add(-time.Millisecond): 0, until: 1} {
+			if due, err := s.Read(t.Context()).DueRuns(now); len(due) != want || want == 1 && due[0].ID != postponed.ID || err != nil {
 				t.Errorf("due at %v: %v, want %v; error %v", now, due, want, err)
 			}
 		}

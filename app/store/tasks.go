@@ -36,11 +36,6 @@ func (q Queries) PullByNumber(repoID int64, number int) (*task.Pull, error) {
 	return first[task.Pull](q.db.Where("repo_id = ? AND number = ?", repoID, number))
 }
 
-// CurrentPull is the Task's newest pull request, or nil.
-func (q Queries) CurrentPull(taskID int64) (*task.Pull, error) {
-	return first[task.Pull](q.db.Where("task_id = ?", taskID).Order("id DESC"))
-}
-
 // Pulls lists the Task's pull requests, oldest first.
 func (q Queries) Pulls(taskID int64) ([]*task.Pull, error) {
 	return all[task.Pull](q.db.Where("task_id = ?", taskID).Order("id"))

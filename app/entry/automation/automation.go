@@ -33,6 +33,7 @@ type Automation struct {
 	Store  *store.Store
 	Intake *intake.Intake
 	Config func() *config.Config
+	Now    func() time.Time
 	Raise  func(ctx context.Context, kind, detail string) error
 }
 

@@ -15,15 +15,10 @@ import (
 // Interval is how often schedules are looked at, and so how late one may fire.
 const Interval = 15 * time.Second
 
-// Fire is the periodic job.
-func (a Automation) Fire(ctx context.Context, _ jobs.FireSchedules, _ jobs.Try) error {
-	return a.FireAt(ctx, store.Now())
-}
-
-// FireAt fires each schedule that has come due by now, once, however many of its times have passed.
+// Fire fires each schedule that has come due by now, once, however many of its times have passed.
 // Any number of servers may call it at once.
-func (a Automation) FireAt(ctx context.Context, now time.Time) error {
-	cfg := a.Config()
+func (a Automation) Fire(ctx context.Context, _ jobs.FireSchedules, _ jobs.Try) error {
+	cfg, now := a.Config(), a.Now()
 	if seen, err := a.Store.Read(ctx).Schedules(); len(seen)+len(cfg.Schedules) == 0 || err != nil {
 		return err
 	}

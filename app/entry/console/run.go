@@ -23,7 +23,7 @@ func (c *Console) Run(ctx context.Context, login string, id int64, span Span) (p
 	if _, err := c.Access.Run(ctx, login, id); err != nil {
 		return page, err
 	}
-	if page.Run, err = c.Reporter.View(ctx, id); err != nil {
+	if page.Run, err = c.Reporter.View(ctx, id, nil); err != nil {
 		return page, err
 	}
 	level, err := c.Access.Level(ctx, login, page.Task.Repo)
@@ -86,7 +86,7 @@ func (c *Console) Change(ctx context.Context, login string, runID int64) (*task.
 	if _, err := c.Access.Run(ctx, login, runID); err != nil {
 		return nil, err
 	}
-	v, err := c.Reporter.View(ctx, runID)
+	v, err := c.Reporter.View(ctx, runID, nil)
 	if err == nil && (v.Change == nil || !v.Change.Verified) {
 		err = store.ErrNotFound
 	}

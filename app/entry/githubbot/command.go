@@ -108,18 +108,13 @@ func (t taking) help(ctx context.Context, c Command) error {
 	return t.tell(ctx, c, "help", view)
 }
 
-func (t taking) status(ctx context.Context, c Command, found *task.Task) (err error) {
-	q, view := t.Store.Read(ctx), templates.Standing{Task: found}
-	if view.Runs, err = q.Runs(found.ID); err != nil {
+func (t taking) status(ctx context.Context, c Command, found *task.Task) error {
+	s, err := t.Store.Read(ctx).Snapshot(found)
+	if err != nil {
 		return err
 	}
-	view.Runs = view.Runs[max(0, len(view.Runs)-10):]
-	if view.Items, err = q.OpenItems(found.ID); err != nil {
-		return err
-	}
-	if view.Pull, err = q.CurrentPull(found.ID); err != nil {
-		return err
-	}
+	view := templates.Standing{Task: found, Runs: s.Runs[max(0, len(s.Runs)-10):], Pulls: s.Pulls}
+	view.Items = slices.DeleteFunc(s.Items, func(i *task.Item) bool { return !i.Open() })
 	return t.tell(ctx, c, "standing", view)
 }
 

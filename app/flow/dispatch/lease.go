@@ -24,14 +24,15 @@ const (
 
 // update records a fact about a Run, if that attempt still has it.
 func (d *Dispatcher) update(ctx context.Context, lease protocol.Lease, record func(*lifecycle.Edit, *task.Run) error) error {
-	if _, err := d.leased(ctx, lease); err != nil {
+	seen, err := d.leased(ctx, lease)
+	if err != nil {
 		return err
 	}
-	return d.Tasks.UpdateRun(ctx, lease.RunID, func(e *lifecycle.Edit, run *task.Run) error {
-		if !run.LeasedTo(lease.Attempt) {
-			return protocol.ErrStale
+	return d.Tasks.Update(ctx, seen.TaskID, func(e *lifecycle.Edit) error {
+		if run := e.Run(seen.ID); run.LeasedTo(lease.Attempt) {
+			return record(e, run)
 		}
-		return record(e, run)
+		return protocol.ErrStale
 	})
 }
 
@@ -199,10 +200,10 @@ func lose(e *lifecycle.Edit, run *task.Run, waiting string) error {
 
 // WakeDue ends the wait of postponed Runs whose time has come.
 func (d *Dispatcher) WakeDue(ctx context.Context) error {
-	ids, err := d.Store.Read(ctx).DueRuns(d.Now())
-	for _, id := range ids {
-		err = errors.Join(err, d.Tasks.UpdateRun(ctx, id, func(e *lifecycle.Edit, run *task.Run) error {
-			if !run.NotBefore.After(e.Now) {
+	runs, err := d.Store.Read(ctx).DueRuns(d.Now())
+	for _, due := range runs {
+		err = errors.Join(err, d.Tasks.Update(ctx, due.TaskID, func(e *lifecycle.Edit) error {
+			if run := e.Run(due.ID); !run.NotBefore.After(e.Now) {
 				run.NotBefore = time.Time{}
 			}
 			return nil

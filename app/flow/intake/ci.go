@@ -117,7 +117,7 @@ func (in *Intake) askAboutCI(ctx context.Context, key string, run *task.Run, tri
 		names = append(names, markdown.Code(task.Shorten(check.Name, 100)))
 	}
 	question := templates.Say("ci_gave_up", templates.Count(tried, "attempt"), templates.Markdown(strings.Join(names, ", ")))
-	return in.Tasks.UpdateRun(ctx, run.ID, func(e *lifecycle.Edit, run *task.Run) error {
+	return in.Tasks.Update(ctx, run.TaskID, func(e *lifecycle.Edit) error {
 		if isNew, err := e.Tx.Once(key); !isNew {
 			return cmp.Or(err, ErrRepeat)
 		}

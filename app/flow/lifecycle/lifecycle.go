@@ -46,15 +46,6 @@ func (l *Lifecycle) Update(ctx context.Context, taskID int64, record func(*Edit)
 	return l.Store.Write(ctx, func(tx *store.Tx) error { return l.UpdateIn(tx, taskID, record) })
 }
 
-// UpdateRun is Update for the Task of a Run.
-func (l *Lifecycle) UpdateRun(ctx context.Context, runID int64, record func(*Edit, *task.Run) error) error {
-	taskID, err := l.Store.Read(ctx).TaskOfRun(runID)
-	if err != nil {
-		return err
-	}
-	return l.Update(ctx, taskID, func(e *Edit) error { return record(e, e.Run(runID)) })
-}
-
 // UpdateIn is Update within a transaction.
 func (l *Lifecycle) UpdateIn(tx *store.Tx, taskID int64, record func(*Edit) error) error {
 	e, err := l.edit(tx, taskID)

@@ -31,7 +31,7 @@ func (r *Reporter) chat(ctx context.Context, run *task.Run) error {
 	return r.Store.Exclusive(ctx, key, func() (err error) {
 		q := r.Store.Read(ctx)
 		var v templates.Chat
-		if v.Run, err = r.view(ctx, run.ID, nil); err != nil {
+		if v.Run, err = r.View(ctx, run.ID, nil); err != nil {
 			return err
 		}
 		if v.Chat, err = q.Chat(run.ChatID); err != nil {

@@ -51,12 +51,12 @@ type comment struct {
 
 func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
 
-// keepComment makes the comment with that key say what render gives. Rendering happens under the
+// keepComment makes the comment with that key say what render gives, if anything. Rendering happens under the
 // key's lock, so an older state never overwrites a newer one.
 func (r *Reporter) keepComment(ctx context.Context, key string, render func() (comment, error)) error {
 	return r.Store.Exclusive(ctx, "post:"+key, func() error {
 		want, err := render()
-		if err != nil {
+		if err != nil || want.text == "" {
 			return err
 		}
 		post, err := r.Store.Read(ctx).Post(key)

@@ -67,7 +67,7 @@ func (r *Reporter) Overview(ctx context.Context, login string) (json.RawMessage,
 	home := templates.Home{Login: login}
 	readable := map[int64]bool{}
 	look := func(runID int64, item *task.Item) (v templates.Run, ok bool, err error) {
-		if v, err = r.view(ctx, runID, item); err != nil {
+		if v, err = r.View(ctx, runID, item); err != nil {
 			return v, false, err
 		}
 		if _, known := readable[v.Task.RepoID]; !known {

@@ -24,7 +24,7 @@ func (r *Reporter) withItem(ctx context.Context, id int64, work func(templates.R
 		if err != nil {
 			return err
 		}
-		v, err := r.view(ctx, item.RunID, item)
+		v, err := r.View(ctx, item.RunID, item)
 		if err != nil {
 			return err
 		}

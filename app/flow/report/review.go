@@ -22,7 +22,7 @@ const standInReplies = 10
 // Review posts what a completed Run has to say on the lines of its pull request, and keeps that in step with its work.
 func (r *Reporter) Review(ctx context.Context, job jobs.ReportReview, _ jobs.Try) error {
 	return r.Store.Exclusive(ctx, fmt.Sprintf("post:review:%d", job.RunID), func() error {
-		v, err := r.view(ctx, job.RunID, nil)
+		v, err := r.View(ctx, job.RunID, nil)
 		if err != nil {
 			return err
 		}

@@ -14,13 +14,8 @@ import (
 
 func runKey(id int64) string { return fmt.Sprintf("run:%d", id) }
 
-// View reads all that is told about a Run, with its newest Item.
-func (r *Reporter) View(ctx context.Context, runID int64) (templates.Run, error) {
-	return r.view(ctx, runID, nil)
-}
-
-// view reads all that is told about a Run. With item nil, it takes the Run's newest Item.
-func (r *Reporter) view(ctx context.Context, runID int64, item *task.Item) (v templates.Run, err error) {
+// View reads all that is told about a Run. With item nil, it takes the Run's newest Item.
+func (r *Reporter) View(ctx context.Context, runID int64, item *task.Item) (v templates.Run, err error) {
 	q := r.Store.Read(ctx)
 	if v.Run, err = q.Run(runID); err != nil {
 		return v, err
@@ -101,9 +96,6 @@ func (r *Reporter) Progress(ctx context.Context, job jobs.ReportProgress, _ jobs
 	return err
 }
 
-// errNotYet skips a state that lasts a moment, and has a report of its own to follow.
-var errNotYet = errors.New("not worth an edit")
-
 func (r *Reporter) status(ctx context.Context, run *task.Run, interim github.Priority) error {
 	runID := run.ID
 	if run.ChatID != 0 {
@@ -111,13 +103,11 @@ func (r *Reporter) status(ctx context.Context, run *task.Run, interim github.Pri
 	} else if run.Thread == 0 {
 		return nil
 	}
-	err := r.keepComment(ctx, runKey(runID), func() (comment, error) {
-		v, err := r.view(ctx, runID, nil)
-		if err != nil {
+	return r.keepComment(ctx, runKey(runID), func() (comment, error) {
+		v, err := r.View(ctx, runID, nil)
+		// Publishing lasts a moment, and has a report of its own to follow.
+		if err != nil || v.Change != nil && v.Change.State == task.Publishing {
 			return comment{}, err
-		}
-		if v.Change != nil && v.Change.State == task.Publishing {
-			return comment{}, errNotYet
 		}
 		want := comment{repo: v.Task.Repo, thread: v.Run.Thread}
 		if !v.Run.State.Ended() {
@@ -126,10 +116,6 @@ func (r *Reporter) status(ctx context.Context, run *task.Run, interim github.Pri
 		want.text, err = v.Comment()
 		return want, err
 	})
-	if errors.Is(err, errNotYet) {
-		return nil
-	}
-	return err
 }
 
 // Acknowledge puts 👀 on the request.

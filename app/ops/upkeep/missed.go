@@ -33,6 +33,7 @@ type Upkeep struct {
 	Store    *store.Store
 	GitHub   *github.App
 	Config   func() *config.Config
+	Now      func() time.Time
 	Reporter *report.Reporter
 }
 

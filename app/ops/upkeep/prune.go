@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
 )
 
@@ -14,11 +13,7 @@ const PruneEvery = time.Hour
 
 // Prune deletes what is older than its retention, and nothing of a Task that still awaits somebody.
 func (u Upkeep) Prune(ctx context.Context, _ jobs.Prune, _ jobs.Try) error {
-	return u.PruneAt(ctx, store.Now())
-}
-
-// PruneAt is Prune as it would go at a given time.
-func (u Upkeep) PruneAt(ctx context.Context, now time.Time) error {
+	now := u.Now()
 	after := func(days int, prune func(context.Context, time.Time) error) error {
 		if days == 0 {
 			return nil

@@ -136,7 +136,9 @@ func TestRetentionSparesWhatAwaitsReview(t *testing.T) {
 			days int
 			want [2]bool
 		}{{1, [2]bool{true, true}}, {31, [2]bool{true, false}}, {91, [2]bool{false, false}}} {
-			w.Must(w.Server.Upkeep.PruneAt(t.Context(), store.Now().AddDate(0, 0, c.days)))
+			later := w.Server.Upkeep
+			later.Now = func() time.Time { return store.Now().AddDate(0, 0, c.days) }
+			w.Must(later.Prune(t.Context(), jobs.Prune{}, jobs.Try{}))
 			Equal(w, fmt.Sprint("the merged Task's Trace and bundle on day ", c.days), has(done), c.want)
 			Equal(w, "the held Task's", has(held), [2]bool{true, true})
 			deliveries, err := w.Read().RecentDeliveries(1)

@@ -10,6 +10,7 @@ import (
 	"pilotfish/app/demo/fake/fakegithub"
 	model "pilotfish/app/demo/fake/fakemodel"
 	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/test/e2e"
 	"pilotfish/app/test/testenv"
 )
@@ -28,7 +29,9 @@ func fireIn(w *e2e.World, years int) {
 	var servers errgroup.Group
 	for range 4 {
 		servers.Go(func() error {
-			return w.Server.Handlers.Automation.FireAt(w.T.Context(), time.Now().AddDate(years, 0, 0))
+			later := w.Server.Handlers.Automation
+			later.Now = func() time.Time { return time.Now().AddDate(years, 0, 0) }
+			return later.Fire(w.T.Context(), jobs.FireSchedules{}, jobs.Try{})
 		})
 	}
 	w.Must(servers.Wait())
