@@ -300,3 +300,26 @@ func TestAMissingFileNamesBothWaysToMakeOne(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestALookalikeCharacterIsNamed(t *testing.T) {
+	s := newSite(t)
+	for line, want := range map[string]string{
+		"server:\u00a0\n  listen: ':80'":     "U+00A0 NO-BREAK SPACE",
+		"server:\n  listen:\u00a0':80'":      "U+00A0 NO-BREAK SPACE",
+		"server:\n\u00a0\u00a0listen: ':80'": "U+00A0 NO-BREAK SPACE",
+		"server: {listen:\u202f':80'}":       "U+202F NARROW NO-BREAK SPACE",
+		"admins:\n  -\u00a0octocat":          "U+00A0 NO-BREAK SPACE",
+		"server\u200b:\n  listen: ':80'":     "U+200B ZERO WIDTH SPACE",
+		"server：\n  listen: ':80'":           "U+FF1A FULLWIDTH COLON",
+		"server:\n  listen: “127.0.0.1:80”":  "U+201C LEFT DOUBLE QUOTATION MARK",
+		"admins:\n  – octocat":               "U+2013 EN DASH",
+	} {
+		if got := s.problems(minimal + line + "\n"); !strings.Contains(got, want) {
+			t.Errorf("%q gives:\n%s", line, got)
+		}
+	}
+	equal(t, s.load(minimal+"admins: [octocat,\u00a0hubot\u00a0]\n").Admins, []string{"octocat", "hubot"})
+	if got := s.problems(minimal + "# Note:\u00a0a comment.\nadmins: 'x:\u00a0y'\n"); strings.Contains(got, "U+00A0") {
+		t.Errorf("a comment or quoted text is blamed:\n%s", got)
+	}
+}

@@ -7,9 +7,11 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/token"
 )
 
 // decodeInto fills a struct by its yaml tags. The library's own decoder stops at the first fault
@@ -249,6 +251,10 @@ func scalar(node ast.Node) (string, bool) {
 	case *ast.LiteralNode:
 		return n.Value.Value, true
 	case ast.ScalarNode:
+		if n.GetToken().Type == token.StringType {
+			// YAML strips only plain spaces from around an unquoted word, and pasted text brings others.
+			return strings.TrimSpace(n.GetToken().Value), true
+		}
 		return n.GetToken().Value, true
 	}
 	return "", false

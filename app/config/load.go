@@ -98,6 +98,7 @@ func LoadWith(path string, options Options) (*Config, error) {
 		l.problems = slices.DeleteFunc(l.problems, func(p Problem) bool { return ownKey.MatchString(p.Key) })
 	}
 	if len(l.problems) > 0 {
+		l.blameLookalikes(text)
 		slices.SortStableFunc(l.problems, func(a, b Problem) int {
 			return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Key, b.Key))
 		})
