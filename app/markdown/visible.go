@@ -25,9 +25,14 @@ const (
 // images, and the content of <details>. Lines end in a newline alone.
 //
 // Apply it once, to the text as it was posted: the result is for reading, and may parse differently.
-func Visible(md string) string {
+func Visible(md string) string { return read(md, false) }
+
+// Written is Visible for the text of somebody who is trusted. What merely looks like HTML, such as List<String>, stays.
+func Written(md string) string { return read(md, true) }
+
+func read(md string, keepWords bool) string {
 	md = newlines.Replace(strings.TrimPrefix(md, "\ufeff"))
-	v := &view{md: md, source: []byte(notSpaces.Replace(md)), links: map[string]*definition{}, notes: map[string]*footnote{}, spare: len(md)}
+	v := &view{md: md, source: []byte(notSpaces.Replace(md)), links: map[string]*definition{}, notes: map[string]*footnote{}, spare: len(md), keepWords: keepWords}
 	document := parser.NewParser(parser.WithBlockParsers(blockParsers(
 		parser.NewFencedCodeBlockParser(), htmlParser{parser.NewHTMLBlockParser()}, shallow{footnoteParser{}},
 		rowParser{delimiter: true}, rowParser{},
@@ -52,6 +57,8 @@ type view struct {
 	source []byte
 	edits  []edit
 	hiding hiding
+	// keepWords leaves the tags that GitHub does not know as they were typed.
+	keepWords bool
 
 	links map[string]*definition
 	notes map[string]*footnote

@@ -51,6 +51,11 @@ func (v *view) html(p passage) {
 		end += len(tokens.Raw())
 		switch {
 		case kind == html.TextToken:
+		case v.keepWords && len(v.hiding.open) == 0 && (kind == html.ErrorToken || kind == html.CommentToken || kind == html.DoctypeToken || end > len(source)) &&
+			!strings.HasPrefix(source[start:], "<!--"):
+			if kind == html.ErrorToken {
+				return
+			}
 		case kind == html.ErrorToken || end > len(source):
 			if len(v.hiding.open) == 0 {
 				v.hiding = hiding{start: p.at + start, open: []string{""}}
@@ -66,12 +71,15 @@ func (v *view) html(p passage) {
 
 func (v *view) tag(tag html.Token, start, end int) {
 	open := v.hiding.open
+	if v.keepWords && len(open) == 0 && !asksToHide(tag) && (len(tag.Attr) == 0 || !slices.Contains(shownElements, tag.Data)) {
+		return
+	}
 	foreign := tag.Data == "svg" || tag.Data == "math" || len(open) > 0 && (open[0] == "svg" || open[0] == "math")
 	opens := tag.Type != html.EndTagToken && !slices.Contains(voidElements, tag.Data) &&
 		(tag.Type == html.StartTagToken || !foreign)
 	shown := shownTag(tag)
 	switch {
-	case len(open) == 0 && opens && hides(tag):
+	case len(open) == 0 && opens && (asksToHide(tag) || slices.Contains(hidingElements, tag.Data)):
 		v.hiding = hiding{start: end, open: []string{tag.Data}}
 	case len(open) == 0:
 	case opens:
@@ -87,9 +95,9 @@ func (v *view) tag(tag html.Token, start, end int) {
 	v.replace(start, end, shown)
 }
 
-// hides also believes an element that asks to be hidden, whether or not GitHub lets it.
-func hides(tag html.Token) bool {
-	return slices.Contains(hidingElements, tag.Data) || slices.ContainsFunc(tag.Attr, func(a html.Attribute) bool {
+// asksToHide believes an element, whether or not GitHub lets it.
+func asksToHide(tag html.Token) bool {
+	return slices.ContainsFunc(tag.Attr, func(a html.Attribute) bool {
 		return a.Key == "hidden" || a.Key == "style" && hidingStyle.MatchString(a.Val)
 	})
 }

@@ -137,3 +137,19 @@ func TestVisibleTakesLinearTime(t *testing.T) {
 		}
 	}
 }
+
+func TestWrittenKeepsWordsThatLookLikeTags(t *testing.T) {
+	for _, kept := range []string{
+		"Use List<String>, Set<A> or Map<K, V>.", "<timeout>", "<timeout>\nif a<b then", "Render <Button onClick={go} /> in <template>, then stop.",
+		"<!DOCTYPE html>", "Start with <?php and end with ?>.", "Move <svg> up.\n\nAnd then down.",
+	} {
+		if got := markdown.Written(kept); got != kept {
+			t.Errorf("%q becomes %q", kept, got)
+		}
+	}
+	for _, hidden := range []string{"a <!-- secret --> b", "<!-- secret", "<x hidden>secret</x>", `<a title="secret">b</a>`, "![secret](x.png)", "<x>\n<!-- secret -->"} {
+		if got := markdown.Written(hidden); strings.Contains(got, "secret") {
+			t.Errorf("%q becomes %q", hidden, got)
+		}
+	}
+}

@@ -17,6 +17,8 @@ type Brief struct {
 	Missing []string `json:"missing,omitempty"`
 	// Untrusted marks a request whose words are an outsider's.
 	Untrusted bool `json:"untrusted,omitempty"`
+	// Quoted is an outsider whose words the request quotes, if any.
+	Quoted string `json:"quoted,omitempty"`
 }
 
 // Outsider is the author of the first untrusted text, or "".
@@ -28,7 +30,7 @@ func (b Brief) Outsider() string {
 			}
 		}
 	}
-	return ""
+	return b.Quoted
 }
 
 // Thread is an issue or a pull request, with its conversation.

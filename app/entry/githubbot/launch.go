@@ -26,7 +26,7 @@ func (d Directory) Launch(text, name string) task.Launch {
 	if !ok {
 		return launch
 	}
-	for _, mention := range markdown.Mentions(markdown.Visible(text)) {
+	for _, mention := range markdown.Mentions(markdown.Written(text)) {
 		if mentioned, rest, _ := d.resolve(mention); mentioned == name {
 			readSettings(&launch, agent, rest)
 		}

@@ -12,6 +12,7 @@ import (
 	"pilotfish/app/config"
 	"pilotfish/app/flow/intake"
 	"pilotfish/app/flow/lifecycle"
+	"pilotfish/app/markdown"
 	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
@@ -126,7 +127,7 @@ func (in *Inbox) checkHead(ctx context.Context, t *task.Task, pull *task.Pull, i
 
 // followUp starts the Run that a request for changes, or an answer, calls for.
 func (in *Inbox) followUp(ctx context.Context, s *task.Snapshot, item *task.Item, d task.Decision) (err error) {
-	if strings.TrimSpace(d.Text) == "" {
+	if strings.TrimSpace(markdown.VisiblePlain(d.Text)) == "" {
 		return templates.Refuse("changes_unsaid")
 	}
 	req := task.Request{

@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -28,6 +29,7 @@ type sieve struct {
 	writers map[string]bool
 	// linked holds the comments that the requester pointed to.
 	linked map[int64]bool
+	quoted quotes
 }
 
 var commentLink = regexp.MustCompile(`/(?:issues|pull)/\d+[\w/]*#(?:issuecomment-|discussion_r|r|pullrequestreview-)(\d+)`)
@@ -38,7 +40,7 @@ func (in *Intake) freeze(ctx context.Context, req task.Request) (brief task.Brie
 	if err != nil {
 		return brief, err
 	}
-	s := sieve{repo: in.GitHub.Repo(req.Repo), req: req, bot: app.Login, writers: map[string]bool{strings.ToLower(req.By.Login): true}, linked: map[int64]bool{}}
+	s := sieve{repo: in.GitHub.Repo(req.Repo), req: req, bot: app.Login, writers: map[string]bool{strings.ToLower(req.By.Login): true}, linked: map[int64]bool{}, quoted: quotesIn(req.Text)}
 	if req.Author != "" {
 		trusted, err := s.trusts(ctx, req.Author)
 		if err != nil {
@@ -81,7 +83,24 @@ func (in *Intake) freeze(ctx context.Context, req task.Request) (brief task.Brie
 			return brief, err
 		}
 	}
+	brief.Quoted = s.quoted.outsider(brief.Threads)
 	return brief, nil
+}
+
+// words is what a request says. Only a comment on GitHub has parts that its readers do not see.
+func words(req task.Request, untrusted bool) string {
+	if req.CommentID == 0 && req.ReviewID == 0 {
+		return markdown.VisiblePlain(req.Text)
+	}
+	return said(req.By.Login, req.Text, !untrusted).Body
+}
+
+// said is what somebody posted on GitHub, as the Agent gets it.
+func said(author, body string, trusted bool) task.Remark {
+	if trusted {
+		return task.Remark{Author: author, Body: markdown.Written(body)}
+	}
+	return task.Remark{Author: author, Body: markdown.Visible(body), Untrusted: true}
 }
 
 func (s sieve) trusts(ctx context.Context, login string) (bool, error) {
@@ -107,7 +126,7 @@ func (s sieve) open(ctx context.Context, subject task.Subject) (task.Thread, err
 		return thread, nil
 	}
 	trusted, err := s.trusts(ctx, subject.Author)
-	thread.Opening.Untrusted = !trusted
+	thread.Opening = said(subject.Author, subject.Body, trusted)
 	return thread, err
 }
 
@@ -157,12 +176,13 @@ func (s sieve) admit(ctx context.Context, c github.Comment, left *task.LeftOut) 
 	}
 	switch {
 	case trusted || s.linked[c.ID]:
-		return &task.Remark{Author: c.Author.Login, Body: markdown.Visible(c.Body), Untrusted: !trusted}, nil
+		return new(said(c.Author.Login, c.Body, trusted)), nil
 	case c.Author.Bot:
 		left.Bots++
 	default:
 		left.Outsiders++
 	}
+	s.quoted.leftOut(cmp.Or(c.Author.Login, "ghost"), c.Body)
 	return nil, nil
 }
 

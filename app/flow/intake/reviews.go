@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -25,8 +26,8 @@ func (s sieve) addReviews(ctx context.Context, thread *task.Thread) error {
 		if review.Body == "" || review.ID == s.req.ReviewID {
 			continue
 		}
-		said := github.Comment{ID: review.ID, Body: review.Body, Author: review.Author, CreatedAt: review.SubmittedAt}
-		remark, err := s.admit(ctx, said, &thread.LeftOut)
+		comment := github.Comment{ID: review.ID, Body: review.Body, Author: review.Author, CreatedAt: review.SubmittedAt}
+		remark, err := s.admit(ctx, comment, &thread.LeftOut)
 		if err != nil {
 			return err
 		} else if remark != nil {
@@ -44,6 +45,13 @@ func (s sieve) addDiscussions(ctx context.Context, thread *task.Thread) error {
 	resolved, err := s.repo.ResolvedThreads(ctx, thread.Number)
 	if err != nil {
 		return err
+	}
+	// A reply in the request counts as a link to what came before it in its thread.
+	replied := map[int64]bool{}
+	for _, c := range slices.Backward(comments) {
+		first := cmp.Or(c.InReplyTo, c.ID)
+		s.linked[c.ID] = s.linked[c.ID] || replied[first]
+		replied[first] = replied[first] || s.asks(c)
 	}
 	at := map[int64]int{}
 	for _, c := range comments {
@@ -68,13 +76,18 @@ func (s sieve) addDiscussions(ctx context.Context, thread *task.Thread) error {
 	return nil
 }
 
+// asks reports whether a comment is part of the request.
+func (s sieve) asks(c github.ReviewComment) bool {
+	return c.ReviewID == s.req.ReviewID && strings.EqualFold(c.Author.Login, s.req.By.Login)
+}
+
 // admitInline also reports whether the comment is part of the request.
 func (s sieve) admitInline(ctx context.Context, c github.ReviewComment, left *task.LeftOut) (*task.Remark, bool, error) {
 	// Submitting a review dates its comments anew, so the requester's own are not judged by their time.
-	asked := c.ReviewID == s.req.ReviewID && strings.EqualFold(c.Author.Login, s.req.By.Login)
+	asked := s.asks(c)
 	// A reviewing Agent's findings are what a coding Agent is then asked to fix.
 	if asked || c.Author.Login == s.bot {
-		return &task.Remark{Author: c.Author.Login, Body: markdown.Visible(c.Body)}, asked, nil
+		return &task.Remark{Author: c.Author.Login, Body: markdown.Written(c.Body)}, asked, nil
 	}
 	remark, err := s.admit(ctx, c.Comment, left)
 	return remark, false, err

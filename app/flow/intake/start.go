@@ -14,7 +14,6 @@ import (
 	"pilotfish/app/config"
 	"pilotfish/app/config/vault"
 	"pilotfish/app/flow/lifecycle"
-	"pilotfish/app/markdown"
 	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
@@ -93,7 +92,7 @@ func (in *Intake) Start(ctx context.Context, req task.Request, along func(*lifec
 		}
 	}
 	run := &task.Run{
-		Trigger: req.Trigger, Requester: req.By, Request: markdown.Visible(req.Text), Thread: req.Subject.Number, RequestedAt: req.At.UTC(),
+		Trigger: req.Trigger, Requester: req.By, Request: words(req, found.brief.Untrusted), Thread: req.Subject.Number, RequestedAt: req.At.UTC(),
 		Agent: agent.Name, Key: req.Key, AboutSHA: req.AboutSHA, ChatID: req.ChatID, Mode: req.Mode, Target: task.Target{Branch: req.Branch},
 	}
 	err = in.update(ctx, req, found.pull, func(e *lifecycle.Edit) (err error) {
