@@ -7,6 +7,7 @@ server:
   public_url: https://pilotfish.example.com   # where GitHub and Slack reach this server
   data_dir: ./data                            # default; the SQLite file, mirrors and worktrees
   key_file: ./pilotfish.key                   # default; encrypts the stored data, so keep a copy
+  # metrics_token: {env: METRICS_TOKEN}       # opens /metrics to Prometheus
   hop_limit: 3                                # default; hand-overs in a row between Agents
 
 # For PostgreSQL. Left out, the database is SQLite in data_dir.

@@ -14,13 +14,16 @@ import (
 
 func TestALostDatabaseShowsInReadinessAndMetrics(t *testing.T) {
 	s := newSite(t)
+	cfg, sent := new(config.Config), ""
 	router := (&handlers.Handlers{
-		Store: s.store, GitHub: new(github.App), Log: slog.New(slog.DiscardHandler), Config: func() *config.Config { return new(config.Config) }, Stopping: t.Context(),
+		Store: s.store, GitHub: new(github.App), Log: slog.New(slog.DiscardHandler), Config: func() *config.Config { return cfg }, Stopping: t.Context(),
 	}).Router()
 	want := func(path string, status int, text string) {
 		t.Helper()
 		reply := httptest.NewRecorder()
-		router.ServeHTTP(reply, httptest.NewRequest(http.MethodGet, path, nil))
+		request := httptest.NewRequest(http.MethodGet, path, nil)
+		request.Header.Set("Authorization", "Bearer "+sent)
+		router.ServeHTTP(reply, request)
 		if reply.Code != status || !strings.Contains(reply.Body.String(), text) {
 			t.Errorf("%s: got %d %q, want %d with %q", path, reply.Code, reply.Body, status, text)
 		}
@@ -28,5 +31,9 @@ func TestALostDatabaseShowsInReadinessAndMetrics(t *testing.T) {
 	want("/readyz", http.StatusOK, "ok")
 	s.store.Close()
 	want("/readyz", http.StatusServiceUnavailable, "database")
+	want("/metrics", http.StatusUnauthorized, "server.metrics_token")
+	cfg.Server.MetricsToken, sent = config.Literal("made-up token"), "another"
+	want("/metrics", http.StatusUnauthorized, "server.metrics_token")
+	sent = "made-up token"
 	want("/metrics", http.StatusOK, "pilotfish_database_up 0")
 }

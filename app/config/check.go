@@ -72,6 +72,7 @@ func (l *loader) checkServer(s *Server) {
 	s.PublicURL = l.baseURL("server.public_url", s.PublicURL)
 	s.DataDir = l.absolute(cmp.Or(s.DataDir, "data"))
 	s.KeyFile = l.absolute(cmp.Or(s.KeyFile, "pilotfish.key"))
+	l.checkHeaderValue("server.metrics_token", s.MetricsToken)
 }
 
 func (l *loader) checkGitHub(g *GitHub) {

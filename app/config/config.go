@@ -84,6 +84,8 @@ type Server struct {
 	HopLimit int `yaml:"hop_limit"`
 	// KeyFile holds the key of all that is stored encrypted.
 	KeyFile string `yaml:"key_file"`
+	// MetricsToken opens /metrics, which is closed without one.
+	MetricsToken Secret `yaml:"metrics_token"`
 }
 
 // Database is PostgreSQL, or SQLite in the data directory when URL is empty.

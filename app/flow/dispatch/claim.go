@@ -140,7 +140,7 @@ func (d *Dispatcher) hand(ctx context.Context, s *task.Snapshot, run *task.Run) 
 		if claimerLeft {
 			return requeue(e, run, "", time.Time{})
 		}
-		d.Log.Warn("cannot prepare a Run yet", "run", run.ID, "task", run.TaskID, "error", cause)
+		d.Log.Warn("run postponed", "run", run.ID, "task", run.TaskID, "error", cause)
 		until := e.Now.Add(jobs.Backoff(250*time.Millisecond, 2, 2*time.Minute, run.Attempt))
 		if limited, ok := errors.AsType[*github.RateLimited](cause); ok {
 			until = limited.Until.UTC()

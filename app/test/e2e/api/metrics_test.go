@@ -2,8 +2,9 @@ package api
 
 import (
 	"fmt"
-	"net/http"
 	"testing"
+
+	"golang.org/x/oauth2"
 
 	model "pilotfish/app/demo/fake/fakemodel"
 	"pilotfish/app/test/e2e"
@@ -13,9 +14,10 @@ import (
 func TestMetricsAndReadiness(t *testing.T) {
 	t.Parallel()
 	testenv.Databases(t, func(t *testing.T, database string) {
-		w := e2e.Start(t, e2e.Setup{Database: database})
+		w := e2e.Start(t, e2e.Setup{Database: database, Server: "metrics_token: made-up-for-scrapes"})
+		scraper := oauth2.NewClient(t.Context(), oauth2.StaticTokenSource(&oauth2.Token{AccessToken: "made-up-for-scrapes"}))
 		visit := func(path string, want int) string {
-			status, page := w.Visit(http.DefaultClient, w.Server.URL()+path)
+			status, page := w.Visit(scraper, w.Server.URL()+path)
 			e2e.Equal(w, path, status, want)
 			return page
 		}
