@@ -74,7 +74,7 @@ func (j *job) runAgent(ctx context.Context, at site, prompt string) error {
 	case outcome.Failure != "" && limit != nil:
 		return limit
 	case outcome.Failure != "":
-		return worded(outcome.Failure)
+		return worded(outcome.Failure + j.runner.untested(j.Runtime.Name, j.program))
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ type Options struct {
 	Sandbox string
 	// Container matters only to the Sandbox "container".
 	Container sandbox.Container
-	// RuntimePaths gives each Runtime's program. A bare name, which is the default, is looked up on PATH for each Run.
+	// RuntimePaths gives each Runtime's program. A bare name is looked up on PATH for each Run. For the default, see Program.
 	RuntimePaths map[string]string
 	// Toolchains are folders that agents may read and find programs in, beyond the system's.
 	Toolchains []string
@@ -108,6 +108,7 @@ func (r *Runner) Run(ctx context.Context) (err error) {
 	var announcer sync.WaitGroup
 	announcer.Go(func() { r.announce(announcing) })
 	announcer.Go(func() { r.learnVersions(announcing) })
+	announcer.Go(func() { r.refreshRuntimes(announcing) })
 	announcer.Go(func() { Upkeep(announcing, r.options.Dir, r.options.Retention, log) })
 	defer announcer.Wait()
 	defer stopAnnouncing()

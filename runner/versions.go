@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"time"
 
 	"pilotfish/runner/protocol"
 	"pilotfish/runner/sandbox"
+	"pilotfish/runner/tested"
 )
 
 const versionWithin = 30 * time.Second
@@ -21,8 +23,44 @@ type version struct {
 	number string
 }
 
+// Program is what a Runtime's CLI is looked up by: what the operator named, or else the one installed in Dir, or else its name.
+func (o Options) Program(name string) string {
+	if !o.usesInstalled(name) {
+		return cmp.Or(o.RuntimePaths[name], name)
+	}
+	return tested.In(o.Dir).Program(name)
+}
+
+// usesInstalled is false for containers, which see only their image's programs.
+func (o Options) usesInstalled(name string) bool {
+	return o.RuntimePaths[name] == "" && o.Sandbox != "container"
+}
+
 func (r *Runner) findRuntime(ctx context.Context, name string) (sandbox.Program, error) {
-	return r.box.Find(ctx, cmp.Or(r.options.RuntimePaths[name], name))
+	return r.box.Find(ctx, r.options.Program(name))
+}
+
+// refreshRuntimes brings the installed CLIs to the versions that this program was tested with.
+func (r *Runner) refreshRuntimes(ctx context.Context) {
+	for name := range runtimes {
+		if !r.options.usesInstalled(name) {
+			continue
+		}
+		if err := tested.In(r.options.Dir).Refresh(ctx, name); err != nil && ctx.Err() == nil {
+			r.options.Log.Warn("cannot bring an installed CLI up to date; run `pilotfish runtime install`", "runtime", name, "error", err)
+		}
+	}
+}
+
+// untested is a line for the failure of a CLI that is known to be of another version, or "".
+func (r *Runner) untested(name, program string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if known := r.versions[name]; known.of.Path == program && known.number != "" && known.number != tested.Version(name) {
+		return fmt.Sprintf("\nThis is %s %s, and Pilotfish was tested with %s. `pilotfish doctor` says whether it works, and how to get the tested one.",
+			name, known.number, tested.Version(name))
+	}
+	return ""
 }
 
 // runtimes gives the Runtimes that are here now, with the versions known so far.

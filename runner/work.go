@@ -191,7 +191,7 @@ func (a *attempt) preflight(ctx context.Context) (string, error) {
 	}
 	program, err := a.runner.findRuntime(ctx, name)
 	if err != nil {
-		return "", fmt.Errorf("the %s CLI was not found on the Computer %q (%w): install it, or set runtimes.%s.path",
+		return "", fmt.Errorf("the %s CLI was not found on the Computer %q (%w): run `pilotfish runtime install` there, or set runtimes.%s.path",
 			name, a.runner.options.Name, err, name)
 	}
 	return program.Path, nil

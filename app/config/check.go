@@ -132,7 +132,6 @@ func (l *loader) checkRuntimes(c *Config) {
 	runtimes := map[string]Runtime{}
 	for _, name := range runtimeNames {
 		runtime := c.Runtimes[name]
-		runtime.Path = cmp.Or(runtime.Path, name)
 		if strings.Contains(runtime.Path, "/") {
 			runtime.Path = l.absolute(runtime.Path)
 		}

@@ -122,7 +122,7 @@ func TestDefaults(t *testing.T) {
 	s := newSite(t)
 	c := s.load(minimal + "runtimes:\n  codex: {path: bin/codex}\nslack:\n")
 	equal(t, c.Runner, config.Runner{Enabled: true, Slots: 4, Sandbox: "bubblewrap"})
-	equal(t, c.Runtimes, map[string]config.Runtime{"claude": {Path: "claude"}, "codex": {Path: filepath.Join(s.dir, "bin/codex")}})
+	equal(t, c.Runtimes, map[string]config.Runtime{"claude": {}, "codex": {Path: filepath.Join(s.dir, "bin/codex")}})
 	equal(t, c.GitHub.APIURL, "https://api.github.com")
 	equal(t, c.Database.URL.Value(), "")
 	equal(t, c.Slack, nil)

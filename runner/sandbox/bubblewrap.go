@@ -33,8 +33,11 @@ func (b bubblewrap) Probe(ctx context.Context) error {
 		return fmt.Errorf("the sandbox cannot start: %w", err)
 	}
 	if code != 0 {
+		if err := restriction(strings.TrimSpace(stderr.String())); err != nil {
+			return err
+		}
 		return fmt.Errorf("the sandbox cannot start (%s). It needs unprivileged user namespaces: "+
-			"set the sysctl user.max_user_namespaces above 0; on Ubuntu, give bwrap an AppArmor profile that allows userns; "+
+			"set the sysctl user.max_user_namespaces above 0; "+
 			"in Podman, add `--security-opt 'unmask=/proc/*'`; "+
 			"docs/containers.md has the whole command, also for Docker, SELinux and AppArmor. %s",
 			strings.TrimSpace(stderr.String()), optOut)

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"pilotfish/app/config"
+	"pilotfish/runner/tested"
+)
+
+func runtimeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "install [claude|codex]...", Short: "Install the CLI versions that this Pilotfish was tested with",
+		Long:      "Install the CLI versions that this Pilotfish was tested with.\nWith no name: those that the Agents use, or with --dir both.",
+		ValidArgs: tested.Names(), Args: cobra.OnlyValidArgs,
+	}
+	path := configFlag(cmd)
+	dir := cmd.Flags().String("dir", "", "install into a runner's `DIR`, not the configuration's data directory")
+	registry := cmd.Flags().String("registry", "", "download from this mirror of the npm registry, a `URL` (default $npm_config_registry)")
+	cmd.MarkFlagsMutuallyExclusive("config", "dir")
+	cmd.RunE = func(cmd *cobra.Command, names []string) (err error) {
+		cfg, wanted := &config.Config{}, tested.Names()
+		if *dir == "" {
+			if cfg, err = config.Load(*path); err != nil {
+				return fmt.Errorf("%w\nFor a runner, which has no configuration, give its --dir", err)
+			}
+			if len(cfg.Agents) > 0 {
+				wanted = slices.DeleteFunc(wanted, func(name string) bool {
+					return !slices.ContainsFunc(cfg.Agents, func(a config.Agent) bool { return a.Runtime == name })
+				})
+			}
+		}
+		if len(names) > 0 {
+			wanted = names
+		}
+		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		out, shelf := cmd.OutOrStdout(), tested.In(cmp.Or(*dir, cfg.Server.DataDir))
+		for _, name := range wanted {
+			fmt.Fprintf(out, "Installing %s %s...\n", name, tested.Version(name))
+			if err := shelf.Install(ctx, name, *registry); err != nil {
+				return err
+			}
+			fmt.Fprintf(out, "It is at %s.\n", shelf.Path(name))
+			if cfg.Runner.Sandbox == config.SandboxContainer {
+				fmt.Fprintln(out, "Runs do not use it: with `sandbox: container` they use the image's CLI.")
+			} else if named := cfg.Runtimes[name].Path; named != "" {
+				fmt.Fprintf(out, "Runs use %s until you remove runtimes.%s.path and restart the server.\n", named, name)
+			}
+		}
+		return nil
+	}
+	return group("runtime", "Manage the agents' CLIs", cmd)
+}
