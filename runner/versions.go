@@ -17,6 +17,9 @@ const versionWithin = 30 * time.Second
 
 var versionNumber = regexp.MustCompile(`\d{1,9}\.\d{1,9}\.\d{1,9}[\w.+-]{0,30}`)
 
+// VersionIn finds the number in what a CLI prints for --version.
+func VersionIn(output string) string { return versionNumber.FindString(output) }
+
 // version is what a build said of itself. Its number is empty if it said nothing.
 type version struct {
 	of     sandbox.Program
@@ -122,5 +125,5 @@ func (r *Runner) askVersion(ctx context.Context, program string) (_ string, err 
 	if code != 0 {
 		return "", err
 	}
-	return string(versionNumber.Find(output)), err
+	return VersionIn(string(output)), err
 }

@@ -17,9 +17,10 @@ import (
 // Status is how a check ended.
 type Status string
 
-// A check is Skipped when it does not apply, or rests on one that failed.
+// A check is Skipped when it does not apply, or rests on one that failed. One that Warned works, but may not last.
 const (
 	Passed  Status = "ok"
+	Warned  Status = "warn"
 	Failed  Status = "FAIL"
 	Skipped Status = "skip"
 )
@@ -43,6 +44,11 @@ func (f fault) Error() string { return f.cause + "; " + f.fix }
 type skip string
 
 func (s skip) Error() string { return string(s) }
+
+// caution is what to know of something that works.
+type caution string
+
+func (c caution) Error() string { return string(c) }
 
 // exam is one pass over the checks.
 type exam struct {
@@ -92,9 +98,12 @@ func (e *exam) check(name, fix string, look func(context.Context) (string, error
 	r := Result{Name: name, Status: Failed}
 	known, isFault := errors.AsType[fault](err)
 	_, skipped := errors.AsType[skip](err)
+	_, warned := errors.AsType[caution](err)
 	switch {
 	case err == nil:
 		r.Status, r.Detail = Passed, detail
+	case warned:
+		r.Status, r.Detail = Warned, err.Error()
 	case skipped:
 		r.Status, r.Detail = Skipped, err.Error()
 	case ctx.Err() != nil:
@@ -106,7 +115,7 @@ func (e *exam) check(name, fix string, look func(context.Context) (string, error
 	}
 	r.Detail, r.Fix = e.mask.String(r.Detail), e.mask.String(r.Fix)
 	e.report(r)
-	return err == nil
+	return err == nil || warned
 }
 
 func (e *exam) load(path string, options config.Options) error {

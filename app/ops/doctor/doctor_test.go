@@ -22,6 +22,8 @@ import (
 	"pilotfish/app/test/e2e"
 	"pilotfish/app/test/testenv"
 	"pilotfish/runner/protocol"
+	"pilotfish/runner/sandbox"
+	"pilotfish/runner/tested"
 )
 
 func TestMain(m *testing.M) {
@@ -162,7 +164,7 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 		{"Slack app token", "connections:write", edit(fakeslack.AppToken, "xapp-hunter2")},
 		{"Runtime claude", "runtimes.claude.path", func(p *patient) { p.edit(p.Scripted, "./absent") }},
 		{"Runtime claude", "no Computer that is online", edit("sandbox: none", "enabled: false")},
-		{"", "2.0.0 on the Computer mac", func(p *patient) {
+		{"", "warn Runtime claude: 2.0.0 on the Computer mac is untested", func(p *patient) {
 			db := p.store()
 			defer db.Close()
 			report := protocol.Computer{Runtimes: map[string]string{"claude": "2.0.0"}}
@@ -172,7 +174,7 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 		{"model key", "for acme-coder, acme-docs: http", edit(stage.ModelKey, "sk-hunter2")},
 		{"model key", "PILOTFISH_TEST_UNSET is unset", edit(stage.ModelKey, "{env: PILOTFISH_TEST_UNSET}")},
 		{"model key", "add ANTHROPIC_API_KEY or", edit("{ANTHROPIC_API_KEY", "{OTHER")},
-		{"", "ok model key: CLAUDE_CODE_OAUTH_TOKEN", edit("ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN")},
+		{"", "warn model key: CLAUDE_CODE_OAUTH_TOKEN for acme-coder, acme-docs works. That is the token of one person", edit("ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN")},
 		{"model key", "HTTP 307", func(p *patient) {
 			p.edit(p.ModelURL, p.server(http.RedirectHandler(p.ModelURL+"/v1/messages", http.StatusTemporaryRedirect).ServeHTTP))
 		}},
@@ -196,12 +198,54 @@ func TestACheckThatHangsIsGivenUp(t *testing.T) {
 
 func TestThePinnedCLIsPass(t *testing.T) {
 	t.Parallel()
-	for cli, version := range map[string]string{"claude": "(Claude Code) at", "codex": "codex-cli"} {
-		healthy(t, e2e.Setup{CLI: cli}).expect("", "ok sandbox", version, "ok model key")
+	for _, cli := range tested.Names() {
+		p := healthy(t, e2e.Setup{CLI: cli})
+		p.expect("", "ok sandbox", "ok Runtime "+cli+": "+tested.Version(cli), "plays a scripted turn", "ok model key")
+		e2e.Equal(p.World, "calls to the provider, with the key's check", len(p.Model.Requests()), 1)
 	}
 }
 
-func TestACLIStartsOnlyInTheSandboxWithNoVariables(t *testing.T) {
+// newerCLI sends a field that the gateway does not list.
+const newerCLI = `#!/bin/sh
+[ "$1" = --version ] && exec echo 9.0.0
+curl -s "$ANTHROPIC_BASE_URL/v1/messages" -H "X-Api-Key: $ANTHROPIC_API_KEY" -d '{"model":"m","novelty":1}' >&2
+exit 1
+`
+
+func TestTheInstalledCLIGoesBeforeANewerOneThatTheGatewayRefuses(t *testing.T) {
+	testenv.Sandbox(t)
+	testenv.Program(t, "curl")
+	p := healthy(t, e2e.Setup{})
+	bin := t.TempDir()
+	p.Must(os.WriteFile(filepath.Join(bin, "claude"), []byte(newerCLI), 0o700))
+	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+	p.edit("sandbox: none", "sandbox: bubblewrap")
+	p.edit(p.Scripted, "")
+	p.expect("Runtime claude", "9.0.0 at "+bin, "is untested", `the field "novelty"`, "| run `pilotfish runtime install claude`")
+
+	// This one starts in the data directory, and sees nothing else of it.
+	installed := tested.In(filepath.Join(p.Dir, "data")).Path("claude")
+	p.Must(os.MkdirAll(filepath.Dir(installed), 0o700))
+	p.Must(os.WriteFile(installed, []byte("#!/bin/sh\necho sees $(ls '"+p.Dir+"/data/runtimes') alone >&2\nexit 1\n"), 0o700))
+	p.write("data/runtimes/registry", "")
+	p.expect("Runtime claude", installed, "sees claude-"+tested.Version("claude")+" alone")
+
+	p.edit(`path: ""`, "path: claude")
+	p.expect("Runtime claude", "9.0.0 at "+bin, "correct runtimes.claude.path")
+}
+
+func TestAppArmorsRestrictionGetsItsOneCommand(t *testing.T) {
+	testenv.Sandbox(t)
+	p := healthy(t, e2e.Setup{})
+	defer func(was string) { sandbox.RestrictionFile = was }(sandbox.RestrictionFile)
+	sandbox.RestrictionFile = p.write("sysctl", "1\n")
+	p.write("bwrap", "#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1\n")
+	t.Setenv("PATH", p.Dir+":"+os.Getenv("PATH"))
+	p.edit("sandbox: none", "sandbox: bubblewrap")
+	p.expect("sandbox", "AppArmor restricts", "| run `sudo "+sandbox.Self()+" apparmor install`")
+}
+
+func TestACLIStartsOnlyInTheConfiguredSandboxWithNoVariables(t *testing.T) {
 	testenv.Sandbox(t)
 	t.Setenv("DOCTORS_OWN", "seen")
 	p := healthy(t, e2e.Setup{})
@@ -209,12 +253,11 @@ func TestACLIStartsOnlyInTheSandboxWithNoVariables(t *testing.T) {
 	cli := filepath.Join(t.TempDir(), "cli")
 	p.Must(os.WriteFile(cli, []byte("#!/bin/sh\ntouch '"+mark+"' 2>/dev/null\necho \"broken[$DOCTORS_OWN]\" >&2\nexit 3\n"), 0o700))
 	p.edit(p.Scripted, cli)
-	p.expect("", "not started without a sandbox")
 	p.edit("sandbox: none", "sandbox: bubblewrap")
-	p.expect("Runtime claude", "code 3 in the sandbox: broken[]")
+	p.expect("Runtime claude", "code 3: broken[]")
 
 	t.Setenv("PATH", p.Dir)
-	p.expect("git, sandbox", "install git 2.32", "install the bubblewrap package", "not started without a sandbox")
+	p.expect("git, sandbox", "install git 2.32", "install the bubblewrap package", "was not started")
 	p.write("git", "#!/bin/sh\necho git version 2.9.5\n")
 	p.expect("git, sandbox", "2.9.5")
 	_, err := os.Stat(mark)

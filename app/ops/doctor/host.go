@@ -46,8 +46,8 @@ func firstLine(text string) string {
 type bench struct {
 	sandbox.Sandbox
 	dir string
-	// confines means that a CLI may be started in it.
-	confines bool
+	// usable means that a Run could start a CLI in it.
+	usable bool
 }
 
 func (b *bench) open(cfg *config.Config) (err error) {
@@ -75,62 +75,21 @@ func (e *exam) host() {
 	e.git()
 	var b bench
 	defer b.close()
-	b.confines = e.check("sandbox", "see docs/operations.md for what the host needs", func(ctx context.Context) (string, error) {
+	e.check("sandbox", "see docs/operations.md for what the host needs", func(ctx context.Context) (string, error) {
 		if !e.cfg.Runner.Enabled {
 			return "", skip("this server carries out no Runs")
 		} else if err := b.open(e.cfg); err != nil {
 			return "", err
 		} else if e.cfg.Runner.Sandbox == config.SandboxNone {
+			b.usable = true
 			return "", skip("turned off, so agents have this user's full access")
 		}
-		return e.cfg.Runner.Sandbox, b.Probe(ctx)
+		err := b.Probe(ctx)
+		if restricted, ok := errors.AsType[sandbox.RestrictedError](err); ok {
+			err = fault{restricted.Cause(), restricted.Fix()}
+		}
+		b.usable = err == nil
+		return e.cfg.Runner.Sandbox, err
 	})
-	for _, name := range []string{config.Claude, config.Codex} {
-		if slices.ContainsFunc(e.cfg.Agents, func(a config.Agent) bool { return a.Runtime == name }) {
-			fix := fmt.Sprintf("install the %s CLI where agents run, or set runtimes.%[1]s.path", name)
-			e.check("Runtime "+name, fix, func(ctx context.Context) (string, error) { return e.runtime(ctx, name, b) })
-		}
-	}
-}
-
-func (e *exam) runtime(ctx context.Context, name string, b bench) (string, error) {
-	var missing error = fault{"no Computer that is online has it", "start the server and a `pilotfish runner` with that CLI, or turn on runner.enabled"}
-	if b.Sandbox != nil {
-		program, err := b.Find(ctx, e.cfg.Runtimes[name].Path)
-		if err == nil {
-			return b.version(ctx, program.Path)
-		}
-		if missing = err; errors.Is(err, exec.ErrNotFound) {
-			missing = errors.New("it is not on the server's PATH")
-		}
-	}
-	for _, computer := range e.computers {
-		if version, has := computer.Report.Runtimes[name]; has && !computer.Embedded && computer.Online() {
-			return strings.TrimSpace(version + " on the Computer " + computer.Name), nil
-		}
-	}
-	return "", missing
-}
-
-func (b bench) version(ctx context.Context, program string) (string, error) {
-	if !b.confines {
-		return program + ", which was not started without a sandbox", nil
-	}
-	home, errHome := os.MkdirTemp(b.dir, "home")
-	temp, errTemp := os.MkdirTemp(b.dir, "tmp")
-	if err := errors.Join(errHome, errTemp); err != nil {
-		return "", err
-	}
-	var out, complaint strings.Builder
-	code, err := b.Run(ctx, sandbox.Process{
-		Program: program, Args: []string{"--version"}, Dir: home, Env: []string{"HOME=" + home}, Writable: []string{home}, Temp: temp,
-		Stdout: &out, Stderr: &complaint,
-	})
-	if err == nil && code != 0 {
-		err = fault{
-			fmt.Sprintf("%s --version ends with code %d in the sandbox: %s", program, code, firstLine(complaint.String())),
-			"reinstall it, or list what it needs, such as Node.js, in runner.toolchains",
-		}
-	}
-	return firstLine(out.String()) + " at " + program, err
+	e.runtimes(b)
 }

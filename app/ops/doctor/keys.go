@@ -13,10 +13,14 @@ import (
 
 	"pilotfish/agents"
 	"pilotfish/app/config"
+	"pilotfish/templates"
 )
 
 // Key is a model key and where it is used. An empty BaseURL is the provider's own.
 type Key struct{ Runtime, BaseURL, Variable, Value string }
+
+// Personal reports whether it is the token of one person's Claude subscription.
+func (k Key) Personal() bool { return k.Variable == "CLAUDE_CODE_OAUTH_TOKEN" }
 
 // A redirect would take the key to another host.
 var provider = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
@@ -106,6 +110,9 @@ func (e *exam) keys() {
 			whose := strings.TrimSpace(u.key.Variable + " for " + list(u.agents))
 			if f, failed := errors.AsType[fault](err); failed {
 				err = fault{whose + ": " + f.cause, f.fix}
+			}
+			if err == nil && u.key.Personal() {
+				err = caution(whose + " works. " + templates.Plain(templates.Say("subscription_token")))
 			}
 			return whose, err
 		})
