@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"pilotfish/agents"
@@ -19,14 +20,33 @@ const (
 	maxTail = 4000
 )
 
+// command is one of Verify's.
+type command struct {
+	line          string
+	setup, atRoot bool
+}
+
+func (j *job) setupCommands() []command { return commands(true, j.Verify.RootSetup, j.Verify.Setup) }
+func (j *job) checkCommands() []command { return commands(false, j.Verify.RootChecks, j.Verify.Checks) }
+
+func commands(setup bool, atRoot, own []string) (all []command) {
+	for i, line := range slices.Concat(atRoot, own) {
+		all = append(all, command{line: line, setup: setup, atRoot: i < len(atRoot)})
+	}
+	return all
+}
+
 // runCommand runs one of Verify's commands, and shows it in the Trace. The error says why it has no exit code of its own.
-func (j *job) runCommand(ctx context.Context, at site, command string, setup bool) (protocol.Check, error) {
+func (j *job) runCommand(ctx context.Context, at site, command command) (protocol.Check, error) {
 	name, redactor := "check", j.redactor.Load()
-	if setup {
+	if command.setup {
 		name = "setup"
 	}
-	check := protocol.Check{Command: clean(redactor, command, maxField), Setup: setup}
+	check := protocol.Check{Command: clean(redactor, command.line, maxField), Setup: command.setup}
 	process := j.process(ctx, at, nil)
+	if command.atRoot {
+		process.Dir = at.space.Worktree
+	}
 	j.commands++
 	id := fmt.Sprint("pilotfish-", j.commands)
 	arguments, _ := json.Marshal(map[string]string{"command": check.Command})
@@ -36,7 +56,7 @@ func (j *job) runCommand(ctx context.Context, at site, command string, setup boo
 	// The output is masked before it is cut, so that a cut never leaves half a secret.
 	var output tailBuffer
 	masked := redactor.Writer(&output)
-	process.Program, process.Args, process.Stdout, process.Stderr = shell, []string{"-c", command}, masked, masked
+	process.Program, process.Args, process.Stdout, process.Stderr = shell, []string{"-c", command.line}, masked, masked
 	done := j.timed(fmt.Errorf("the %s command `%s` was stopped at the Run's timeout of %s. Raise the Agent's timeout, or use a quicker command",
 		name, check.Command, j.Timeout))
 	code, err := j.runner.box.Run(ctx, process)

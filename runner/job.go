@@ -41,6 +41,8 @@ type job struct {
 	starts, commands int
 	// ended means that a tool ended the work.
 	ended bool
+	// setupFailed means that it did so before the agent began.
+	setupFailed bool
 }
 
 // open takes a cache and starts the gateway. close follows, also after an error.

@@ -16,8 +16,8 @@ var tidyScript string
 // runSetup runs the setup commands up to the first that fails, and starts a new round of Checks with them.
 func (j *job) runSetup(ctx context.Context, at site) error {
 	j.result.Checks = nil
-	for _, command := range j.Verify.Setup {
-		check, err := j.runCommand(ctx, at, command, true)
+	for _, command := range j.setupCommands() {
+		check, err := j.runCommand(ctx, at, command)
 		j.result.Checks = append(j.result.Checks, check)
 		if err != nil || check.ExitCode != 0 {
 			return err
@@ -26,21 +26,10 @@ func (j *job) runSetup(ctx context.Context, at site) error {
 	return nil
 }
 
-// setupFailure is nil unless the last round ended at a setup command.
-func (j *job) setupFailure() error {
-	for _, check := range j.failedChecks() {
-		if check.Setup {
-			return fmt.Errorf("the setup command `%s` failed with exit code %d. Its output is in the Trace: correct the command, or what it needs",
-				check.Command, check.ExitCode)
-		}
-	}
-	return nil
-}
-
 // setUp readies the agent's worktree, and keeps what that leaves there out of the Change.
-// It returns the new paths that git now ignores.
+// It returns the new paths that git now ignores. A command that fails is no error: the agent may be the one to mend it.
 func (j *job) setUp(ctx context.Context, at site) (left []string, err error) {
-	if len(j.Verify.Setup) == 0 {
+	if len(j.setupCommands()) == 0 {
 		return nil, nil
 	}
 	// Nothing of the repository's has run yet, so its git directory can still be trusted.
@@ -51,9 +40,7 @@ func (j *job) setUp(ctx context.Context, at site) (left []string, err error) {
 	if err := j.runSetup(ctx, at); err != nil {
 		return nil, err
 	}
-	if err := j.setupFailure(); err != nil {
-		return nil, err
-	}
+	j.setupFailed = len(j.failedChecks()) > 0
 	ctx, cancel := context.WithTimeout(ctx, changeWithin)
 	defer cancel()
 	var listed strings.Builder

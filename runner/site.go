@@ -53,8 +53,8 @@ func (j *job) process(ctx context.Context, at site, own map[string]string) sandb
 	if at.space != j.space {
 		readable = append(readable, at.space.Readable()...)
 	}
-	return at.space.Guard(sandbox.Process{
+	return sandbox.Process{
 		Dir: at.space.Dir, Env: j.environment(ctx, at.cache, fixed), Temp: at.temp, Outlet: j.outlet,
 		Writable: []string{at.space.Worktree, at.home, at.cache}, ReadOnly: readable,
-	})
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -11,15 +12,20 @@ import (
 	"text/template"
 
 	"pilotfish/agents"
+	"pilotfish/app/markdown"
 	"pilotfish/runner/protocol"
 	"pilotfish/runner/workspace"
 )
+
+// maxMends is how often work that cannot be published goes back to the agent.
+const maxMends = 2
 
 //go:embed prompt.tmpl
 var promptText string
 
 var promptTemplate = template.Must(template.New("prompt").Funcs(template.FuncMap{
-	"indent": func(text string) string { return "    " + strings.ReplaceAll(text, "\n", "\n    ") },
+	"fenced": func(text string) string { return markdown.Block(text, "text") },
+	"lines":  func(lines []string) string { return strings.Join(lines, "\n") },
 }).Parse(promptText))
 
 // prompt is what one start of the CLI is told.
@@ -27,12 +33,16 @@ type prompt struct {
 	Prompt string
 	// Left names what setup left in the worktree.
 	Left []string
-	// Answer and Failed are from the round before.
+	// FailedSetup is the command at which setup stopped, and SkippedSetup are those after it.
+	FailedSetup  []protocol.Check
+	SkippedSetup []string
+	// Answer, Flaws and Failed are from the round before.
 	Answer string
+	Flaws  *workspace.Flaws
 	Failed []protocol.Check
 }
 
-// converse runs the agent, and again for as long as checks fail and it may retry.
+// converse runs the agent, and again for as long as its work has flaws or fails checks, and it may retry.
 func (j *job) converse(ctx context.Context) error {
 	at, err := j.openSite(ctx, agentSite, j.space)
 	if err != nil {
@@ -43,8 +53,12 @@ func (j *job) converse(ctx context.Context) error {
 		return err
 	}
 	setup := j.result.Checks
+	next.FailedSetup = j.failedChecks()
+	for _, command := range j.setupCommands()[len(setup):] {
+		next.SkippedSetup = append(next.SkippedSetup, command.line)
+	}
 	j.mcp = j.connectMCP(ctx, j.gate)
-	for retries := j.Verify.Retries; ; retries-- {
+	for retries, mends := j.Verify.Retries, maxMends; ; {
 		var text strings.Builder
 		if err := promptTemplate.Execute(&text, next); err != nil {
 			return err
@@ -52,17 +66,27 @@ func (j *job) converse(ctx context.Context) error {
 		// Earlier checks say nothing of the work that follows.
 		j.result.Checks = setup
 		err := j.save(ctx, j.runAgent(ctx, at, text.String()))
+		j.showWarnings(ctx)
 		if j.ended {
 			j.result.Checks = nil
 		}
-		if err != nil || j.ReadOnly || j.ended {
+		next.Answer, next.Flaws, next.Failed = j.result.Answer, nil, nil
+		if errors.As(err, &next.Flaws) && mends > 0 && ctx.Err() == nil && !j.capped(ctx) {
+			j.record(ctx, agents.Warning(sentence(err)+" It goes back to the agent."))
+			mends--
+			continue
+		}
+		if next.Flaws != nil {
+			return worded(sentence(err) + " The work is kept: ask the Agent to mend this.")
+		}
+		if err != nil || j.ReadOnly || j.ended || !j.checkable() {
 			return err
 		}
 		if err := j.check(ctx); err != nil {
 			return err
 		}
-		next.Answer, next.Failed = j.result.Answer, j.failedChecks()
-		if len(next.Failed) == 0 || retries <= 0 {
+		next.Failed, next.FailedSetup = j.failedChecks(), nil
+		if retries--; len(next.Failed) == 0 || retries < 0 {
 			return nil
 		}
 		if j.capped(ctx) {
@@ -80,6 +104,14 @@ func (j *job) failedChecks() []protocol.Check {
 	return slices.DeleteFunc(slices.Clone(j.result.Checks), func(check protocol.Check) bool { return check.ExitCode == 0 })
 }
 
+// hasChecks counts a setup that failed as one, so that the report says whether the work has mended it.
+func (j *job) hasChecks() bool { return len(j.checkCommands()) > 0 || j.setupFailed }
+
+// checkable reports whether there are checks, and work for them.
+func (j *job) checkable() bool {
+	return j.hasChecks() && (j.result.Change != nil || j.Checkout.Unpushed != nil || j.result.Rebased || j.SkipAgent)
+}
+
 // check runs a round of setup and checks on the committed work, if there is any. It does so in a checkout of its own,
 // made from the very bundle that the server gets: what the agent left elsewhere has no part, and the commands add nothing to the Change.
 func (j *job) check(ctx context.Context) error {
@@ -87,7 +119,7 @@ func (j *job) check(ctx context.Context) error {
 	if !j.result.Rebased {
 		work = cmp.Or(work, j.Checkout.Unpushed)
 	}
-	if len(j.Verify.Checks) == 0 || work == nil && !j.result.Rebased && !j.SkipAgent {
+	if !j.checkable() {
 		return nil
 	}
 	j.result.Checks = nil
@@ -102,8 +134,8 @@ func (j *job) check(ctx context.Context) error {
 	if err := j.runSetup(ctx, at); err != nil || len(j.failedChecks()) > 0 {
 		return err
 	}
-	for _, command := range j.Verify.Checks {
-		check, err := j.runCommand(ctx, at, command, false)
+	for _, command := range j.checkCommands() {
+		check, err := j.runCommand(ctx, at, command)
 		if j.result.Checks = append(j.result.Checks, check); err != nil {
 			return err
 		}

@@ -91,23 +91,6 @@ func TestCommandsGetTheAgentsPlaceAndARedactedTail(t *testing.T) {
 	}
 }
 
-func TestFailedSetupFailsTheRun(t *testing.T) {
-	s := scripted(t, "bubblewrap", "say started; finish")
-	result := s.verify(protocol.Failed, protocol.Verify{Setup: []string{"touch left; exit 3", "true"}, Checks: []string{"true"}})
-	if !strings.Contains(result.Failure, "setup command `touch left; exit 3` failed") || codes(result) != "setup 3" || result.Change != nil || result.Answer != "" {
-		t.Errorf("got %+v", result)
-	}
-}
-
-func TestUnfinishedMergeFailsAndKeepsTheCommits(t *testing.T) {
-	s := scripted(t, "bubblewrap", `git checkout -qb other; echo b >README.md; git commit -qam B; git checkout -q -
-echo a >README.md; git commit -qam A; git merge other >&2; finish`)
-	result := s.verify(protocol.Failed, protocol.Verify{Checks: []string{"true"}})
-	if !strings.Contains(result.Failure, "conflict markers in README.md") || s.changed(result) != "README.md" || result.Checks != nil {
-		t.Errorf("got %q, %s", result.Failure, codes(result))
-	}
-}
-
 func TestNoChangeNeedsNoChecks(t *testing.T) {
 	s := scripted(t, "bubblewrap", "finish")
 	if result := s.verify(protocol.Completed, protocol.Verify{Setup: []string{"touch left"}, Checks: []string{"false"}}); codes(result) != "setup 0" || result.Change != nil {

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -57,7 +56,7 @@ func (j *job) carryOut(ctx context.Context) (err error) {
 	if j.space, err = j.checkOut(ctx); err != nil {
 		return err
 	}
-	defer j.release(ctx, j.space)
+	defer j.space.Release()
 	j.result.StartSHA = j.space.StartSHA
 	j.addDiff(ctx)
 	j.showWarnings(ctx)
@@ -74,10 +73,7 @@ func (j *job) carryOut(ctx context.Context) (err error) {
 	if err := j.catchUp(ctx); err != nil {
 		return err
 	}
-	if j.SkipAgent {
-		return cmp.Or(j.check(ctx), j.setupFailure())
-	}
-	if j.result.Rebased {
+	if j.SkipAgent || j.result.Rebased {
 		return j.check(ctx)
 	}
 	return nil
@@ -91,6 +87,7 @@ func (j *job) showWarnings(ctx context.Context) {
 }
 
 // save commits what the agent left, also after it failed, and returns its failure with any of its own.
+// The error is a *workspace.Flaws only if nothing else went wrong.
 func (j *job) save(ctx context.Context, failure error) error {
 	if j.ReadOnly || errors.Is(context.Cause(ctx), errCanceled) {
 		return failure
@@ -99,36 +96,43 @@ func (j *job) save(ctx context.Context, failure error) error {
 	defer cancel()
 	err := j.collect(saving)
 	// The worktree has the only copy, so a full disk is waited out. One that was full a moment ago gets a second try too.
-	for again := true; again && err != nil && !errors.Is(err, workspace.ErrUnfinished); {
+	for again := true; again && err != nil && !flawed(err); {
 		again = j.awaitRoom(saving)
 		if saving.Err() != nil {
 			break
 		}
 		err = j.collect(saving)
 	}
-	if errors.Is(err, workspace.ErrUnfinished) && j.ended {
-		// The question has been asked, and its answer starts the next Run.
-		j.record(ctx, agents.Warning("Only the earlier commits are kept: "+err.Error()+"."))
-		return nil
-	}
-	if err == nil {
-		return failure
-	}
 	text := fmt.Sprintf("The agent's work could not be saved: %v", err)
+	switch {
+	case err == nil:
+		return failure
+	case !flawed(err):
+	case j.ended || errors.As(failure, new(*gateway.Limited)):
+		// The answer to its question, or the end of the provider's limit, starts the agent again.
+		j.record(ctx, agents.Warning(sentence(err)))
+		return failure
+	case failure == nil:
+		return err
+	default:
+		text = sentence(err)
+	}
 	if failure != nil {
 		text = sentence(failure) + "\n" + text
 	}
 	return worded(text)
 }
 
-// collect puts the Change into the Result. After ErrUnfinished, that has the earlier commits.
+func flawed(err error) bool { return errors.As(err, new(*workspace.Flaws)) }
+
+// collect puts the Change into the Result, also one with flaws.
 func (j *job) collect(ctx context.Context) error {
 	commit := j.space.Commit
-	if len(j.Verify.Checks) == 0 {
+	if !j.hasChecks() {
 		commit = j.space.Conclude
 	}
 	_, err := commit(ctx, j.runner.box)
-	if err != nil && !errors.Is(err, workspace.ErrUnfinished) {
+	if err != nil && !flawed(err) {
 		return err
 	}
 	change, failed := j.space.Change(ctx, j.runner.box)
@@ -216,7 +220,7 @@ func (a *attempt) checkOut(ctx context.Context) (_ *workspace.Workspace, err err
 	}
 	defer func() {
 		if err != nil {
-			a.release(ctx, space)
+			space.Release()
 		}
 	}()
 	if err := space.Enter(ctx, a.Subdirectory); err != nil {

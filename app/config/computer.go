@@ -24,6 +24,8 @@ var (
 type WorkingDirectory struct {
 	Mode string   `yaml:"mode"`
 	Pool []string `yaml:"pool"`
+	// Copy names the ignored files and folders of those clones that the Agent gets copies of.
+	Copy []string `yaml:"copy"`
 }
 
 func (l *loader) computerName(key string, name *string) {
@@ -57,6 +59,14 @@ func (l *loader) checkPlace(key string, agent *Agent) {
 			l.fail(itemKey(at+".pool", i), "not an absolute path", "give the folder's whole path on its Computer")
 		}
 		l.unique(itemKey(at+".pool", i), w.Pool[i], seen, "list each folder once")
+	}
+	for i, path := range w.Copy {
+		w.Copy[i] = filepath.Clean(path)
+		if top, _, _ := strings.Cut(w.Copy[i], "/"); w.Mode != Specified {
+			l.fail(itemKey(at+".copy", i), "only the mode specified has a clone to copy from", "remove it, or give a pool")
+		} else if !filepath.IsLocal(path) || top == "." || strings.EqualFold(top, ".git") || strings.ContainsAny(path, "*?") {
+			l.fail(itemKey(at+".copy", i), "not a file or folder within the clone", "give its path from the clone's top, such as web/node_modules")
+		}
 	}
 	if w.Mode != Specified {
 		return

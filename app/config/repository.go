@@ -2,7 +2,6 @@ package config
 
 import (
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -13,14 +12,14 @@ type Repository struct {
 	Checks []string `yaml:"checks"`
 }
 
-// Commands gives a Run's setup and checks: the repository's, then the Agent's.
-func (c *Config) Commands(agent *Agent, repo string) (setup, checks []string) {
+// Commands gives a repository's setup and checks.
+func (c *Config) Commands(repo string) (setup, checks []string) {
 	for _, r := range c.Repositories {
 		if ok, _ := path.Match(r.Name, strings.ToLower(repo)); ok {
 			setup, checks = append(setup, r.Setup...), append(checks, r.Checks...)
 		}
 	}
-	return slices.Concat(setup, agent.Setup), slices.Concat(checks, agent.Checks)
+	return setup, checks
 }
 
 func (l *loader) checkCommands(c *Config) {

@@ -37,9 +37,12 @@ type Fetched struct {
 	Objects string
 	// SHA gives the commit of each full ref that was asked for.
 	SHA map[string]string
+	// Refs is set by FetchAll, unless RefsErr says why the other branches and tags could not be had.
+	Refs    Refs
+	RefsErr error
 }
 
-func (s Set) fetchOnce(ctx context.Context, repository protocol.Repository, token string, refs ...string) (Fetched, error) {
+func (s Set) fetchOnce(ctx context.Context, repository protocol.Repository, token string, all bool, refs []string) (Fetched, error) {
 	dir, err := filepath.Abs(s.path(repository.ID))
 	if err != nil {
 		return Fetched{}, err
@@ -61,7 +64,15 @@ func (s Set) fetchOnce(ctx context.Context, repository protocol.Repository, toke
 	}
 
 	repo := git.Repo{Dir: dir}
-	if err := fetch(ctx, repo.WithToken(repository.CloneURL, token), lock, repository.CloneURL, refs); err != nil {
+	remote := repo.WithToken(repository.CloneURL, token)
+	err = fetch(ctx, remote, lock, repository.CloneURL, all, refs)
+	if _, refused := errors.AsType[*git.Error](err); all && refused && !passes(err) {
+		// A ref that the Run does not need must not stop it, such as one of two that differ only in case.
+		fetched.RefsErr, err = err, fetch(ctx, remote, lock, repository.CloneURL, false, refs)
+	} else if all && err == nil {
+		fetched.Refs, fetched.RefsErr = readRefs(ctx, repo, lock)
+	}
+	if err != nil {
 		return Fetched{}, err
 	}
 	args := []string{"rev-parse"}
@@ -78,8 +89,8 @@ func (s Set) fetchOnce(ctx context.Context, repository protocol.Repository, toke
 	return fetched, nil
 }
 
-func fetch(ctx context.Context, repo git.Repo, lock *filelock.Lock, cloneURL string, refs []string) error {
-	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--", cloneURL}
+func fetch(ctx context.Context, repo git.Repo, lock *filelock.Lock, cloneURL string, all bool, refs []string) error {
+	args := []string{"fetch", "--quiet", "--prune", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--", cloneURL}
 	for _, ref := range refs {
 		// No ref has these characters, and a refspec would give them a meaning.
 		if !strings.HasPrefix(ref, "refs/") && !fullSHA.MatchString(ref) || strings.ContainsAny(ref, ":*") {
@@ -87,16 +98,24 @@ func fetch(ctx context.Context, repo git.Repo, lock *filelock.Lock, cloneURL str
 		}
 		args = append(args, "+"+ref+":"+localName(ref))
 	}
-	cmd := repo.Command(ctx, args...)
-	// If this process is killed, git keeps the lock until it has ended too.
-	cmd.ExtraFiles = []*os.File{lock.File}
-	_, err := git.Output(ctx, cmd)
+	if all {
+		args = append(args, everyRef...)
+	}
+	err := runLocked(ctx, repo, lock, args...)
 	if failed, ok := errors.AsType[*git.Error](err); ok {
 		if _, ref, missing := strings.Cut(failed.Stderr, "couldn't find remote ref "); missing {
 			ref, _, _ = strings.Cut(ref, "\n")
 			return fmt.Errorf("%w: %s", ErrNoRef, ref)
 		}
 	}
+	return err
+}
+
+func runLocked(ctx context.Context, repo git.Repo, lock *filelock.Lock, args ...string) error {
+	cmd := repo.Command(ctx, args...)
+	// If this process is killed, git keeps the lock until it has ended too.
+	cmd.ExtraFiles = []*os.File{lock.File}
+	_, err := git.Output(ctx, cmd)
 	return err
 }
 
@@ -111,7 +130,13 @@ func prepare(ctx context.Context, dir string) error {
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
 		return create(ctx, dir)
 	}
-	stale := append(glob(dir, "*.lock"), glob(dir, "refs/mirror/*.lock")...)
+	stale := append(glob(dir, "*.lock"), glob(dir, "packed-refs.new")...)
+	_ = fs.WalkDir(os.DirFS(dir), "refs", func(name string, _ fs.DirEntry, _ error) error {
+		if strings.HasSuffix(name, ".lock") {
+			stale = append(stale, name)
+		}
+		return nil
+	})
 	for _, name := range glob(dir, "objects/pack/*tmp*") {
 		if time.Since(changed(filepath.Join(dir, name))) > abandonedAfter {
 			stale = append(stale, name)

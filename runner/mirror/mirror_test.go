@@ -82,3 +82,17 @@ func TestFetchesTakeTurns(t *testing.T) {
 	}
 	group.Wait()
 }
+
+func TestABrokenBranchDoesNotStopAFetchOfOthers(t *testing.T) {
+	origin, set := gittest.New(t), Set{Dir: t.TempDir()}
+	origin.Git("switch", "--quiet", "--create", "broken")
+	origin.Commit("file", "lost")
+	blob := origin.Git("rev-parse", "HEAD:file")
+	if err := os.Remove(filepath.Join(origin.Dir, ".git", "objects", blob[:2], blob[2:])); err != nil {
+		t.Fatal(err)
+	}
+	fetched, err := set.FetchAll(t.Context(), origin.Repository(), "", mainRef)
+	if err != nil || fetched.SHA[mainRef] != origin.Git("rev-parse", "main") || fetched.RefsErr == nil {
+		t.Errorf("got %+v, %v", fetched, err)
+	}
+}

@@ -20,8 +20,22 @@ const firstWait, tries = 125 * time.Millisecond, 10
 var passing = regexp.MustCompile(`returned error: (5|429)|RPC failed|Empty reply|Recv failure|Failed to connect|Could not resolve|timed out|` +
 	`could not read Username|Authentication failed`)
 
+func passes(err error) bool {
+	failed, ok := errors.AsType[*git.Error](err)
+	return ok && passing.MatchString(failed.Stderr)
+}
+
 // Fetch brings full refs, such as refs/heads/main, or commits by their SHA, into the repository's mirror.
-func (s Set) Fetch(ctx context.Context, repository protocol.Repository, token string, refs ...string) (fetched Fetched, err error) {
+func (s Set) Fetch(ctx context.Context, repository protocol.Repository, token string, refs ...string) (Fetched, error) {
+	return s.fetch(ctx, repository, token, false, refs)
+}
+
+// FetchAll is Fetch that brings every branch and tag too, in the same exchange.
+func (s Set) FetchAll(ctx context.Context, repository protocol.Repository, token string, refs ...string) (Fetched, error) {
+	return s.fetch(ctx, repository, token, true, refs)
+}
+
+func (s Set) fetch(ctx context.Context, repository protocol.Repository, token string, all bool, refs []string) (fetched Fetched, err error) {
 	waits := &backoff.ExponentialBackOff{InitialInterval: firstWait, Multiplier: 2, MaxInterval: time.Minute}
 	// Retry's own error would be the end of ctx, which says less than git's.
 	_, _ = backoff.Retry(ctx, func() (_ any, again error) {
@@ -32,8 +46,8 @@ func (s Set) Fetch(ctx context.Context, repository protocol.Repository, token st
 				return nil, nil
 			}
 		}
-		fetched, err = s.fetchOnce(ctx, repository, token, refs...)
-		if failed, ok := errors.AsType[*git.Error](err); ok && s.Renew != nil && passing.MatchString(failed.Stderr) {
+		fetched, err = s.fetchOnce(ctx, repository, token, all, refs)
+		if s.Renew != nil && passes(err) {
 			again = err
 		}
 		return nil, again

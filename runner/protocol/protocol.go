@@ -169,8 +169,9 @@ type Checkout struct {
 	Branch string `json:"branch"`
 	// Unpushed is an earlier Run's work. When set, the worktree starts at its head instead.
 	Unpushed *Change `json:"unpushed,omitempty"`
-	// Directory, if set, is an existing clone to work in, in place of a fresh worktree.
-	Directory string `json:"directory,omitempty"`
+	// Directory, if set, is a person's clone. The Run then works in a tree that lasts, which gets the clone's files that Copy names.
+	Directory string   `json:"directory,omitempty"`
+	Copy      []string `json:"copy,omitempty"`
 	// Since is where StartRef pointed when the unpushed work was begun or last rebased.
 	Since string `json:"since,omitempty"`
 	// Continues means that StartRef is the very branch that the work goes to, so it must end up on that branch's tip.
@@ -188,6 +189,16 @@ type Identity struct {
 
 // ChangeRef is the ref of the commits in a Change's bundle. LFS content travels beside it, under lfs.Ref.
 const ChangeRef = "refs/pilotfish/change"
+
+// The limits of one Change, in bytes and in commits.
+const (
+	// MaxFile is GitHub's, for a file in any commit of a push.
+	MaxFile   = 100 << 20
+	MaxBundle = 100 << 20
+	// MaxUnpacked bounds the sum of its objects, which compression can hide from the bundle's limit.
+	MaxUnpacked = 1 << 30
+	MaxCommits  = 1000
+)
 
 // Change is a git bundle of the commits that neither StartRef nor BaseBranch has.
 type Change struct {

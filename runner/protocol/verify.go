@@ -2,7 +2,10 @@ package protocol
 
 // Verify lists shell commands that the runner itself runs in the sandbox.
 type Verify struct {
-	// Setup comes before the CLI, and Checks after it.
+	// RootSetup and RootChecks are the repository's. They come first, and run at its root.
+	RootSetup  []string `json:"root_setup,omitempty"`
+	RootChecks []string `json:"root_checks,omitempty"`
+	// Setup comes before the CLI, and Checks after it. These are the Agent's, and run in its subdirectory.
 	Setup  []string `json:"setup,omitempty"`
 	Checks []string `json:"checks,omitempty"`
 	// Retries is how often a failed check goes back to the agent.

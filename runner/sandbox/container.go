@@ -93,9 +93,6 @@ func (c *container) findUser() string {
 }
 
 func (c *container) Run(ctx context.Context, process Process) (int, error) {
-	if process.Git != nil {
-		return -1, errors.New("a container cannot work in a specified directory: use another sandbox")
-	}
 	if err := checkVariables(process.Env); err != nil {
 		return -1, err
 	}

@@ -68,13 +68,6 @@ func (b bubblewrap) mounts(process Process, install install) ([]string, error) {
 	for _, path := range process.Writable {
 		steps = append(steps, bind("--bind", path))
 	}
-	if git := process.Git; git != nil {
-		option, path := "--ro-bind", filepath.Join(git.Worktree, ".git")
-		if slices.Contains(process.Writable, git.Worktree) {
-			option = "--bind"
-		}
-		steps = append(steps, mount{path: path, args: []string{option, git.Dir, path}})
-	}
 	for _, path := range b.hidden() {
 		cover := []string{"--ro-bind", os.DevNull, path}
 		if isDir(path) {

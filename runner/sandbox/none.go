@@ -36,10 +36,6 @@ func (n none) Run(ctx context.Context, process Process) (int, error) {
 	cmd.Dir = process.Dir
 	path := append(toolchainBins(n.Toolchains), os.Getenv("PATH"))
 	cmd.Env = append([]string{"PATH=" + strings.Join(path, ":"), "TMPDIR=" + process.Temp}, process.Env...)
-	if git := process.Git; git != nil {
-		// Without mounts, git can only be pointed there.
-		cmd.Env = append([]string{"GIT_DIR=" + git.Dir, "GIT_WORK_TREE=" + git.Worktree}, cmd.Env...)
-	}
 	signal := func(sig syscall.Signal) { _ = syscall.Kill(-cmd.Process.Pid, sig) }
 	ended := make(chan struct{})
 	defer close(ended)

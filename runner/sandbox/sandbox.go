@@ -45,8 +45,6 @@ type Process struct {
 	Env []string
 	// Writable and ReadOnly are absolute paths without symbolic links.
 	Writable, ReadOnly []string
-	// Git is nil unless a worktree's own git directory must stay out of reach.
-	Git *Git
 	// Temp is an empty folder, which has what the Process writes to /tmp. Without one, it may have no /tmp.
 	Temp string
 	// Outlet is nil for a Process that gets no way out.
@@ -54,9 +52,6 @@ type Process struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 }
-
-// Git shows Dir in place of the .git folder of a Worktree, and as writable as the Worktree is.
-type Git struct{ Worktree, Dir string }
 
 // Outlet accepts the connections that a Process makes to URL.
 type Outlet struct {

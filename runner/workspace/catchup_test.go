@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -166,20 +165,5 @@ func TestCommitInRounds(t *testing.T) {
 			t.Errorf("%s: got %q, %v, %v", round[0], got, changed, err)
 		}
 		play(t, box, w, "rm artifact")
-	}
-}
-
-func TestConflictMarkersAreNotCommitted(t *testing.T) {
-	for _, script := range []string{"git merge origin/main || :", "git merge origin/main || git add -A", "git rebase origin/main || :", "git cherry-pick origin/main || :"} {
-		box := newBox(t, "none")
-		origin, checkout := topic(t)
-		w := edit(t, box, checkout, "echo ours >base; git add base; git commit -qm Own; "+script)
-		if _, err := w.Commit(t.Context(), box); !errors.Is(err, ErrUnfinished) || !strings.Contains(err.Error(), "markers in base") {
-			t.Errorf("%s: got %v", script, err)
-		}
-		change, err := w.Change(t.Context(), box)
-		if got := describe(origin, change, "topic"); err != nil || got != "hubot: Own; A base" {
-			t.Errorf("%s: got %q, %v", script, got, err)
-		}
 	}
 }

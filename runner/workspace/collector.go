@@ -12,6 +12,8 @@ import (
 	"pilotfish/runner/sandbox"
 )
 
+const maxListing = 256 << 20
+
 var (
 	errTooLarge = errors.New("the output is too large")
 	errRefused  = errors.New("failed")
@@ -28,20 +30,27 @@ type collector struct {
 	// gitDir and files are git's directory and working tree. A command can change only what is writable.
 	gitDir, files string
 	writable, env []string
-	// viewed is the person's clone, if gitDir is its view.
-	viewed *clone
+	// maxOutput bounds what a command prints.
+	maxOutput int
 }
 
 func (w *Workspace) collector(box sandbox.Sandbox) collector {
 	return collector{
 		Workspace: w, box: box, agentGit: w.gitDir,
-		gitDir: w.clean, files: w.Worktree, writable: []string{w.clean},
+		gitDir: w.clean, files: w.Worktree, writable: []string{w.clean}, maxOutput: maxListing,
 	}
 }
 
 // agent uses the worktree's own git directory. Its settings can start programs, so the clean one is out of reach.
 func (c collector) agent(writable ...string) collector {
 	c.gitDir, c.writable = c.agentGit, writable
+	return c
+}
+
+// within reads a repository inside the worktree.
+func (c collector) within(name string) collector {
+	c.files, c.writable = filepath.Join(c.Worktree, name), nil
+	c.gitDir = filepath.Join(c.files, ".git")
 	return c
 }
 
@@ -76,12 +85,12 @@ func (c collector) run(ctx context.Context, name string, args []string, stdin st
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	stdout, stderr := &boundedBuffer{limit: c.maxBundle, full: stop}, &boundedBuffer{limit: 64 << 10, full: func() {}}
+	stdout, stderr := &boundedBuffer{limit: c.maxOutput, full: stop}, &boundedBuffer{limit: 64 << 10, full: func() {}}
 	author := c.checkout.Author
 	readOnly := slices.DeleteFunc(append(c.Readable(), c.Worktree), func(dir string) bool {
 		return slices.Contains(c.writable, dir) || slices.Contains(c.writable, filepath.Dir(dir))
 	})
-	code, err := c.box.Run(ctx, c.guard(sandbox.Process{
+	code, err := c.box.Run(ctx, sandbox.Process{
 		Program: program.Path, Args: args, Dir: c.files,
 		Writable: c.writable, ReadOnly: readOnly,
 		Stdin: strings.NewReader(stdin), Stdout: stdout, Stderr: stderr,
@@ -92,7 +101,7 @@ func (c collector) run(ctx context.Context, name string, args []string, stdin st
 			// What the agent told git to ignore stays out.
 			"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.excludesFile", "GIT_CONFIG_VALUE_0="+filepath.Join(c.agentGit, "info", "exclude"),
 		),
-	}))
+	})
 	switch {
 	case stdout.overflowed:
 		return nil, errTooLarge

@@ -1,31 +1,26 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"pilotfish/runner/sandbox"
 )
 
-// ErrUnfinished refuses a worktree in the middle of a merge or a rebase. The worktree is left as it is,
-// and Change has what the agent had committed before.
-var ErrUnfinished = errors.New("the agent left a merge or a rebase unfinished")
-
 // Commit commits what is left in the worktree, and reports whether the work differs from what the attempt found.
 // It may be called again after more work. The worktree is hostile by now, so every command that reads it runs in box.
+// After a *Flaws, Change still has the work.
 func (w *Workspace) Commit(ctx context.Context, box sandbox.Sandbox) (changed bool, err error) {
 	return w.collector(box).collect(ctx, true)
 }
 
-// Conclude is Commit when the agent will not go on, so that a fresh worktree's own branch and index need not follow.
+// Conclude is Commit when the agent will not go on, so that the worktree's own branch and index need not follow.
 func (w *Workspace) Conclude(ctx context.Context, box sandbox.Sandbox) (changed bool, err error) {
-	return w.collector(box).collect(ctx, w.lent != nil)
+	return w.collector(box).collect(ctx, false)
 }
 
 func (c collector) collect(ctx context.Context, show bool) (changed bool, err error) {
@@ -37,13 +32,11 @@ func (c collector) collect(ctx context.Context, show bool) (changed bool, err er
 	if err != nil {
 		return false, err
 	}
-	if err := c.finished(ctx, left); errors.Is(err, ErrUnfinished) {
-		err = errors.Join(err, c.salvage(ctx))
-		return w.changed, err
-	} else if err != nil {
+	made, err := c.commit(ctx, left)
+	if err != nil {
 		return false, err
 	}
-	head, err := c.commit(ctx, left)
+	head, flaws, err := c.review(ctx, made, left)
 	if err != nil {
 		return false, err
 	}
@@ -51,8 +44,13 @@ func (c collector) collect(ctx context.Context, show bool) (changed bool, err er
 		return false, err
 	}
 	c.noteEdits(ctx)
-	if show && (w.head != left.head || left.merging != "" || left.rebasing) {
+	// A command that has stopped halfway is left as it is, for the agent to finish.
+	halfway := flaws.Stopped != "" || len(flaws.Marked) > 0
+	if !halfway && (show || flaws.any()) && (w.head != left.head || left.merging != "" || left.rebasing) {
 		err = c.show(ctx)
+	}
+	if err == nil && flaws.any() {
+		err = &flaws
 	}
 	return w.changed, err
 }
@@ -61,35 +59,43 @@ func (c collector) collect(ctx context.Context, show bool) (changed bool, err er
 type remains struct {
 	// head and merging are HEAD and MERGE_HEAD, or empty.
 	head, merging, tree string
-	// rebasing is set during a rebase, and pending while it has commits left to apply.
-	rebasing, pending bool
-	// unmerged means that the index has a conflict, which a cherry-pick, a squash or a stash can leave too.
-	unmerged bool
+	rebasing            bool
+	// stopped is the git command that has commits left to apply, if any.
+	stopped string
 }
 
 func (c collector) inspect(ctx context.Context) (left remains, err error) {
-	var looking sync.WaitGroup
-	var conflicts string
-	looking.Go(func() { conflicts, _ = c.agent().git(ctx, "ls-files", "--unmerged") })
-	left.head, err = c.agentRef(ctx, "HEAD")
-	looking.Wait()
-	if left.unmerged = conflicts != ""; err != nil {
+	if left.head, err = c.agentRef(ctx, "HEAD"); err != nil {
 		return left, err
 	}
-	root, err := os.OpenRoot(filepath.Dir(c.agentGit))
+	root, err := os.OpenRoot(c.Worktree)
 	if err != nil {
 		return left, err
 	}
 	defer root.Close()
-	if _, err := root.Lstat(filepath.Base(c.agentGit) + "/MERGE_HEAD"); !errors.Is(err, os.ErrNotExist) {
+	size := func(name string) int64 {
+		if info, err := root.Lstat(".git/" + name); err == nil && left.head != "" {
+			return info.Size()
+		}
+		return -1
+	}
+	if size("MERGE_HEAD") >= 0 {
 		if left.merging, err = c.agentRef(ctx, "MERGE_HEAD"); err != nil {
 			return left, err
 		}
 	}
-	if todo, err := root.Stat(filepath.Base(c.agentGit) + "/rebase-merge/git-rebase-todo"); err == nil {
-		left.rebasing, left.pending = true, todo.Size() > 0
-	} else if _, err := root.Stat(filepath.Base(c.agentGit) + "/rebase-apply"); err == nil {
-		left.rebasing, left.pending = true, true
+	todo := size("rebase-merge/git-rebase-todo")
+	switch left.rebasing = todo >= 0; {
+	case size("rebase-apply/applying") >= 0:
+		left.stopped = "am"
+	case todo > 0 || size("rebase-apply") >= 0:
+		left.stopped = "rebase"
+	case size("sequencer/todo") > 0:
+		// Its first line is the commit at which it stopped.
+		steps, _ := c.run(ctx, "head", []string{"-n", "2", filepath.Join(c.agentGit, "sequencer", "todo")}, "")
+		if verb, _, _ := strings.Cut(string(steps), " "); strings.Count(string(steps), "\n") > 1 {
+			left.stopped = cmp.Or(map[string]string{"revert": "revert"}[verb], "cherry-pick")
+		}
 	}
 	left.tree, err = c.snapshot(ctx, left.head)
 	return left, err
@@ -104,49 +110,13 @@ func (c collector) agentRef(ctx context.Context, ref string) (string, error) {
 	return sha, err
 }
 
-// finished is ErrUnfinished if committing the files would record conflict markers, or drop commits that a rebase has yet to apply.
-func (c collector) finished(ctx context.Context, left remains) error {
-	if left.head == "" || left.merging == "" && !left.rebasing && !left.unmerged {
-		return nil
-	}
-	files, err := c.marked(ctx, left.tree)
-	for _, side := range []string{left.head, left.merging} {
-		if err == nil && side != "" && len(files) > 0 {
-			var always []string
-			always, err = c.marked(ctx, side)
-			files = slices.DeleteFunc(files, func(name string) bool { return slices.Contains(always, name) })
-		}
-	}
-	switch {
-	case err != nil:
-		return err
-	case len(files) > 0:
-		return fmt.Errorf("%w, with conflict markers in %s: they must be resolved first", ErrUnfinished, strings.Join(few(files), ", "))
-	case left.pending:
-		return fmt.Errorf("%w: it must be ended with `git rebase --continue` or `git rebase --abort`", ErrUnfinished)
-	}
-	return nil
-}
-
-// marked names the files of a tree that have a conflict marker.
-func (c collector) marked(ctx context.Context, tree string) ([]string, error) {
-	out, err := c.git(ctx, "grep", "-lzIE", "^(<{7}|>{7}) ", tree)
-	if refused(err) {
-		return nil, nil
-	}
-	return split(strings.ReplaceAll(out, tree+":", "")), err
-}
-
-// salvage takes the branch, which a merge or a rebase moves only when it ends.
-func (c collector) salvage(ctx context.Context) error {
+// salvage takes the branch, which a rebase moves only when it ends. The files lack the commits that it has yet to apply.
+func (c collector) salvage(ctx context.Context) (string, error) {
 	head, err := c.agentRef(ctx, "refs/heads/"+c.checkout.Branch)
-	if err != nil {
-		return err
-	}
 	if head == "" || !c.continues(ctx, head) {
 		head = c.found
 	}
-	return c.accept(ctx, head)
+	return head, err
 }
 
 // continues reports whether the agent's commits can stand: they build on what it found, or were moved to the branch's new tip.
@@ -159,6 +129,8 @@ func (c collector) continues(ctx context.Context, head string) bool {
 func (c collector) commit(ctx context.Context, left remains) (string, error) {
 	parents := []string{left.head}
 	switch {
+	case left.stopped == "rebase":
+		return c.salvage(ctx)
 	case left.head == "":
 		parents = []string{c.found}
 	case !c.continues(ctx, left.head):
@@ -187,14 +159,7 @@ func (c collector) accept(ctx context.Context, head string) error {
 		c.head, c.changed = c.found, c.changedEarlier
 		return ctx.Err()
 	}
-	if c.lent != nil {
-		if err := c.admit(ctx, head); err != nil {
-			return err
-		}
-	}
-	// The agent may go on, and take the objects in its git directory with it.
-	revisions := fmt.Sprintf("%s\n^%s\n^%s\n^%s\n", head, c.found, c.StartSHA, c.baseSHA)
-	if _, err := c.gitWith(ctx, revisions, "pack-objects", "--quiet", "--revs", "--window=0", c.clean+"/objects/pack/pack"); err != nil {
+	if err := c.retain(ctx, head); err != nil {
 		return err
 	}
 	if _, err := c.gather(ctx, head); err != nil {
@@ -202,6 +167,13 @@ func (c collector) accept(ctx context.Context, head string) error {
 	}
 	c.head, c.changed = head, true
 	return nil
+}
+
+// retain copies head's objects into the clean directory. The agent may go on, and take those in its own with it.
+func (c collector) retain(ctx context.Context, head string) error {
+	revisions := strings.Join(append(c.unpushed(head), "^"+c.found), "\n") + "\n"
+	_, err := c.gitWith(ctx, revisions, "pack-objects", "--quiet", "--revs", c.clean+"/objects/pack/pack")
+	return err
 }
 
 // show puts the worktree's branch and index at the committed work, for the checks and for the agent's next round.

@@ -49,10 +49,10 @@ func (w *Workspace) readGuide(ctx context.Context, start string) (string, error)
 }
 
 // findSkillFiles looks everywhere, since a symbolic link can make any folder a CLI's folder of skills.
-// In a specified directory, an ignored file can be one too.
+// In a lasting tree, an ignored file can be one too.
 func (w *Workspace) findSkillFiles(ctx context.Context) ([]string, error) {
 	args := []string{"ls-files", "-z", "--cached"}
-	if w.lent != nil {
+	if w.lasting != nil {
 		args = append(args, "--others")
 	}
 	listing, err := w.Repo().Run(ctx, append(args, "--", ":(icase,glob)**/SKILL.md")...)

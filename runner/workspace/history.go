@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"pilotfish/runner/lfs"
 )
 
 // namedFiles bounds a list of files that a person reads.
@@ -15,18 +17,41 @@ var fullSHA = regexp.MustCompile(`^[0-9a-f]{40}$`)
 
 func few(names []string) []string { return names[:min(len(names), namedFiles)] }
 
-// listFiles words files for a person, each with a prefix.
-func listFiles(prefix string, names []string) string {
-	text := prefix + strings.Join(few(names), ", "+prefix)
+// shortList is few, with a last entry that counts the rest.
+func shortList(names []string) []string {
 	if more := len(names) - namedFiles; more > 0 {
-		text += fmt.Sprintf(" and %d more", more)
+		return append(slices.Clone(few(names)), fmt.Sprintf("and %d more", more))
 	}
-	return text
+	return names
 }
+
+// listFiles words files for a person.
+func listFiles(names []string) string { return strings.Join(shortList(names), ", ") }
 
 // split takes apart what git prints under -z.
 func split(listing string) []string {
 	return strings.FieldsFunc(listing, func(r rune) bool { return r == 0 })
+}
+
+// difference is a file that two trees have differently. A side that lacks it has the mode 000000.
+type difference struct{ before, after lfs.File }
+
+// differences runs diff-tree or diff-index.
+func (c collector) differences(ctx context.Context, command string, args ...string) (all []difference, err error) {
+	out, err := c.git(ctx, append([]string{command, "-r", "-z", "--no-renames", "--ignore-submodules=none"}, args...)...)
+	for entries := split(out); len(entries) >= 2; entries = entries[2:] {
+		if about := strings.Fields(strings.TrimPrefix(entries[0], ":")); len(about) == 5 {
+			all = append(all, difference{
+				lfs.File{Mode: about[0], Blob: about[2], Path: entries[1]}, lfs.File{Mode: about[1], Blob: about[3], Path: entries[1]},
+			})
+		}
+	}
+	return all, err
+}
+
+// unpushed selects the commits of head that GitHub does not have.
+func (c collector) unpushed(head string) []string {
+	return []string{head, "^" + c.StartSHA, "^" + c.baseSHA}
 }
 
 func (c collector) commitTree(ctx context.Context, tree, message string, parents ...string) (string, error) {

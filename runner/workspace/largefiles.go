@@ -82,7 +82,7 @@ func (w *Workspace) download(ctx context.Context, repo lfs.Git, from source, com
 		return err != nil
 	})
 	for _, reason := range few(slices.Sorted(maps.Keys(missing))) {
-		w.warn("These LFS files have only their pointers: %s. The reason: %s.", listFiles("", missing[reason]), strings.TrimSuffix(reason, "."))
+		w.warn("These LFS files have only their pointers: %s. The reason: %s.", listFiles(missing[reason]), strings.TrimSuffix(reason, "."))
 	}
 	return files, ctx.Err()
 }
@@ -204,7 +204,7 @@ func (c collector) gather(ctx context.Context, head string) (lfs.Cargo, error) {
 		return nil, err
 	}
 	for _, file := range files {
-		oid := file.Pointer.OID
+		oid, pointer := file.Pointer.OID, file.Blob
 		if oid == "" || exists(file.Pointer.In(filepath.Dir(c.Objects))) {
 			continue
 		}
@@ -217,7 +217,7 @@ func (c collector) gather(ctx context.Context, head string) (lfs.Cargo, error) {
 			}
 		}
 		if kept, ok := c.cargo[oid]; ok {
-			cargo[oid] = kept
+			cargo[oid], c.carried[pointer] = kept, kept.Blob
 		}
 	}
 	return cargo, nil

@@ -33,6 +33,9 @@ func (c collector) addAll(ctx context.Context) (string, error) {
 	if err := c.keepSubmodules(ctx); err != nil {
 		return "", err
 	}
+	if err := c.unlinkNested(ctx); err != nil {
+		return "", err
+	}
 	// Each looks at the whole tree, the one for new files and the other at those in the index.
 	var group errgroup.Group
 	group.Go(func() error { return c.dissolveNested(ctx) })
@@ -52,35 +55,6 @@ func (c collector) keepSubmodules(ctx context.Context) error {
 		// Git refuses one that the agent has removed.
 		if _, err := c.git(ctx, "update-index", "--skip-worktree", "--", module.path); err != nil && !refused(err) {
 			return err
-		}
-	}
-	return nil
-}
-
-// dissolveNested turns new repositories inside the worktree, such as a project generator makes, into plain folders.
-// Git would record a link to a commit that nobody has, and lose the files.
-func (c collector) dissolveNested(ctx context.Context) error {
-	root, err := os.OpenRoot(c.Worktree)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	for again := true; again; {
-		again = false
-		untracked, err := c.git(ctx, "ls-files", "-z", "--others", "--exclude-standard")
-		if err != nil {
-			return err
-		}
-		for name := range strings.SplitSeq(untracked, "\x00") {
-			if strings.HasSuffix(name, "/") {
-				if c.lent != nil && c.lent.kept.cover(name) {
-					return c.errKept(name)
-				}
-				if err := root.RemoveAll(name + ".git"); err != nil {
-					return err
-				}
-				again = true
-			}
 		}
 	}
 	return nil

@@ -46,12 +46,13 @@ func NewSpare(ctx context.Context, dir string, of Source) (*Spare, error) {
 
 // adopt makes the Spare's files the worktree, and reports whether it did. The files leave the Spare, so it serves only once.
 func (w *Workspace) adopt(ctx context.Context, s *Spare) bool {
-	if s == nil {
-		return false
-	}
-	// Git does not write a file again when only its attributes have changed.
-	_, err := git.Repo{Dir: w.clean}.Run(ctx, "diff-tree", "-r", "--quiet", s.commit, w.found, "--", ":(icase,glob)**/.gitattributes")
-	return err == nil && exists(s.index()) && os.Rename(s.files(), w.Worktree) == nil
+	return s != nil && w.sameAttributes(ctx, s.commit) && exists(s.index()) && os.Rename(s.files(), w.Worktree) == nil
+}
+
+// sameAttributes reports whether a checkout of commit can serve the Run's: git does not write a file again when only its attributes have changed.
+func (w *Workspace) sameAttributes(ctx context.Context, commit string) bool {
+	_, err := git.Repo{Dir: w.clean}.Run(ctx, "diff-tree", "-r", "--quiet", commit, w.found, "--", ":(icase,glob)**/.gitattributes")
+	return err == nil
 }
 
 // checkOut fills the worktree, and writes only what differs from the Spare if that can serve.

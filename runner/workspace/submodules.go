@@ -186,11 +186,6 @@ func (c collector) follow(ctx context.Context, token, tip, head string) error {
 	if _, err := c.download(ctx, repo, from, tip); err != nil {
 		return err
 	}
-	if c.lent != nil {
-		if err := c.makeWay(ctx, c.head, head); err != nil {
-			return err
-		}
-	}
 	c.writable = []string{c.clean, c.Worktree}
 	if err := c.steps(ctx, append(c.filterSettings(), []string{"read-tree", "--reset", "-u", head})...); err != nil {
 		return err
@@ -201,23 +196,14 @@ func (c collector) follow(ctx context.Context, token, tip, head string) error {
 	}
 	moved := slices.DeleteFunc(slices.Clone(modules), func(module submodule) bool { return slices.Contains(c.modules, module) })
 	c.modules = modules
-	if c.lent != nil {
-		c.noteSubmodules()
-		return nil
-	}
 	return c.populate(ctx, c.Worktree, from, moved)
 }
 
 // noteEdits warns of work inside a submodule, which no Change can carry.
 func (c collector) noteEdits(ctx context.Context) {
-	if c.lent != nil {
-		// They are read-only there.
-		return
-	}
 	for _, module := range c.modules {
-		inner := c
-		inner.files, inner.writable = filepath.Join(c.Worktree, module.path), nil
-		if inner.gitDir = filepath.Join(inner.files, ".git"); !exists(inner.gitDir) {
+		inner := c.within(module.path)
+		if !exists(inner.gitDir) {
 			continue
 		}
 		if edits, _ := inner.git(ctx, "diff", "--name-only", module.sha, "--"); edits != "" {

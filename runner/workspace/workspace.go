@@ -19,7 +19,7 @@ import (
 	"pilotfish/runner/protocol"
 )
 
-// Workspace is one checkout: a fresh one, or the files of a specified directory.
+// Workspace is one checkout: a fresh one, or the lasting tree of a specified directory.
 type Workspace struct {
 	// Worktree is the agent's folder, with a git directory of its own.
 	Worktree string
@@ -39,13 +39,15 @@ type Workspace struct {
 	Warnings []string
 
 	besideObjects []string
-	// gitDir is the agent's git directory, and lent is nil in a fresh worktree.
-	gitDir string
-	lent   *directory
+	// gitDir is the agent's git directory, and lasting is nil in a fresh worktree.
+	gitDir  string
+	lasting *lasting
 
 	checkout protocol.Checkout
 	mirrors  mirror.Set
 	baseSHA  string
+	// others are all of the repository's branches and tags.
+	others mirror.Refs
 	// found is the commit that the agent found checked out, and since is where StartRef pointed when that work was begun.
 	found, since string
 	// behind means that found is unpushed work which StartRef has moved away from.
@@ -56,8 +58,8 @@ type Workspace struct {
 	changed, changedEarlier, rebased bool
 	// clean is a second git directory, which the agent cannot change. The Change is made there,
 	// so no hook, filter, lock or setting of the worktree's own takes part.
-	clean     string
-	maxBundle int
+	clean  string
+	limits limits
 	// trees and descents have what is known of commits, since each question to git costs a sandbox.
 	trees    map[string]string
 	descents map[descent]bool
@@ -72,6 +74,8 @@ type Workspace struct {
 	largeLeft int64
 	// cargo is all LFS content that the work has had and GitHub lacks.
 	cargo lfs.Cargo
+	// carried gives the blob of that content, by the blob of its pointer.
+	carried map[string]string
 }
 
 // Create fetches the Checkout and lays it out afresh under dir, which must be absolute and without symbolic links.
@@ -85,8 +89,16 @@ func CreateFrom(ctx context.Context, spare *Spare, dir string, mirrors mirror.Se
 	if err != nil {
 		return nil, err
 	}
+	if err := w.fill(ctx, token, func() error { return w.checkOut(ctx, spare) }); err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+// fill has checkOut write the worktree's files and git directory, and does the rest meanwhile and afterwards.
+func (w *Workspace) fill(ctx context.Context, token string, checkOut func() error) (err error) {
 	var group errgroup.Group
-	group.Go(func() error { return w.checkOut(ctx, spare) })
+	group.Go(checkOut)
 	group.Go(func() error { return w.loadGuide(ctx, "") })
 	group.Go(func() (err error) {
 		// Asking now spares Commit a sandbox.
@@ -95,31 +107,38 @@ func CreateFrom(ctx context.Context, spare *Spare, dir string, mirrors mirror.Se
 	})
 	w.modules, err = w.layOut(ctx, w.Worktree, trusted(ctx, w.clean), w.origin(token), w.found, group.Wait)
 	if err := cmp.Or(err, group.Wait()); err != nil {
-		return nil, err
+		return err
 	}
 	if err := runAll(ctx, git.Repo{Dir: w.clean}, w.filterSettings()...); err != nil {
-		return nil, err
+		return err
 	}
 	w.SkillFiles, err = w.findSkillFiles(ctx)
-	return w, err
+	return err
+}
+
+func (w *Workspace) place(worktree string) {
+	w.Worktree, w.Dir, w.gitDir = worktree, worktree, filepath.Join(worktree, ".git")
 }
 
 // begin does all that needs no worktree.
 func begin(ctx context.Context, dir string, mirrors mirror.Set, checkout protocol.Checkout, token string) (*Workspace, error) {
 	baseRef := "refs/heads/" + checkout.BaseBranch
-	fetched, err := mirrors.Fetch(ctx, checkout.Repository, token, checkout.StartRef, baseRef)
+	fetched, err := mirrors.FetchAll(ctx, checkout.Repository, token, checkout.StartRef, baseRef)
 	if err != nil {
 		return nil, err
 	}
 	w := &Workspace{
-		Worktree: filepath.Join(dir, "worktree"), Objects: fetched.Objects, StartSHA: fetched.SHA[checkout.StartRef],
+		Objects: fetched.Objects, others: fetched.Refs, StartSHA: fetched.SHA[checkout.StartRef],
 		checkout: checkout, baseSHA: fetched.SHA[baseRef], found: fetched.SHA[checkout.StartRef],
 		mirrors: mirrors, since: fetched.SHA[checkout.StartRef],
-		clean: filepath.Join(dir, "change.git"), maxBundle: maxBundleMB << 20,
-		counted: map[lfs.Pointer]bool{}, largeLeft: maxLargeMB << 20, cargo: lfs.Cargo{},
+		clean: filepath.Join(dir, "change.git"), limits: changeLimits,
+		counted: map[lfs.Pointer]bool{}, largeLeft: maxLargeMB << 20, cargo: lfs.Cargo{}, carried: map[string]string{},
 		trees: map[string]string{}, descents: map[descent]bool{},
 	}
-	w.Dir, w.gitDir = w.Worktree, filepath.Join(w.Worktree, ".git")
+	w.place(filepath.Join(dir, "worktree"))
+	if fetched.RefsErr != nil {
+		w.warn("The worktree lacks the repository's tags and other branches: %v.", fetched.RefsErr)
+	}
 	if err := initialize(ctx, w.clean, true, w.Objects); err != nil {
 		return nil, err
 	}
@@ -137,14 +156,21 @@ func (w *Workspace) Repo() git.Repo {
 }
 
 // furnish makes the worktree's git directory.
-func (w *Workspace) furnish(ctx context.Context) (err error) {
-	if objects := []string{w.Objects, filepath.Join(w.clean, "objects")}; w.lent != nil {
-		err = w.lent.furnish(ctx, w.gitDir, w.clean, objects...)
-	} else {
-		err = initialize(ctx, w.Worktree, false, objects...)
-	}
-	if err != nil {
+func (w *Workspace) furnish(ctx context.Context) error {
+	if err := initialize(ctx, w.Worktree, false, w.Objects, filepath.Join(w.clean, "objects")); err != nil {
 		return err
+	}
+	others := w.others.Without(func(name string) bool {
+		branch, ok := strings.CutPrefix(name, "refs/remotes/origin/")
+		return ok && clash(branch, w.checkout.Branch)
+	})
+	if err := os.WriteFile(filepath.Join(w.gitDir, "packed-refs"), others, 0o600); err != nil {
+		return err
+	}
+	if w.lasting != nil {
+		if err := w.excludeCopies(); err != nil {
+			return err
+		}
 	}
 	return runAll(ctx, w.Repo(), slices.Concat(w.refs(), [][]string{
 		{"config", "--", "user.name", w.checkout.Author.Name},
@@ -164,11 +190,14 @@ func (w *Workspace) refs() [][]string {
 		{"symbolic-ref", "HEAD", "refs/heads/" + branch},
 	}
 	// A fork's branch can have a name that clashes with the base's.
-	if !strings.HasPrefix(branch+"/", base+"/") && !strings.HasPrefix(base, branch+"/") {
+	if !clash(branch, base) {
 		commands = append(commands, []string{"update-ref", "refs/remotes/origin/" + branch, w.StartSHA})
 	}
 	return commands
 }
+
+// clash reports whether git cannot have both branches.
+func clash(a, b string) bool { return strings.HasPrefix(a+"/", b+"/") || strings.HasPrefix(b, a+"/") }
 
 func (w *Workspace) warn(format string, args ...any) {
 	if warning := fmt.Sprintf(format, args...); !slices.Contains(w.Warnings, warning) {

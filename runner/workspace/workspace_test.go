@@ -40,10 +40,10 @@ func edit(t *testing.T, box sandbox.Sandbox, checkout protocol.Checkout, script 
 func play(t *testing.T, box sandbox.Sandbox, w *Workspace, script string) {
 	t.Helper()
 	var stderr strings.Builder
-	code, err := box.Run(t.Context(), w.Guard(sandbox.Process{
+	code, err := box.Run(t.Context(), sandbox.Process{
 		Program: "/bin/sh", Args: []string{"-ec", script}, Dir: w.Worktree, Env: git.Environ(), Stderr: &stderr,
 		Writable: []string{w.Worktree}, ReadOnly: w.Readable(),
-	}))
+	})
 	if code != 0 {
 		t.Fatalf("exit code %d, %v: %s", code, err, stderr.String())
 	}
@@ -74,21 +74,33 @@ const (
 	commitA   = "echo a >a; git add a; git commit -qm Own; "
 )
 
+// nest does what a project generator does in a folder.
+func nest(dir string) string {
+	return "(cd " + dir + "; git init -q; echo hi >app.js; git add .; git -c user.name=a -c user.email=a@example.com commit -qm Init); "
+}
+
 func TestChange(t *testing.T) {
 	for name, test := range map[string]struct{ script, want string }{
-		"untouched":          {":", "no Change"},
-		"undone":             {commitA + "git rm -q a; git commit -qm Undo", "no Change"},
-		"ignored":            {"touch x.log junk; mkdir .git/info; echo junk >.git/info/exclude", "no Change"},
-		"leftovers":          {"rm README.md; ln -s /etc/passwd ./-link", leftovers + "A -link D README.md"},
-		"own commit":         {commitA, "hubot: Own; A a"},
-		"both":               {commitA + "echo b >b", "hubot: Own; " + leftovers + "A a A b"},
-		"added by force":     {"echo x >x.log; git add -f x.log", leftovers + "A x.log"},
-		"amended":            {"echo a >a; git add a; git commit -q --amend -m Own", leftovers + "A a"},
-		"orphan branch":      {"git checkout -q --orphan other; echo a >a", leftovers + "A a"},
-		"git folder removed": {"rm -rf .git; echo a >a", leftovers + "A a"},
-		"killed mid-command": {commitA + "touch .git/index.lock .git/HEAD.lock; echo junk >.git/index", "hubot: Own; A a"},
-		"sparse checkout":    {"git update-index --skip-worktree README.md; rm README.md; echo a >a", leftovers + "A a"},
-		"nested repository":  {"git init -q app; git init -q app/lib; echo a >app/lib/a", leftovers + "A app/lib/a"},
+		"untouched":                    {":", "no Change"},
+		"undone":                       {commitA + "git rm -q a; git commit -qm Undo", "no Change"},
+		"ignored":                      {"touch x.log junk; mkdir .git/info; echo junk >.git/info/exclude", "no Change"},
+		"leftovers":                    {"rm README.md; ln -s /etc/passwd ./-link", leftovers + "A -link D README.md"},
+		"own commit":                   {commitA, "hubot: Own; A a"},
+		"both":                         {commitA + "echo b >b", "hubot: Own; " + leftovers + "A a A b"},
+		"added by force":               {"echo x >x.log; git add -f x.log", leftovers + "A x.log"},
+		"amended":                      {"echo a >a; git add a; git commit -q --amend -m Own", leftovers + "A a"},
+		"orphan branch":                {"git checkout -q --orphan other; echo a >a", leftovers + "A a"},
+		"git folder removed":           {"rm -rf .git; echo a >a", leftovers + "A a"},
+		"killed mid-command":           {commitA + "touch .git/index.lock .git/HEAD.lock; echo junk >.git/index", "hubot: Own; A a"},
+		"sparse checkout":              {"git update-index --skip-worktree README.md; rm README.md; echo a >a", leftovers + "A a"},
+		"nested repository":            {"git init -q app; git init -q app/lib; echo a >app/lib/a", leftovers + "A app/lib/a"},
+		"nested and committed":         {"mkdir web; " + nest("web") + "git add -A; git commit -qm Own", "hubot: Own; " + leftovers + "A web/app.js"},
+		"nested twice":                 {"mkdir -p a/web/lib; " + nest("a/web/lib") + nest("a/web") + "git add -A", leftovers + "A a/web/app.js A a/web/lib/app.js"},
+		"nested, then flattened":       {"mkdir web; " + nest("web") + "git add -A; rm -rf web/.git", leftovers + "A web/app.js"},
+		"nested in a file's place":     {"rm README.md; mkdir README.md; " + nest("README.md"), leftovers + "D README.md A README.md/app.js"},
+		"empty nest in a file's place": {"rm README.md; git init -q README.md; touch README.md/a", leftovers + "D README.md A README.md/a"},
+		"new submodule":                {"mkdir lib; " + nest("lib") + "git submodule -q add https://example.com/acme/lib.git lib", leftovers + "A .gitmodules A lib"},
+		"unstaged submodule":           {"mkdir lib; " + nest("lib") + "git submodule -q add https://example.com/acme/lib.git lib; git reset -q", leftovers + "A .gitmodules A lib"},
 		"hooks and filters": {`mkdir -p .git/hooks; printf '#!/bin/sh\nexit 1' >.git/hooks/reference-transaction; chmod +x .git/hooks/*
 			git config filter.x.clean false; git config filter.x.required true; git config core.fsmonitor false
 			echo '* filter=x' >.gitattributes`, leftovers + "A .gitattributes"},
@@ -158,15 +170,6 @@ func TestConflictedMergeKeepsItsResolution(t *testing.T) {
 	}
 }
 
-func TestOversizedChangeIsRefused(t *testing.T) {
-	box := newBox(t, "none")
-	w := edit(t, box, gittest.New(t).Checkout(), "head -c 300000 /dev/urandom >big")
-	w.maxBundle = 100_000
-	if _, err := w.Change(t.Context(), box); err == nil || !strings.Contains(err.Error(), "limit of 100 MB") {
-		t.Fatalf("got %v", err)
-	}
-}
-
 func TestRemoveReadOnlyFolders(t *testing.T) {
 	outside := t.TempDir()
 	if err := os.Chmod(outside, 0o500); err != nil {
@@ -183,4 +186,34 @@ func TestRemoveReadOnlyFolders(t *testing.T) {
 	if info, err := os.Stat(outside); err != nil || info.Mode().Perm() != 0o500 {
 		t.Errorf("a link was followed: %v, %v", info, err)
 	}
+}
+
+func TestTagsAndOtherBranchesFollowTheRepository(t *testing.T) {
+	box, origin, mirrors := newBox(t, "none"), gittest.New(t), mirror.Set{Dir: t.TempDir()}
+	expect := func(want string) {
+		t.Helper()
+		w := must(Create(t.Context(), t.TempDir(), mirrors, origin.Checkout(), ""))
+		listed := must(w.Repo().Run(t.Context(), "for-each-ref", "--format=%(refname:short)=%(subject)%(*subject)", "refs/tags", "refs/remotes"))
+		if got := strings.NewReplacer("Write ", "", "origin/", "", "\n", " ").Replace(listed); got != want || len(w.Warnings) > 0 {
+			t.Errorf("got %q, want %q; %v", got, want, w.Warnings)
+		}
+		play(t, box, w, "git fsck")
+	}
+	origin.Git("tag", "--message=", "v1")
+	origin.Git("tag", "gone")
+	origin.Git("branch", "a")
+	// This one cannot be beside the Run's own branch.
+	origin.Git("branch", "pilotfish")
+	expect("a=README.md main=README.md pilotfish/1-fix=README.md gone=README.md v1=README.md")
+	origin.Commit("next", "")
+	origin.Git("tag", "--force", "--message=", "v1")
+	origin.Git("tag", "--delete", "gone")
+	origin.Git("branch", "--move", "a", "a/b")
+	// A fetch that was killed leaves these.
+	for _, name := range []string{"refs/tags/v1.lock", "packed-refs.new"} {
+		if err := os.WriteFile(filepath.Join(mirrors.Dir, "1.git", name), nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	expect("a/b=README.md main=next pilotfish/1-fix=next v1=next")
 }

@@ -49,8 +49,8 @@ func (d *Dispatcher) prepare(ctx context.Context, life *task.Snapshot, run *task
 	if err := stillWanted(a, cfg, agent, t, run); err != nil {
 		return nil, err
 	}
-	a.Verify = protocol.Verify{Retries: agent.CheckRetries, KeepCache: t.TaintedBy == ""}
-	a.Verify.Setup, a.Verify.Checks = cfg.Commands(agent, t.RepoName)
+	a.Verify = protocol.Verify{Setup: agent.Setup, Checks: agent.Checks, Retries: agent.CheckRetries, KeepCache: t.TaintedBy == ""}
+	a.Verify.RootSetup, a.Verify.RootChecks = cfg.Commands(t.RepoName)
 	a.SkipAgent, a.Tools = run.Trigger == task.ByRebase, toolsFor(run)
 	if err := brief(q, view); err != nil {
 		return nil, err
@@ -109,7 +109,8 @@ func (d *Dispatcher) checkOut(ctx context.Context, a *protocol.Assignment, agent
 	change := life.BuildOn(run, target)
 	a.Checkout = protocol.Checkout{
 		Repository: protocol.Repository{ID: t.RepoID, Name: t.RepoName, CloneURL: run.Target.CloneURL},
-		StartRef:   run.Target.StartRef, BaseBranch: run.Target.Base, Branch: run.Target.Branch, Directory: run.Directory,
+		StartRef:   run.Target.StartRef, BaseBranch: run.Target.Base, Branch: run.Target.Branch,
+		Directory: run.Directory, Copy: agent.WorkingDirectory.Copy,
 		Author:        protocol.Identity{Name: bot.Login, Email: bot.Email},
 		CommitMessage: markdown.Plain(t.Title),
 	}

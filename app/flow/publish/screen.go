@@ -10,12 +10,10 @@ import (
 	"strings"
 
 	"pilotfish/app/markdown"
+	"pilotfish/runner/protocol"
 	"pilotfish/runner/redact"
 	"pilotfish/templates"
 )
-
-// maxUnpacked bounds the sum of a Change's objects, which compression can hide from the bundle's limit.
-const maxUnpacked = 1 << 30
 
 // leak is the refusal of a Change that holds a secret. Its bundle is not kept.
 type leak struct{ error }
@@ -37,8 +35,8 @@ func (w *work) screen(ctx context.Context, d *scratch) error {
 	}
 	var total int64
 	err = d.objects(ctx, listed, "--batch-check", func(o object, _ io.Reader) error {
-		if total += o.size; total > maxUnpacked {
-			return unfit{templates.Refuse("change_too_large", maxUnpacked>>20)}
+		if total += o.size; total > protocol.MaxUnpacked {
+			return unfit{templates.Refuse("change_too_large", protocol.MaxUnpacked>>20)}
 		}
 		return nil
 	})

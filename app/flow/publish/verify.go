@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	maxCommits = 1000
+	maxCommits = protocol.MaxCommits
 	maxMessage = 16_000
 )
 

@@ -24,7 +24,7 @@ func newDesk(t *testing.T, setup Setup) desk {
 	root := t.TempDir()
 	clone := filepath.Join(root, "shop")
 	setup.Runner = fmt.Sprintf("directories: [%q]", root)
-	setup.Agent += fmt.Sprintf("working_directory: {mode: specified, pool: [%q]}", clone)
+	setup.Agent += fmt.Sprintf("working_directory: {mode: specified, pool: [%q], copy: [build.cache]}", clone)
 	setup.Repo.Files = map[string]string{".gitignore": "*.cache\n", "README.md": "shop\n"}
 	d := desk{New(t, setup), clone}
 	_, err := git.Repo{Dir: root}.Run(t.Context(), "clone", "--quiet", d.Repo.Dir, clone)
@@ -56,7 +56,7 @@ func (d desk) read(name string) string {
 }
 
 func (d desk) state() string {
-	return d.git("status", "--short", "--branch") + d.git("for-each-ref") + d.read(".git/config") + d.read("private.txt")
+	return d.git("status", "--short", "--branch") + d.git("for-each-ref") + d.read(".git/config") + d.read("private.txt") + d.read("build.cache")
 }
 
 func TestAnAgentWorksInASpecifiedDirectory(t *testing.T) {
@@ -65,24 +65,23 @@ func TestAnAgentWorksInASpecifiedDirectory(t *testing.T) {
 			d := newDesk(t, Setup{CLI: cli, Agent: "setup: ['touch left.txt'], checks: ['test -f seen.txt'], "})
 			d.Serve()
 			before, number := d.state(), d.Issue("Build")
-			d.Ask(number, "build", model.Shell("git config alias.st status; echo built >>build.cache; cat build.cache >seen.txt; git add -A; git commit -qm Own"))
+			d.Ask(number, "build", model.Shell("git config alias.st status; echo built | tee own.cache >>build.cache; cat build.cache >seen.txt; git add -A; git commit -qm Own"))
 			d.Contains(d.Status(number), "1 file changed")
-			d.Ask(number, "again", model.Shell("cat build.cache >>seen.txt"))
+			d.Ask(number, "again", model.Shell("cat build.cache own.cache >>seen.txt"))
 			Equal(d.World, "seen", d.File(d.OnlyPull().HeadRef, "seen.txt"), "warm\nbuilt\nwarm\nbuilt\n")
 			Equal(d.World, "the directory", d.state(), before)
 		})
 	}
 }
 
-func TestADirtyDirectoryIsRefusedByName(t *testing.T) {
+func TestAPersonsUncommittedWorkIsNeitherPublishedNorLost(t *testing.T) {
 	d := newDesk(t, Setup{})
 	d.write("README.md", "half done\n")
 	d.Serve()
 	number := d.Issue("Build")
 	d.Ask(number, "build", model.WriteFile("fix.txt", "fixed\n"))
-	d.Contains(d.Status(number), d.clone, "uncommitted work: README.md")
+	d.Contains(d.Status(number), "1 file changed")
 	Equal(d.World, "the person's edit", d.read("README.md"), "half done\n")
-	Equal(d.World, "pull requests", len(d.Repo.Pulls()), 0)
 }
 
 func TestRunsTakeTurnsInADirectory(t *testing.T) {
