@@ -28,11 +28,15 @@ oauth_config:
       - channels:read
       - chat:write
       - commands
+      - files:read
       - groups:history
       - groups:read
       - im:history
       - im:read
       - im:write
+      - mpim:history
+      - mpim:read
+      - users:read
 settings:
   event_subscriptions:
     request_url: https://pilotfish.example.com/webhooks/slack/events

@@ -78,12 +78,17 @@ type Chat struct {
 	Plan *task.Proposal
 	// PlanURL is the issue that the Plan became.
 	PlanURL string
-	// Shared means that the channel is now shared with another organisation.
-	Shared bool
+	// Withheld means that the chat's channel does not see the turn, and External that another organisation is now in it.
+	Withheld, External bool
+	// Apart marks the asker's own copy of a turn in a channel, where ThreadURL leads. Unreachable means that it cannot be sent.
+	Apart, Unreachable bool
+	ThreadURL          string
 }
 
 // Issue is the text of an issue that Pilotfish opens for a person.
 type Issue struct {
 	By, Agent, Body string
 	Thread          []task.Remark
+	// Partial means that of the Thread only one message could be read.
+	Partial bool
 }

@@ -106,6 +106,10 @@ func (l *loader) checkGitHub(g *GitHub) {
 // remindKey is the one length of time that may be 0.
 const remindKey = "slack.remind_after"
 
+func (l *loader) failChannel(key string) {
+	l.fail(key, "not a channel ID", "copy the ID, such as C0123456789, from the channel's details")
+}
+
 func (l *loader) checkSlack(s *Slack) {
 	l.requireSecret("slack.bot_token", s.BotToken, "give the Bot User OAuth Token from the Slack app's settings")
 	if l.given("slack.app_token") {
@@ -118,7 +122,7 @@ func (l *loader) checkSlack(s *Slack) {
 		s.RemindAfter = 4 * time.Hour
 	}
 	if s.Channel != "" && !slackChannel.MatchString(s.Channel) || s.Channel == "" && l.given("slack.channel") {
-		l.fail("slack.channel", "not a channel ID", "copy the ID, such as C0123456789, from the channel's details")
+		l.failChannel("slack.channel")
 	}
 	s.APIURL = l.baseURL("slack.api_url", cmp.Or(s.APIURL, "https://slack.com/api/")) + "/"
 }

@@ -49,6 +49,11 @@ func (l *loader) checkSpaces(c *Config) {
 				l.fail(itemKey(key+".protected_paths", j), err.Error(), "write it like deploy/, *.tf or /Makefile")
 			}
 		}
+		for j, channel := range space.SlackChannels {
+			if !slackChannel.MatchString(channel) {
+				l.failChannel(itemKey(key+".slack_channels", j))
+			}
+		}
 		for j, pattern := range space.Repositories {
 			space.Repositories[j] = strings.ToLower(pattern)
 			l.checkPattern(itemKey(key+".repositories", j), space.Repositories[j], c.Spaces[:i])

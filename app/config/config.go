@@ -138,6 +138,8 @@ type Space struct {
 	BacklogLabel string `yaml:"backlog_label"`
 	// ProtectedPaths add to the paths whose change is held before it is pushed.
 	ProtectedPaths []string `yaml:"protected_paths"`
+	// SlackChannels are cleared to see the content of its private repositories.
+	SlackChannels []string `yaml:"slack_channels"`
 }
 
 // Runtime is a CLI. Path is absolute or a name to find on PATH. An empty BaseURL or Model

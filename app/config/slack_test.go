@@ -30,3 +30,10 @@ func TestSlackSocketModeAndReminders(t *testing.T) {
 		}
 	}
 }
+
+func TestAClearedChannelIsGivenByItsID(t *testing.T) {
+	got := newSite(t).problems(minimal + "    slack_channels: ['#dev']\n")
+	if !strings.Contains(got, "slack_channels[0]: not a channel ID") {
+		t.Error(got)
+	}
+}

@@ -41,7 +41,7 @@ func (s *Server) wire(app *github.App, leaseFor time.Duration) {
 	people := signin.SignIn{Store: db, GitHub: app, Config: cfg, Box: box, Now: now, Log: log}
 
 	tasks := &lifecycle.Lifecycle{Store: db, Now: now}
-	s.Intake = &intake.Intake{Store: db, Tasks: tasks, GitHub: app, Config: cfg, Box: box, Now: now, Log: log}
+	s.Intake = &intake.Intake{Store: db, Tasks: tasks, GitHub: app, Slack: s.slack, Config: cfg, Box: box, Now: now, Log: log}
 	tasks.StartStep = s.Intake.StartStep
 	s.Dispatcher = &dispatch.Dispatcher{Store: db, Tasks: tasks, Intake: s.Intake, GitHub: app, Config: cfg, Now: now, Log: log, LeaseFor: leaseFor}
 	s.Publisher = &publish.Publisher{

@@ -7,10 +7,15 @@ import (
 	"pilotfish/app/task"
 )
 
-// MoveRepo gives a repository's Tasks its new name, installation and visibility.
+// MoveRepo gives a repository's Tasks and Chats its new name, installation and visibility.
 func (tx *Tx) MoveRepo(r task.Repo) error {
-	return tx.db.Model(&task.Task{}).Where("repo_id = ?", r.RepoID).Select("installation_id", "repo_name", "private").
-		UpdateColumns(task.Task{Repo: r}).Error
+	for _, row := range []any{&task.Task{Repo: r}, &task.Chat{Repo: r}} {
+		err := tx.db.Model(row).Where("repo_id = ?", r.RepoID).Select("installation_id", "repo_name", "private").UpdateColumns(row).Error
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // BusyTasks lists the Tasks of an installation that have a waiting or working Run.

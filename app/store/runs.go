@@ -141,6 +141,23 @@ func (q Queries) LastBrief(taskID int64) (task.Brief, error) {
 	return q.Brief(run.ID)
 }
 
+// LastBriefFor is the context of the newest Run in a request's chat or, for one from no chat, of its Task's newest from none.
+func (q Queries) LastBriefFor(req task.Request) (task.Brief, error) {
+	taskID := req.TaskID
+	if req.Subject.Number != 0 {
+		t, err := q.TaskFor(req.Repo.RepoID, req.Subject)
+		if t == nil {
+			return task.Brief{}, err
+		}
+		taskID = t.ID
+	}
+	run, err := first[task.Run](q.db.Select("id").Where("task_id = ? AND chat_id = ?", taskID, req.ChatID).Order("id DESC"))
+	if run == nil {
+		return task.Brief{}, err
+	}
+	return q.Brief(run.ID)
+}
+
 // LastRunOf is an Agent's newest Run on a Task, or nil.
 func (q Queries) LastRunOf(taskID int64, agent string) (*task.Run, error) {
 	return first[task.Run](q.db.Where("task_id = ? AND agent = ?", taskID, agent).Order("id DESC"))

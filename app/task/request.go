@@ -16,12 +16,14 @@ type Request struct {
 	// Context is what else the Agent is given, and Outsider somebody without write access whose text the request holds.
 	Context  []Remark
 	Outsider string
-	ChatID   int64
-	Mode     Mode
-	Agent    string
-	Trigger  Trigger
-	By       Person
-	Text     string
+	// Files are on the Slack messages that the request holds.
+	Files   []SlackFile
+	ChatID  int64
+	Mode    Mode
+	Agent   string
+	Trigger Trigger
+	By      Person
+	Text    string
 	// CommentID is the GitHub comment that holds Text, if any.
 	CommentID int64
 	// ReviewID is the submitted review that is the request, and InlineID one of its comments on a line.

@@ -52,6 +52,16 @@ func (s SignIn) Issue(ctx context.Context, purpose, secret string, value any, la
 	return s.Store.SaveTicket(ctx, &store.Ticket{Digest: digest, Sealed: s.Box.Seal(digest, plain), ExpiresAt: s.Now().Add(lasts)})
 }
 
+// Peek reads what a secret stands for, and leaves it to be read again.
+func (s SignIn) Peek(ctx context.Context, purpose, secret string, value any) (found bool, err error) {
+	ticket, err := s.Store.Read(ctx).Ticket(Digest(purpose, secret), s.Now())
+	if ticket == nil {
+		return false, err
+	}
+	err = s.open(ticket, value)
+	return err == nil, err
+}
+
 // Spend reads what a secret stands for, once.
 func (s SignIn) Spend(ctx context.Context, purpose, secret string, value any) error {
 	ticket, err := s.Store.SpendTicket(ctx, Digest(purpose, secret), s.Now())

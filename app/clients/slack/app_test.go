@@ -28,7 +28,7 @@ func connect(t *testing.T, socket bool) app {
 	a.fake, a.client = workspace(t)
 	if socket {
 		listen(t, a.client, a.receive)
-		awaitSockets(t, a.fake, 1)
+		awaitSockets(t, a.fake, connections)
 		return a
 	}
 	server := httptest.NewServer(a)
@@ -97,3 +97,6 @@ func (a app) after(err error) slack.Interaction {
 	}
 	return <-a.received
 }
+
+// connections is how many the app keeps open in Socket Mode.
+const connections = 2

@@ -21,6 +21,7 @@ type Options struct {
 type Client struct {
 	api      *slack.Client
 	apiURL   string
+	botToken string
 	gate     *gate
 	identity atomic.Pointer[Identity]
 }
@@ -28,11 +29,13 @@ type Client struct {
 // Identity is the workspace and the bot that the token belongs to.
 type Identity struct {
 	TeamID, UserID, BotID string
+	// EnterpriseID is the Enterprise Grid organisation that the workspace is in, if any.
+	EnterpriseID string
 }
 
 // New makes a Client without calling Slack.
 func New(options Options) *Client {
-	c := &Client{apiURL: strings.TrimRight(cmp.Or(options.APIURL, slack.APIURL), "/") + "/", gate: newGate()}
+	c := &Client{apiURL: strings.TrimRight(cmp.Or(options.APIURL, slack.APIURL), "/") + "/", botToken: options.BotToken, gate: newGate()}
 	c.api = c.withToken(options.BotToken)
 	return c
 }
@@ -50,7 +53,7 @@ func (c *Client) Identity(ctx context.Context) (Identity, error) {
 	if err != nil {
 		return Identity{}, err
 	}
-	identity := Identity{TeamID: reply.TeamID, UserID: reply.UserID, BotID: reply.BotID}
+	identity := Identity{TeamID: reply.TeamID, UserID: reply.UserID, BotID: reply.BotID, EnterpriseID: reply.EnterpriseID}
 	c.identity.Store(&identity)
 	return identity, nil
 }

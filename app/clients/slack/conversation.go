@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/slack-go/slack"
+
+	"pilotfish/app/task"
 )
 
 // Channel says who can read a conversation.
@@ -13,10 +15,13 @@ type Channel struct {
 	Shared bool
 }
 
-// Post is a message in a thread. Text is plain text, and TeamID is the author's own workspace.
+// Post is a message in a thread. Text is plain text. TeamID is the author's own workspace, which Slack
+// leaves out of some messages, such as those with files.
 type Post struct {
 	User, TeamID, Text, TS string
-	Bot                    bool
+	Files                  []task.SlackFile
+	// Unvouched means that the words may not be User's own, as when an app posted them.
+	Unvouched bool
 }
 
 // Channel asks Slack each time, since a channel can be shared at any moment.
@@ -31,7 +36,7 @@ func (c *Client) Channel(ctx context.Context, id string) (Channel, error) {
 	}, nil
 }
 
-// Thread returns the message at ts and its replies, oldest first, and stops at limit posts.
+// Thread returns the message at ts and its replies, oldest first and without Slack's notices, and stops at limit posts.
 func (c *Client) Thread(ctx context.Context, channel, ts string, limit int) ([]Post, error) {
 	var posts []Post
 	for cursor := ""; len(posts) < limit; {
@@ -41,8 +46,12 @@ func (c *Client) Thread(ctx context.Context, channel, ts string, limit int) ([]P
 		}
 		for _, m := range messages {
 			// Slack repeats the first message on every page.
-			if len(posts) < limit && (cursor == "" || m.Timestamp != ts) {
-				posts = append(posts, Post{User: m.User, TeamID: m.Team, Text: plainText(m.Text, ""), TS: m.Timestamp, Bot: m.BotID != ""})
+			if len(posts) < limit && (cursor == "" || m.Timestamp != ts) && subtypes[m.SubType] != notice {
+				e := event{Subtype: m.SubType, User: m.User, Team: m.Team, BotID: m.BotID, Text: m.Text, TS: m.Timestamp}
+				for _, file := range m.Files {
+					e.Files = append(e.Files, task.SlackFile{ID: file.ID, Name: file.Name})
+				}
+				posts = append(posts, e.post())
 			}
 		}
 		if cursor = next; cursor == "" {

@@ -44,7 +44,7 @@ func TestThread(t *testing.T) {
 		same(t, []any{len(posts), posts[len(posts)-1].Text}, []any{want, strconv.Itoa(want - 3)})
 		same(t, posts[:2], []slack.Post{
 			{User: "U2", TeamID: "T2", Text: "a < b", TS: parent.TS},
-			{User: fakeslack.BotUserID, TeamID: fakeslack.TeamID, Text: "Seen", TS: ts, Bot: true},
+			{User: fakeslack.BotUserID, Text: "Seen", TS: ts, Unvouched: true},
 		})
 	}
 	link, err := client.Permalink(t.Context(), "C1", parent.TS)

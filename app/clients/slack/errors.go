@@ -107,6 +107,14 @@ func BadToken(err error) bool {
 	return ok && fixes[refused.Code] == fixToken
 }
 
+// MissingScope reports whether the app lacks a scope for the call.
+func MissingScope(err error) bool { return refusedWith(err, "missing_scope") }
+
+func refusedWith(err error, codes ...string) bool {
+	refused, ok := errors.AsType[*Refused](err)
+	return ok && slices.Contains(codes, refused.Code)
+}
+
 // classify types the error of a call, and says what the call was for.
 func classify(doing string, err error) error {
 	reply, answered := errors.AsType[slack.SlackErrorResponse](err)

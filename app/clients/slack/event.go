@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/slack-go/slack/slackevents"
+
+	"pilotfish/app/task"
 )
 
 type eventPayload struct {
@@ -17,19 +19,27 @@ type eventPayload struct {
 
 // event stands in for slackevents' inner events, which lack the author's team and fail on a block that they do not know.
 type event struct {
-	Type        string    `json:"type"`
-	Subtype     string    `json:"subtype"`
-	User        string    `json:"user"`
-	UserTeam    string    `json:"user_team"`
-	Team        string    `json:"team"`
-	BotID       string    `json:"bot_id"`
-	Edited      *struct{} `json:"edited"`
-	Channel     string    `json:"channel"`
-	ChannelType string    `json:"channel_type"`
-	TS          string    `json:"ts"`
-	ThreadTS    string    `json:"thread_ts"`
-	Text        string    `json:"text"`
-	Tab         string    `json:"tab"`
+	Type        string           `json:"type"`
+	Subtype     string           `json:"subtype"`
+	User        string           `json:"user"`
+	UserTeam    string           `json:"user_team"`
+	Team        string           `json:"team"`
+	BotID       string           `json:"bot_id"`
+	Edited      *struct{}        `json:"edited"`
+	Channel     string           `json:"channel"`
+	ChannelType string           `json:"channel_type"`
+	TS          string           `json:"ts"`
+	ThreadTS    string           `json:"thread_ts"`
+	Text        string           `json:"text"`
+	Tab         string           `json:"tab"`
+	Files       []task.SlackFile `json:"files"`
+}
+
+func (e event) post() Post {
+	return Post{
+		User: e.User, TeamID: cmp.Or(e.UserTeam, e.Team), Text: plainText(e.Text, ""), TS: e.TS, Files: e.Files,
+		Unvouched: voiceOf(e.Subtype, e.BotID) != personal,
+	}
 }
 
 // ParseEvent reads the body of a verified request of the Events API. A challenge is to be sent back
@@ -58,7 +68,7 @@ func (p eventPayload) interaction() (Interaction, error) {
 	switch {
 	case e.Type == "":
 		return Interaction{}, errors.New("the body is not a Slack event: its event has no type")
-	case !home && !said || e.Subtype != "" || e.BotID != "" || e.Edited != nil:
+	case !home && !said || voiceOf(e.Subtype, e.BotID) != personal || e.Edited != nil:
 		return Interaction{Kind: Other}, nil
 	case err != nil:
 		return Interaction{}, fmt.Errorf("the body is not a Slack %s event: %w", e.Type, err)
@@ -76,6 +86,7 @@ func (p eventPayload) interaction() (Interaction, error) {
 	}
 	in.Kind, in.ID = Said, fmt.Sprintf("%s:%s:%s", Said, e.Channel, e.TS)
 	in.ChannelID, in.MessageTS, in.ThreadTS, in.Text = e.Channel, e.TS, e.ThreadTS, plainText(e.Text, p.botUser())
+	in.Files = e.Files
 	// A mention has no channel_type.
 	in.Direct = strings.HasPrefix(e.Channel, "D")
 	return in, nil

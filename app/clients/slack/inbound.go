@@ -8,6 +8,8 @@ import (
 	"net/url"
 
 	"github.com/slack-go/slack"
+
+	"pilotfish/app/task"
 )
 
 // Kind is what a person did.
@@ -39,7 +41,7 @@ type Interaction struct {
 	// ID is the same for a replay of one act, and differs between two clicks. All submissions of one
 	// modal share it.
 	ID string
-	// TeamID is the person's own workspace, which in a shared channel may not be the app's.
+	// TeamID is the person's own workspace, which in a shared channel may not be the app's. See Client.Member.
 	TeamID string
 	UserID string
 	// ChannelID and MessageTS are empty in a modal and on the Home tab.
@@ -60,6 +62,10 @@ type Interaction struct {
 	Value string `json:",omitempty"`
 	// Text is the plain text of what was Said, of a Shortcut's message, or after a Command.
 	Text string `json:",omitempty"`
+	// Files are on what was Said.
+	Files []task.SlackFile `json:",omitempty"`
+	// Chosen is a Shortcut's message.
+	Chosen *Post `json:",omitempty"`
 	// Inputs are a modal's answers so far, by block_id.
 	Inputs map[string]string `json:",omitempty"`
 }
@@ -142,7 +148,8 @@ func ParseInteraction(payload []byte) (Interaction, error) {
 		// A modal that is sent again, because our answer was late, is the same act.
 		return in.as(Submit, p.View.ID)
 	case p.Type == slack.InteractionTypeMessageAction:
-		in.Action, in.Text = p.CallbackID, plainText(p.Message.Text, "")
+		in.Chosen = new(p.Message.post())
+		in.Action, in.Text = p.CallbackID, in.Chosen.Text
 		return in.as(Shortcut, p.ActionTS)
 	}
 	return Interaction{Kind: Other}, nil

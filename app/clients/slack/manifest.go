@@ -22,8 +22,8 @@ const (
 
 // Scopes are the bot scopes that the Client's calls, the Events, the command and the shortcut need.
 var Scopes = []string{
-	"app_mentions:read", "channels:history", "channels:read", "chat:write", "commands",
-	"groups:history", "groups:read", "im:history", "im:read", "im:write",
+	"app_mentions:read", "channels:history", "channels:read", "chat:write", "commands", "files:read",
+	"groups:history", "groups:read", "im:history", "im:read", "im:write", "mpim:history", "mpim:read", "users:read",
 }
 
 // Events are the subscriptions that ParseEvent reads.

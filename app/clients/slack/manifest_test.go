@@ -38,9 +38,14 @@ func useEverything(t *testing.T, scopes, events []string) error {
 	a.fake.SetScopes(scopes...)
 	a.fake.SetEvents(events...)
 	a.fake.AddChannel(fakeslack.Channel{ID: "G1", Private: true})
+	a.fake.AddChannel(fakeslack.Channel{ID: "G2", Group: true})
 	dm := a.fake.DM("U1")
 	_, err := a.client.OpenDM(t.Context(), "U1")
-	for _, channel := range []string{"C1", "G1", dm} {
+	_, lookingUp := a.client.Member(t.Context(), "U1", "")
+	file := a.fake.AddMessage(fakeslack.Message{Channel: "C1", User: "U1", Files: []fakeslack.File{{Name: "empty.txt"}}}).Files[0]
+	_, downloading := a.client.Download(t.Context(), file.ID, 1)
+	err = errors.Join(err, lookingUp, downloading)
+	for _, channel := range []string{"C1", "G1", "G2", dm} {
 		ts, posting := a.client.Post(t.Context(), channel, slack.Message{Text: "Hi"})
 		_, reading := a.client.Thread(t.Context(), channel, ts, 1)
 		_, asking := a.client.Channel(t.Context(), channel)

@@ -47,8 +47,12 @@ func (c *Client) Respond(ctx context.Context, responseURL, text string, blocks j
 	return classify("answer through Slack's response URL", err)
 }
 
+func (c *Client) isAPIHost(target *url.URL) bool {
+	return strings.HasPrefix(c.apiURL, target.Scheme+"://"+target.Host+"/")
+}
+
 func (c *Client) isSlack(target *url.URL) bool {
-	return strings.HasPrefix(c.apiURL, target.Scheme+"://"+target.Host+"/") ||
+	return c.isAPIHost(target) ||
 		target.Scheme == "https" && (strings.HasSuffix(target.Host, ".slack.com") || strings.HasSuffix(target.Host, ".slack-gov.com"))
 }
 

@@ -1,34 +1,43 @@
 package slack
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+	"github.com/gorilla/websocket"
 	"github.com/slack-go/slack"
 	"github.com/slack-go/slack/socketmode"
 	"golang.org/x/sync/errgroup"
 )
 
 const (
+	// connections leaves Slack one to use when another ends with no warning. Slack never sends a click again.
+	connections      = 2
 	maxHandlers      = 32
 	maxEnvelopeBytes = 4 << 20
 	handleWithin     = 30 * time.Second
+	// A connection that has not answered two pings is dead.
+	pingEvery = 15 * time.Second
+	maxQuiet  = 2*pingEvery + 5*time.Second
 
 	fixAppToken = "set slack.app_token to an app-level token with the scope connections:write, and turn on Socket Mode"
 )
 
+// listener keeps the connections itself. socketmode's client hangs up at Slack's warning, before it has another
+// connection, and drops what was on its way.
 type listener struct {
-	socket  *socketmode.Client
-	log     *slog.Logger
-	receive func(context.Context, Interaction) (Reply, error)
+	api      *slack.Client
+	log      *slog.Logger
+	receive  func(context.Context, Interaction) (Reply, error)
+	running  sync.WaitGroup
+	handlers errgroup.Group
 }
 
 // Listen receives Interactions over Socket Mode, and reconnects whatever goes wrong. Each is
@@ -38,56 +47,51 @@ func (c *Client) Listen(ctx context.Context, appToken string, log *slog.Logger, 
 	if appToken == "" {
 		return errors.New("the app token is empty; " + fixAppToken)
 	}
-	l := listener{socketmode.New(c.withToken(appToken), socketmode.OptionReadLimit(maxEnvelopeBytes)), log, receive}
-	var running errgroup.Group
-	running.SetLimit(1 + maxHandlers)
-	running.Go(func() error {
-		// socketmode gives up on a refused token, which may yet be put right at Slack's end.
-		_, _ = backoff.Retry(ctx, func() (any, error) { return nil, l.socket.RunContext(ctx) },
-			backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, _ time.Duration) { l.cannotConnect(err) }))
-		return nil
-	})
-	// socketmode's own handler loop is not used: it neither bounds its goroutines nor waits for them.
+	l := &listener{api: c.withToken(appToken), log: log, receive: receive}
+	l.handlers.SetLimit(maxHandlers)
+	for range connections {
+		l.running.Go(func() { l.keepConnected(ctx) })
+	}
+	l.running.Wait()
+	return l.handlers.Wait()
+}
+
+// keepConnected opens a connection, and its successor as soon as one is needed. The two are served side by side.
+func (l *listener) keepConnected(ctx context.Context) {
+	pause := backoff.NewExponentialBackOff()
+	pause.InitialInterval, pause.Multiplier = 100*time.Millisecond, 2
 	for ctx.Err() == nil {
+		conn, err := l.dial(ctx)
+		if err == nil {
+			opened := time.Now()
+			current, replace := context.WithCancel(ctx)
+			l.running.Go(func() { l.serve(ctx, conn, replace) })
+			<-current.Done()
+			// Only one that was turned away at once, as past Slack's limit of ten, is followed by a pause.
+			if time.Since(opened) > pingEvery {
+				pause.Reset()
+				continue
+			}
+		} else if ctx.Err() == nil {
+			l.log.Warn("cannot connect to Slack", "error", err)
+		}
 		select {
 		case <-ctx.Done():
-		case event := <-l.socket.Events:
-			if envelope := l.envelopeOf(event); envelope.EnvelopeID != "" {
-				running.Go(func() error {
-					if err := l.handle(ctx, envelope); err != nil {
-						log.Warn("cannot take what Slack sent", "type", envelope.Type, "envelope", envelope.EnvelopeID, "error", err)
-					}
-					return nil
-				})
-			}
+		case <-time.After(pause.NextBackOff()):
 		}
 	}
-	return running.Wait()
 }
 
-// envelopeOf logs an event that is about the connection, and gives the zero envelope for it.
-func (l listener) envelopeOf(event socketmode.Event) (envelope socketmode.Request) {
-	switch data := event.Data.(type) {
-	case *slack.ConnectionErrorEvent:
-		l.cannotConnect(data.ErrorObj)
-	case *slack.IncomingEventError:
-		// The library closes a connection itself when Slack asks for a new one.
-		if !errors.Is(data.ErrorObj, net.ErrClosed) {
-			l.log.Warn("lost the connection to Slack", "error", data.ErrorObj)
-		}
-	case *socketmode.ConnectedEvent:
-		l.log.Info("connected to Slack")
-	case *socketmode.ErrorBadMessage:
-		// The library refuses a payload for one block that it does not know, in parts that are not read here.
-		_ = json.Unmarshal(data.Message, &envelope)
+func (l *listener) dial(ctx context.Context) (*websocket.Conn, error) {
+	_, address, err := l.api.StartSocketModeContext(ctx)
+	if err != nil {
+		return nil, explainAppToken(err)
 	}
-	return *cmp.Or(event.Request, &envelope)
-}
-
-func (l listener) cannotConnect(err error) {
-	if !errors.Is(err, context.Canceled) {
-		l.log.Warn("cannot connect to Slack", "error", explainAppToken(err))
+	conn, response, err := websocket.DefaultDialer.DialContext(ctx, address, nil)
+	if response != nil {
+		response.Body.Close()
 	}
+	return conn, err
 }
 
 func explainAppToken(err error) error {
@@ -98,8 +102,62 @@ func explainAppToken(err error) error {
 	return err
 }
 
+// serve reads a connection to its end.
+func (l *listener) serve(ctx context.Context, conn *websocket.Conn, replace func()) {
+	defer replace()
+	open, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	l.running.Go(func() { keepAlive(open, conn) })
+	alive := func(string) error { return conn.SetReadDeadline(time.Now().Add(maxQuiet)) }
+	conn.SetPongHandler(alive)
+	conn.SetReadLimit(maxEnvelopeBytes)
+	var writing sync.Mutex
+	acknowledge := func(ack socketmode.Response) error {
+		writing.Lock()
+		defer writing.Unlock()
+		return errors.Join(conn.SetWriteDeadline(time.Now().Add(handleWithin)), conn.WriteJSON(ack))
+	}
+	for warned := false; ; {
+		var envelope socketmode.Request
+		switch err := errors.Join(alive(""), conn.ReadJSON(&envelope)); {
+		case err != nil:
+			if !warned && ctx.Err() == nil {
+				l.log.Warn("lost the connection to Slack", "error", err)
+			}
+			return
+		case envelope.Type == socketmode.RequestTypeHello:
+			l.log.Info("connected to Slack")
+		case envelope.Type == socketmode.RequestTypeDisconnect:
+			l.log.Info("Slack is ending a connection", "reason", envelope.Reason)
+			warned = true
+			replace()
+		case envelope.EnvelopeID != "":
+			l.handlers.Go(func() error {
+				if err := l.handle(ctx, envelope, acknowledge); err != nil {
+					l.log.Warn("cannot take what Slack sent", "type", envelope.Type, "envelope", envelope.EnvelopeID, "error", err)
+				}
+				return nil
+			})
+		}
+	}
+}
+
+// keepAlive pings a connection until ctx ends, and then closes it.
+func keepAlive(ctx context.Context, conn *websocket.Conn) {
+	defer conn.Close()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pingEvery):
+			// A ping that fails shows as a missing answer.
+			_ = conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(time.Second))
+		}
+	}
+}
+
 // handle acknowledges an envelope only once it is stored, so that Slack sends an event again after a failure.
-func (l listener) handle(ctx context.Context, envelope socketmode.Request) (err error) {
+func (l *listener) handle(ctx context.Context, envelope socketmode.Request, acknowledge func(socketmode.Response) error) (err error) {
 	// As over HTTP, a fault in one request does not end the server.
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -116,11 +174,11 @@ func (l listener) handle(ctx context.Context, envelope socketmode.Request) (err 
 	if err != nil {
 		return err
 	}
-	var payload any
+	ack := socketmode.Response{EnvelopeID: envelope.EnvelopeID}
 	if body := reply.JSON(); body != nil {
-		payload = json.RawMessage(body)
+		ack.Payload = json.RawMessage(body)
 	}
-	return l.socket.AckCtx(ctx, envelope.EnvelopeID, payload)
+	return acknowledge(ack)
 }
 
 func parseEnvelope(envelope socketmode.Request) (Interaction, error) {

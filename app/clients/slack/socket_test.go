@@ -18,8 +18,8 @@ func TestListenReconnects(t *testing.T) {
 		return map[int32]fakeslack.Fault{1: {Status: 503}, 2: {Code: "invalid_auth"}}[calls.Add(1)]
 	})
 	a.fake.Disconnect()
-	awaitSockets(t, a.fake, 1)
-	same(t, calls.Load(), 3)
+	awaitSockets(t, a.fake, connections)
+	same(t, calls.Load(), 2+connections)
 	same(t, a.after(a.fake.Command("U1", "C1", "inbox")).Text, "inbox")
 }
 
@@ -40,12 +40,12 @@ func TestOnlyWhatWasTakenIsAcknowledged(t *testing.T) {
 		}
 		return slack.Reply{}, nil
 	})
-	awaitSockets(t, fake, 1)
+	awaitSockets(t, fake, connections)
 	for _, text := range []string{"fail", "panic", "pass"} {
 		acts.Go(func() { same(t, fake.Command("U1", "C1", text) == nil, text == "pass") })
 	}
 	acts.Wait()
-	same(t, fake.Sockets(), 1)
+	same(t, fake.Sockets(), connections)
 }
 
 func TestAShortcutArrivesWhateverBlocksItsMessageHas(t *testing.T) {
@@ -55,4 +55,38 @@ func TestAShortcutArrivesWhateverBlocksItsMessageHas(t *testing.T) {
 		})
 		same(t, a.after(a.fake.Shortcut("U1", message, slack.MakeTask)).Text, "The build failed")
 	})
+}
+
+// holdConnections keeps new connections from opening until the test ends or lets them.
+func holdConnections(t *testing.T, fake *fakeslack.Server) (asked <-chan struct{}, release func()) {
+	waiting := make(chan struct{}, 8)
+	held, release := context.WithCancel(t.Context())
+	fake.SetFault(func(fakeslack.Call) fakeslack.Fault {
+		waiting <- struct{}{}
+		<-held.Done()
+		return fakeslack.Fault{}
+	})
+	return waiting, release
+}
+
+func TestNoActIsLostWhileSlackRefreshesTheConnections(t *testing.T) {
+	t.Parallel()
+	a := connect(t, true)
+	asked, release := holdConnections(t, a.fake)
+	end := a.fake.Warn()
+	<-asked
+	same(t, a.after(a.fake.Command("U1", "C1", "warned")).Text, "warned")
+	release()
+	awaitSockets(t, a.fake, 2*connections)
+	end()
+	same(t, a.after(a.fake.Command("U1", "C1", "replaced")).Text, "replaced")
+}
+
+func TestNoActIsLostWhenAConnectionEndsWithoutWarning(t *testing.T) {
+	t.Parallel()
+	a := connect(t, true)
+	asked, _ := holdConnections(t, a.fake)
+	a.fake.DisconnectOne()
+	<-asked
+	same(t, a.after(a.fake.Command("U1", "C1", "inbox")).Text, "inbox")
 }

@@ -33,9 +33,9 @@ func (a *act) repositoryIn(text string) string {
 
 // chat takes one message of a chat. Everyone has their own chat in a thread, and one at the top of their direct messages.
 func (a *act) chat(ctx context.Context) error {
-	if shared, err := a.Reporter.Shared(ctx, a.ChannelID); err != nil {
+	if channel, err := a.Slack.Channel(ctx, a.ChannelID); err != nil {
 		return err
-	} else if shared {
+	} else if channel.Shared {
 		return templates.Refuse("chat_shared")
 	}
 	thread := a.ThreadTS
@@ -50,7 +50,7 @@ func (a *act) chat(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		afresh := strings.EqualFold(strings.TrimSpace(a.Text), "new")
+		afresh := strings.EqualFold(strings.TrimSpace(a.Text), "new") && len(a.Files) == 0
 		if chat == nil || afresh {
 			chat = &task.Chat{SlackUser: a.UserID, Channel: a.ChannelID, ThreadTS: thread, Mode: task.Explore}
 		}
@@ -63,7 +63,7 @@ func (a *act) chat(ctx context.Context) error {
 				return err
 			}
 		}
-		return a.turn(ctx, chat, text)
+		return a.turn(ctx, chat, withFiles(text, a.Files))
 	})
 }
 
@@ -125,19 +125,33 @@ func (a *act) turn(ctx context.Context, chat *task.Chat, text string) error {
 	req := task.Request{
 		Key: a.key(), Repo: chat.Repo, TaskID: chat.TaskID, Kind: task.KindChat, Subject: task.Subject{Title: templates.Say("chat_title")},
 		ChatID: chat.ID, Mode: chat.Mode, Agent: chat.Agent, Trigger: task.ByChat, By: a.by, Text: text, At: store.Now(),
+		Files: slices.Concat(chat.PendingFiles, a.Files),
 	}
 	if chat.ThreadTS != "" && chat.ThreadTS != a.MessageTS && !a.Direct {
-		said, _ := strconv.ParseFloat(a.MessageTS, 64)
-		remarks, err := a.thread(ctx, chat.Repo, chat.Channel, chat.ThreadTS, said)
-		if err != nil {
+		if err := a.addThread(ctx, chat, &req); err != nil {
 			return err
 		}
-		req.Context = slices.DeleteFunc(remarks, func(r task.Remark) bool { return r.Untrusted })
 	}
 	_, err := a.Intake.Start(ctx, req, func(e *lifecycle.Edit) error {
-		chat.TaskID, chat.Pending = e.Task.ID, ""
+		chat.TaskID, chat.Pending, chat.PendingFiles = e.Task.ID, "", nil
 		return e.Tx.SaveChat(chat)
 	})
+	return err
+}
+
+// addThread gives the Agent what linked writers said and sent earlier in the chat's thread.
+func (a *act) addThread(ctx context.Context, chat *task.Chat, req *task.Request) error {
+	asked, _ := strconv.ParseFloat(a.MessageTS, 64)
+	posts, err := a.thread(ctx, chat.Channel, chat.ThreadTS, asked)
+	if err != nil {
+		return err
+	}
+	thread, err := a.weigh(ctx, chat.Repo, chat.Channel, posts)
+	for _, message := range thread {
+		if !message.Untrusted {
+			req.Context, req.Files = append(req.Context, message.Remark), append(req.Files, message.files...)
+		}
+	}
 	return err
 }
 
@@ -165,7 +179,7 @@ func (a *act) askForRepository(ctx context.Context, chat *task.Chat, text string
 	if err := a.Reporter.KeepMessage(ctx, store.Post{Key: a.key(), Channel: chat.Channel, ThreadTS: chat.ThreadTS}, card); err != nil {
 		return err
 	}
-	chat.Pending = task.Shorten(text, 20_000)
+	chat.Pending, chat.PendingFiles = task.Shorten(text, 20_000), append(chat.PendingFiles, a.Files...)
 	return a.Store.Write(ctx, func(tx *store.Tx) error {
 		if _, err := tx.Once(a.key()); err != nil {
 			return err

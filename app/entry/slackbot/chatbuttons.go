@@ -8,6 +8,7 @@ import (
 
 	"pilotfish/app/clients/github"
 	"pilotfish/app/flow/report"
+	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/templates"
@@ -104,6 +105,26 @@ func (a *act) postToTask(ctx context.Context) error {
 		return err
 	}
 	return a.tell(ctx, templates.Say("chat_posted", linkTo(chat.Repo, issue.Number, issue.URL)))
+}
+
+// shareAnswer lets a chat's channel see one turn that went to its asker alone.
+func (a *act) shareAnswer(ctx context.Context) error {
+	run, chat, err := a.ownTurn(ctx)
+	if err != nil {
+		return err
+	}
+	if external, err := a.Reporter.Shared(ctx, chat.Channel); err != nil {
+		return err
+	} else if external {
+		return templates.Refuse("chat_share_refused")
+	}
+	return a.Store.Write(ctx, func(tx *store.Tx) error {
+		if isNew, err := tx.Once(report.ShareKey(run.ID)); !isNew {
+			return err
+		}
+		tx.Enqueue(jobs.ReportRun{ID: run.ID})
+		return tx.Audit(store.Audit{Login: a.by.Login, Action: "share answer", Detail: chat.RepoName + " in the Slack channel " + chat.Channel, RunID: run.ID})
+	})
 }
 
 // confirmPlan opens a plan's issues. Each has its key, so a second click or a retry opens none twice.

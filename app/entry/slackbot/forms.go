@@ -33,6 +33,8 @@ type origin struct {
 	// Source is the thread that a shortcut makes a Task of, as it was at the time Until.
 	Source string `json:"source,omitempty"`
 	Until  int64  `json:"until,omitempty"`
+	// Shortcut is the secret under which the shortcut's own payload is stored.
+	Shortcut string `json:"shortcut,omitempty"`
 }
 
 func (a *act) origin() (o origin) {

@@ -3,9 +3,9 @@ package slackbot
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -17,13 +17,26 @@ import (
 	"pilotfish/templates"
 )
 
-const threadLimit = 200
+const (
+	shortcutPurpose = "slack shortcut"
+	// shortcutLife is how long its form may stay open.
+	shortcutLife = 7 * 24 * time.Hour
+)
+
+// shortcut is what only a shortcut's own payload has. It is stored, since a form remembers just 3,000 characters.
+type shortcut struct {
+	Chosen      slack.Post
+	ResponseURL string
+}
 
 func (a *act) launchForm(ctx context.Context) error {
 	o, chosen := a.origin(), a.Inputs["agent"]
 	switch a.Kind {
 	case slack.Shortcut:
-		o.Source, o.Until = cmp.Or(a.ThreadTS, a.MessageTS), time.Now().Unix()
+		o.Source, o.Until, o.Shortcut = cmp.Or(a.ThreadTS, a.MessageTS), time.Now().Unix(), rand.Text()
+		if err := a.SignIn.Issue(ctx, shortcutPurpose, o.Shortcut, shortcut{*a.Chosen, a.ResponseURL}, shortcutLife); err != nil {
+			return err
+		}
 	case slack.Command:
 		chosen = strings.ToLower(append(strings.Fields(a.Text), "")[1])
 	}
@@ -42,6 +55,13 @@ func (a *act) launchForm(ctx context.Context) error {
 
 // launch opens the issue that is the shared record, and starts the Run on it.
 func (a *act) launch(ctx context.Context) (err error) {
+	o, from := a.origin(), shortcut{}
+	if o.Shortcut != "" {
+		if found, err := a.SignIn.Peek(ctx, shortcutPurpose, o.Shortcut, &from); !found {
+			return cmp.Or[error](err, templates.Refuse("launch_expired"))
+		}
+		a.ResponseURL = from.ResponseURL
+	}
 	req := task.Request{
 		Key: a.key(), Agent: a.Inputs["agent"], Trigger: task.ByLaunch, By: a.by, Text: strings.TrimSpace(a.Inputs["text"]),
 		Launch: task.Launch{Inputs: map[string]string{}}, Confidential: true, Unseen: true, At: store.Now(),
@@ -61,14 +81,19 @@ func (a *act) launch(ctx context.Context) (err error) {
 		return err
 	}
 	text := templates.Issue{By: a.by.Login, Body: req.Text}
-	if o := a.origin(); o.Source != "" {
-		if text.Thread, err = a.thread(ctx, req.Repo, o.Channel, o.Source, float64(o.Until+1)); err != nil {
-			return err
-		}
+	posts, unread, err := a.source(ctx, o, from.Chosen)
+	if err != nil {
+		return err
 	}
-	for _, remark := range text.Thread {
-		if remark.Untrusted {
-			req.Outsider = remark.Author
+	thread, err := a.weigh(ctx, req.Repo, o.Channel, posts)
+	if err != nil {
+		return err
+	}
+	text.Partial = unread != ""
+	for _, message := range thread {
+		text.Thread, req.Files = append(text.Thread, message.Remark), append(req.Files, message.files...)
+		if message.Untrusted {
+			req.Outsider = message.Author
 		}
 	}
 	title, _, _ := strings.Cut(req.Text, "\n")
@@ -80,57 +105,32 @@ func (a *act) launch(ctx context.Context) (err error) {
 		return err
 	}
 	// On a retry the Run is there, and the person has still to be told.
-	if _, err := a.Intake.Start(ctx, req, nil); err != nil && !errors.Is(err, intake.ErrRepeat) {
+	run, err := a.Intake.Start(ctx, req, nil)
+	if err != nil && !errors.Is(err, intake.ErrRepeat) {
 		return err
 	}
-	return a.tell(ctx, templates.Say("launched", linkTo(req.Repo, issue.Number, issue.URL)))
+	news := []string{templates.Say("launched", linkTo(req.Repo, issue.Number, issue.URL)), unread}
+	if run != nil {
+		news = append(news, run.Notes...)
+	}
+	return a.tell(ctx, strings.Join(news, "\n\n"))
+}
+
+// source reads the thread that a Task is made of, if any. Where the app cannot, it gives the chosen message alone, and says why.
+func (a *act) source(ctx context.Context, o origin, chosen slack.Post) (posts []slack.Post, unread string, err error) {
+	if o.Source == "" {
+		return nil, "", nil
+	}
+	posts, err = a.thread(ctx, o.Channel, o.Source, float64(o.Until+1))
+	switch {
+	case chosen.TS == "" || !slack.Permanent(err):
+		return posts, "", err
+	case slack.MissingScope(err):
+		return []slack.Post{chosen}, templates.Say("launch_partial_scope"), nil
+	}
+	return []slack.Post{chosen}, templates.Say("launch_partial"), nil
 }
 
 func linkTo(repo task.Repo, number int, url string) templates.Markdown {
 	return templates.Markdown(templates.Link(markdown.Escape(fmt.Sprintf("%s#%d", repo.RepoName, number)), url))
-}
-
-// thread reads what was said in a Slack thread before a time. Only linked people with write access are trusted.
-func (a *act) thread(ctx context.Context, repo task.Repo, channel, ts string, before float64) (remarks []task.Remark, err error) {
-	app, err := a.Slack.Identity(ctx)
-	if err != nil {
-		return nil, err
-	}
-	posts, err := a.Slack.Thread(ctx, channel, ts, threadLimit)
-	if err != nil {
-		return nil, err
-	}
-	authors := map[string]task.Remark{}
-	for _, post := range posts {
-		if at, _ := strconv.ParseFloat(post.TS, 64); at >= before || post.User == app.UserID {
-			continue
-		}
-		remark, known := authors[post.User]
-		if !known {
-			if remark, err = a.author(ctx, repo, post, app); err != nil {
-				return nil, err
-			}
-			authors[post.User] = remark
-		}
-		remark.Body = markdown.Reveal(post.Text)
-		remarks = append(remarks, remark)
-	}
-	return remarks, nil
-}
-
-func (a *act) author(ctx context.Context, repo task.Repo, post slack.Post, app slack.Identity) (task.Remark, error) {
-	stranger := task.Remark{Author: "Slack user " + post.User, Untrusted: true}
-	if post.Bot || post.TeamID != app.TeamID {
-		return stranger, nil
-	}
-	person, err := a.SignIn.PersonOf(ctx, post.User)
-	if _, refused := errors.AsType[task.Refusal](err); refused || err == nil && person.Login == "" {
-		return stranger, nil
-	} else if err != nil {
-		return stranger, err
-	}
-	if err = a.Intake.Authorize(ctx, repo, person.Login); errors.Is(err, intake.ErrNoAccess) {
-		return task.Remark{Author: person.Login, Untrusted: true}, nil
-	}
-	return task.Remark{Author: person.Login}, err
 }

@@ -99,10 +99,12 @@ func (s *Surface) Receive(ctx context.Context, in slack.Interaction) (slack.Repl
 	return slack.Reply{}, s.Store.Receive(ctx, delivery)
 }
 
-// member refuses people of other workspaces, who can reach the app through shared channels.
+// member refuses people of other organisations, who can reach the app through shared channels.
 func (a *act) member(ctx context.Context) error {
-	app, err := a.Slack.Identity(ctx)
-	if err == nil && a.TeamID != app.TeamID {
+	member, err := a.Slack.Member(ctx, a.UserID, a.TeamID)
+	if slack.MissingScope(err) {
+		return templates.Refuse("slack_unvouched")
+	} else if err == nil && !member {
 		return templates.Refuse("slack_outsider")
 	}
 	return err
@@ -174,6 +176,8 @@ func (a *act) do(ctx context.Context) error {
 		return a.postToTask(ctx)
 	case a.Action == "confirm_plan":
 		return a.confirmPlan(ctx)
+	case a.Action == "share_answer":
+		return a.shareAnswer(ctx)
 	case a.Action == "stop":
 		return a.stop(ctx)
 	default:
@@ -192,8 +196,11 @@ func (a *act) tell(ctx context.Context, text string) (err error) {
 		err = a.Slack.Respond(ctx, a.ResponseURL, text, nil)
 	} else if channel != "" {
 		err = a.Slack.WhisperIn(ctx, channel, thread, a.UserID, text)
+		// The app may not be in the conversation where a shortcut was used.
+		if slack.Permanent(err) && a.ResponseURL != "" {
+			err = a.Slack.Respond(ctx, a.ResponseURL, text, nil)
+		}
 	}
-	// The app may not be in the channel where a command or a shortcut was used.
 	if channel == "" || slack.Permanent(err) {
 		if channel, err = a.Slack.OpenDM(ctx, a.UserID); err == nil {
 			err = a.Slack.Whisper(ctx, channel, a.UserID, text)

@@ -34,11 +34,14 @@ type attacher struct {
 	*Intake
 	repo  *github.Repo
 	brief *task.Brief
-	room  int64
+	room  int
 }
 
 func (in *Intake) attach(ctx context.Context, req task.Request, brief *task.Brief) error {
 	a := &attacher{Intake: in, repo: in.GitHub.Repo(req.Repo), brief: brief, room: maxAllAttachments}
+	if err := a.fromSlack(ctx, req); err != nil {
+		return err
+	}
 	if req.CommentID != 0 {
 		if err := a.from(ctx, req.Subject.Number, req.CommentID, markdown.Visible(req.Text)); err != nil {
 			return err
@@ -80,24 +83,35 @@ func (a *attacher) from(ctx context.Context, number int, commentID int64, text s
 func (a *attacher) fetch(ctx context.Context, file github.Attachment) error {
 	data, err := []byte(nil), github.ErrTooLarge
 	if len(a.brief.Attachments) < maxAttachments {
-		data, err = a.GitHub.Download(ctx, file.URL, int(min(maxAttachment, a.room)))
+		data, err = a.GitHub.Download(ctx, file.URL, a.limit())
 	}
 	if err != nil {
 		why := templates.Say("attachment_unreadable")
 		if errors.Is(err, github.ErrTooLarge) {
 			why = templates.Say("attachment_too_large")
 		}
-		a.brief.Missing = append(a.brief.Missing, templates.Say("attachment_missing", path.Base(file.Original), templates.Markdown(why)))
+		a.miss(path.Base(file.Original), why)
 		return ctx.Err()
 	}
-	a.room -= int64(len(data))
+	return a.keep(ctx, file.Original, data)
+}
+
+// limit is how large the next file may be.
+func (a *attacher) limit() int { return min(maxAttachment, a.room) }
+
+func (a *attacher) miss(name, why string) {
+	a.brief.Missing = append(a.brief.Missing, templates.Say("attachment_missing", name, templates.Markdown(why)))
+}
+
+func (a *attacher) keep(ctx context.Context, url string, data []byte) error {
+	a.room -= len(data)
 	// The CLIs know an image by its extension, and GitHub's links have none.
 	suffix := imageType[http.DetectContentType(data)]
-	if given := path.Ext(file.Original); suffix == "" && extension.MatchString(given) {
+	if given := path.Ext(url); suffix == "" && extension.MatchString(given) {
 		suffix = given
 	}
 	digest, err := a.Store.SaveBlob(ctx, data)
 	name := fmt.Sprintf("attachment-%d%s", len(a.brief.Attachments)+1, suffix)
-	a.brief.Attachments = append(a.brief.Attachments, task.Attachment{URL: file.Original, Name: name, Digest: digest})
+	a.brief.Attachments = append(a.brief.Attachments, task.Attachment{URL: url, Name: name, Digest: digest})
 	return err
 }

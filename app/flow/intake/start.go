@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"pilotfish/app/clients/github"
+	"pilotfish/app/clients/slack"
 	"pilotfish/app/config"
 	"pilotfish/app/config/vault"
 	"pilotfish/app/flow/lifecycle"
@@ -34,6 +35,8 @@ type Intake struct {
 	Store  *store.Store
 	Tasks  *lifecycle.Lifecycle
 	GitHub *github.App
+	// Slack is nil where there is none.
+	Slack *slack.Client
 	// Config gives the configuration in force. Call it once per act.
 	Config func() *config.Config
 	// Box encrypts secret inputs.
@@ -169,7 +172,8 @@ func (in *Intake) Fresh(ctx context.Context, key string) error {
 
 func (in *Intake) gather(ctx context.Context, req task.Request) (found gathered, err error) {
 	if req.Subject.Number == 0 {
-		return found, nil
+		err = in.attach(ctx, req, &found.brief)
+		return found, err
 	}
 	repo := in.GitHub.Repo(req.Repo)
 	group, ctx := errgroup.WithContext(ctx)

@@ -107,7 +107,8 @@ func (r *Reporter) keepCard(ctx context.Context, v templates.Run, want store.Pos
 // mustBeBare reports whether a card's readers may include somebody who should not see the repository's content.
 func (r *Reporter) mustBeBare(ctx context.Context, v templates.Run, post store.Post) (bool, error) {
 	switch {
-	case !post.Direct && v.Task.Private:
+	// A chat's question or failure is its asker's to share.
+	case !post.Direct && (v.Run.ChatID != 0 || !r.cleared(v, post.Channel)):
 		return true, nil
 	case !post.Direct:
 		return r.Shared(ctx, post.Channel)

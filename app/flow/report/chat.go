@@ -1,10 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 
+	"pilotfish/app/clients/slack"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
 	"pilotfish/templates"
@@ -22,7 +24,7 @@ func (r *Reporter) PlanOf(ctx context.Context, run *task.Run) (plan *task.Propos
 	return plan, err
 }
 
-// chat keeps the one Slack message that stands for a Run in a chat.
+// chat keeps the Slack messages that stand for a Run in a chat.
 func (r *Reporter) chat(ctx context.Context, run *task.Run) error {
 	if r.Slack == nil {
 		return nil
@@ -45,13 +47,61 @@ func (r *Reporter) chat(ctx context.Context, run *task.Run) error {
 		} else if issue != nil {
 			v.PlanURL = issue.URL
 		}
-		if v.Shared, err = r.Shared(ctx, v.Chat.Channel); err != nil {
-			return err
+		if v.Chat.Direct() {
+			return r.keepTurn(ctx, "chat", v, store.Post{Key: key, Channel: v.Chat.Channel, ThreadTS: v.Chat.ThreadTS})
 		}
-		card, err := templates.Message("chat", v)
-		if err != nil {
-			return err
-		}
-		return r.KeepMessage(ctx, store.Post{Key: key, Channel: v.Chat.Channel, ThreadTS: v.Chat.ThreadTS}, card)
+		return r.chatInChannel(ctx, key, v)
 	})
+}
+
+// ShareKey marks a Run whose answer its asker has shared with the chat's channel.
+func ShareKey(runID int64) string { return fmt.Sprintf("share:%d", runID) }
+
+// chatInChannel shows a turn in its thread if the channel may see it. If not, the asker gets it in a direct
+// message, which lasts and can be edited as an ephemeral one cannot, and the thread only says so.
+func (r *Reporter) chatInChannel(ctx context.Context, key string, v templates.Chat) (err error) {
+	q := r.Store.Read(ctx)
+	if v.External, err = r.Shared(ctx, v.Chat.Channel); err != nil {
+		return err
+	}
+	shared, err := q.Seen(ShareKey(v.Run.Run.ID))
+	if err != nil {
+		return err
+	}
+	v.Withheld = v.External || !shared && !r.cleared(v.Run, v.Chat.Channel)
+	direct, err := q.Post(key + ":direct")
+	if err == nil && (v.Withheld || direct != nil) {
+		err = r.keepDirectTurn(ctx, v, *cmp.Or(direct, &store.Post{Key: key + ":direct", Direct: true}))
+	}
+	if v.Unreachable = slack.Permanent(err); v.Unreachable {
+		r.Log.Warn("cannot send a direct message", "run", v.Run.Run.ID, "error", err)
+	} else if err != nil {
+		return err
+	}
+	name := "chat"
+	if v.Withheld {
+		name = "chat_withheld"
+	}
+	return r.keepTurn(ctx, name, v, store.Post{Key: key, Channel: v.Chat.Channel, ThreadTS: v.Chat.ThreadTS})
+}
+
+// keepDirectTurn keeps the asker's own copy of a turn. Its Post's URL leads back to the thread.
+func (r *Reporter) keepDirectTurn(ctx context.Context, v templates.Chat, post store.Post) (err error) {
+	if post.Channel == "" {
+		if post.Channel, err = r.Slack.OpenDM(ctx, v.Chat.SlackUser); err != nil {
+			return err
+		}
+		// The answer can do without the link.
+		post.URL, _ = r.Slack.Permalink(ctx, v.Chat.Channel, v.Chat.ThreadTS)
+	}
+	v.Apart, v.ThreadURL = true, post.URL
+	return r.keepTurn(ctx, "chat", v, post)
+}
+
+func (r *Reporter) keepTurn(ctx context.Context, template string, v templates.Chat, post store.Post) error {
+	card, err := templates.Message(template, v)
+	if err != nil {
+		return err
+	}
+	return r.KeepMessage(ctx, post, card)
 }

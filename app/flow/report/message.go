@@ -54,12 +54,3 @@ func (r *Reporter) KeepMessage(ctx context.Context, want store.Post, card templa
 	}
 	return r.Store.SavePost(ctx, post)
 }
-
-// Shared reports whether another organisation can read a channel. One that cannot be looked at counts as shared.
-func (r *Reporter) Shared(ctx context.Context, channel string) (bool, error) {
-	info, err := r.Slack.Channel(ctx, channel)
-	if slack.Permanent(err) {
-		return true, nil
-	}
-	return info.Shared, err
-}

@@ -19,6 +19,8 @@ CREATE INDEX deliveries_in_line ON deliveries (line, id) WHERE line <> '' AND ou
 
 ALTER TABLE changes ADD COLUMN diff_key TEXT NOT NULL DEFAULT '';
 
+ALTER TABLE chats ADD COLUMN pending_files TEXT;
+
 DROP INDEX runs_by_requester;
 CREATE INDEX runs_ready_to_rebase ON runs (id) WHERE ready AND triggered_by = 'rebase';
 

@@ -56,6 +56,8 @@ type Setup struct {
 	Database  string
 	NoSlack   bool
 	Repo      fakegithub.RepoOptions
+	// Repositories replaces the Space's acme/*.
+	Repositories string
 	// Secrets replaces the secrets.env of the group "model".
 	Secrets string
 	// Agent, Space, Runner, Server and Slack add keys to acme-coder and those sections.
@@ -177,7 +179,7 @@ func (w *World) WriteConfig() {
 	text += fmt.Sprintf("server: {%s}\n", join("data_dir: data", "listen: '"+w.address+"'", s.Server))
 	text += fmt.Sprintf("people: [{github: %s, slack: %s}, {github: %s, slack: %s}, {github: %s, slack: %s}]\n",
 		Writer, WriterSlack, Colleague, ColleagueSlack, Reader, ReaderSlack)
-	text += fmt.Sprintf("spaces: [{%s}]\n", join("name: acme", "repositories: [acme/*]", s.Space))
+	text += fmt.Sprintf("spaces: [{%s}]\n", join("name: acme", "repositories: ["+cmp.Or(s.Repositories, "acme/*")+"]", s.Space))
 	text += fmt.Sprintf("runner: {%s}\n", join("sandbox: "+box, s.Runner))
 	// The other Runtime must never be found on the PATH of whoever runs the tests.
 	other := map[string]string{config.Claude: config.Codex, config.Codex: config.Claude}[runtime]

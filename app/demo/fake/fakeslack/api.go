@@ -60,6 +60,8 @@ var methods = map[string]struct {
 	"chat.getPermalink":     {"", (*Server).permalink},
 	"chat.update":           {"chat:write", (*Server).update},
 	"conversations.info":    {"", (*Server).info},
+	"files.info":            {"files:read", (*Server).fileInfo},
+	"users.info":            {"users:read", (*Server).userInfo},
 	connectionsOpen:         {"", (*Server).openConnection},
 	"views.update":          {"", (*Server).updateView},
 	"views.publish":         {"", (*Server).publishHome},
@@ -158,7 +160,19 @@ func (s *Server) needScope(scope string) error {
 }
 
 func (s *Server) authTest(url.Values) (payload, error) {
-	return payload{"team_id": TeamID, "user_id": BotUserID, "bot_id": BotID}, nil
+	return payload{"team_id": TeamID, "enterprise_id": s.grids[TeamID], "user_id": BotUserID, "bot_id": BotID}.trimmed(), nil
+}
+
+func (s *Server) userInfo(args url.Values) (payload, error) {
+	user, known := s.users[args.Get("user")]
+	if !known {
+		return nil, refuse("user_not_found")
+	}
+	wire := payload{"id": user.ID, "name": user.Name, "team_id": user.TeamID, "deleted": user.Deactivated}
+	if grid := s.grids[user.TeamID]; grid != "" {
+		wire["enterprise_user"] = payload{"id": user.ID, "enterprise_id": grid, "teams": []string{user.TeamID}}
+	}
+	return payload{"user": wire}, nil
 }
 
 func answer(w http.ResponseWriter, result payload, err error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -26,6 +27,9 @@ type Message struct {
 	// Unfurls reports whether Slack would fetch previews of its links.
 	Unfurls bool
 	Edits   int
+	// Subtype is for those that do not follow from Files or Broadcast, such as me_message.
+	Subtype string
+	Files   []File
 	// Broadcast is a reply that is shown in the channel too.
 	Broadcast bool
 	// Ephemeral is seen only by To.
@@ -47,7 +51,10 @@ func (s *Server) AddMessage(m Message) Message {
 }
 
 func (s *Server) store(list *[]Message, m Message) Message {
-	m.TS = s.newTS()
+	m.TS, m.Files = s.newTS(), slices.Clone(m.Files)
+	for i := range m.Files {
+		m.Files[i].ID = s.newID("F")
+	}
 	*list = append(*list, m)
 	s.notify()
 	return m

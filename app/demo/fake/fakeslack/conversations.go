@@ -14,6 +14,16 @@ func (s *Server) wire(m Message, withMetadata bool) payload {
 	wire := payload{
 		"type": "message", "ts": m.TS, "thread_ts": m.ThreadTS, "user": m.User, "team": cmp.Or(s.users[m.User].TeamID, TeamID), "bot_id": m.BotID, "text": m.Text,
 	}
+	if wire["subtype"] = m.subtype(); len(m.Files) > 0 || m.Broadcast {
+		delete(wire, "team")
+	}
+	if len(m.Files) > 0 {
+		var files []payload
+		for _, f := range m.Files {
+			files = append(files, s.wireFile(f))
+		}
+		wire["files"] = files
+	}
 	if m.Blocks != nil {
 		wire["blocks"] = m.Blocks
 	}
@@ -47,7 +57,7 @@ func (s *Server) dm(id string) (Channel, error) {
 		return Channel{}, refuse("user_disabled")
 	}
 	channel := Channel{ID: "D" + id[1:], Members: []string{id}, dmUser: id}
-	channel.Shared = user.TeamID != TeamID
+	channel.Shared = s.foreign(user)
 	s.channels[channel.ID] = channel
 	return channel, nil
 }
@@ -61,15 +71,15 @@ func (s *Server) DM(user string) string {
 
 func (s *Server) info(args url.Values) (payload, error) {
 	channel, known := s.channels[args.Get("channel")]
-	if !known || channel.Private && channel.BotAbsent {
+	if !known || channel.hidden() {
 		return nil, refuse("channel_not_found")
 	}
 	if err := s.needScope(channel.scope("read")); err != nil {
 		return nil, err
 	}
 	return payload{"channel": payload{
-		"id": channel.ID, "is_im": channel.dmUser != "", "is_private": channel.Private, "is_member": !channel.BotAbsent, "is_archived": channel.Archived,
-		"is_ext_shared": channel.Shared, "is_pending_ext_shared": channel.Invited,
+		"id": channel.ID, "is_im": channel.dmUser != "", "is_mpim": channel.Group, "is_private": channel.Private || channel.Group, "is_member": !channel.BotAbsent, "is_archived": channel.Archived,
+		"is_shared": channel.Shared || channel.OrgShared, "is_org_shared": channel.OrgShared, "is_ext_shared": channel.Shared, "is_pending_ext_shared": channel.Invited,
 	}}, nil
 }
 
@@ -77,7 +87,7 @@ func (s *Server) info(args url.Values) (payload, error) {
 func (s *Server) joined(id string) (Channel, error) {
 	channel, known := s.channels[id]
 	switch {
-	case !known || channel.Private && channel.BotAbsent:
+	case !known || channel.hidden():
 		return Channel{}, refuse("channel_not_found")
 	case channel.BotAbsent:
 		return Channel{}, refuse("not_in_channel")

@@ -3,6 +3,7 @@ package fakeslack
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,9 +39,17 @@ func typedText(text string) string {
 // Say posts as a person, and waits for the app's acknowledgement. The app hears of it in a direct
 // message, or if the text has a Mention in a channel that the app is in. See Message.Err.
 func (s *Server) Say(user, channel, threadTS, text string) Message {
-	m := Message{Channel: channel, ThreadTS: threadTS, User: user, Text: typedText(text)}
+	return s.Send(Message{Channel: channel, ThreadTS: threadTS, User: user, Text: text})
+}
+
+// Send is Say for a message that may have Files, Broadcast or a Subtype.
+func (s *Server) Send(m Message) Message {
+	user, channel, threadTS := m.User, m.Channel, m.ThreadTS
+	m.Text = typedText(m.Text)
 	var person User
 	var place Channel
+	var wire payload
+	var external bool
 	s.locked(func() {
 		person, m.Err = s.present(user, channel)
 		switch place = s.channels[channel]; {
@@ -49,23 +58,24 @@ func (s *Server) Say(user, channel, threadTS, text string) Message {
 			m.Err = fmt.Errorf("the channel %s is archived, or has no thread %q", channel, threadTS)
 		default:
 			m = s.store(&s.messages, m)
+			wire, external = s.wire(m, false), place.Shared || s.foreign(person)
 		}
 	})
 	if m.Err != nil || place.BotAbsent {
 		return m
 	}
 	event := func(kind string) payload {
-		e := payload{"type": kind, "user": user, "team": person.TeamID, "channel": channel, "ts": m.TS, "thread_ts": threadTS, "text": m.Text}
-		if place.Shared || person.TeamID != TeamID {
+		e := maps.Clone(wire).with(payload{"type": kind, "channel": channel})
+		if e["team"] != nil && (external || person.TeamID != TeamID) {
 			e["user_team"] = person.TeamID
 		}
-		return e.trimmed()
+		return e
 	}
 	if strings.Contains(m.Text, Mention) {
-		m.Err = s.emit("app_mention", event("app_mention"))
+		m.Err = s.emit("app_mention", external, event("app_mention"))
 	}
 	if place.dmUser != "" {
-		m.Err = errors.Join(m.Err, s.emit("message.im", event("message").with(payload{"channel_type": "im"})))
+		m.Err = errors.Join(m.Err, s.emit("message.im", external, event("message").with(payload{"channel_type": "im"})))
 	}
 	return m
 }
@@ -76,13 +86,13 @@ func (s *Server) OpenHome(user string) (err error) {
 	if s.locked(func() { err = s.member(user, channel) }); err != nil {
 		return err
 	}
-	return s.emit("app_home_opened", payload{"type": "app_home_opened", "user": user, "channel": channel, "tab": "home"})
+	return s.emit("app_home_opened", false, payload{"type": "app_home_opened", "user": user, "channel": channel, "tab": "home"})
 }
 
 // emit sends an event if the app subscribes to it and has its scope.
-func (s *Server) emit(subscription string, e payload) error {
+func (s *Server) emit(subscription string, external bool, e payload) error {
 	body := payload{
-		"type": "event_callback", "team_id": TeamID, "api_app_id": AppID, "is_ext_shared_channel": e["user_team"] != nil,
+		"type": "event_callback", "team_id": TeamID, "api_app_id": AppID, "is_ext_shared_channel": external,
 		"authorizations": []payload{{"team_id": TeamID, "user_id": BotUserID, "is_bot": true}}, "event": e,
 	}
 	s.locked(func() {

@@ -57,10 +57,10 @@ func (s *Server) present(id, channel string) (User, error) {
 	return user, err
 }
 
-// member checks that a person is in a channel, and of the app's own workspace.
+// member checks that a person is in a channel, and of the app's own organisation.
 func (s *Server) member(id, channel string) error {
 	user, err := s.present(id, channel)
-	if err == nil && user.TeamID != TeamID {
+	if err == nil && s.foreign(user) {
 		err = fmt.Errorf("%s is from another organisation, and has none of the app's commands, shortcuts or tabs", id)
 	}
 	return err
@@ -114,7 +114,7 @@ func (s *Server) Command(user, channel, text string) (err error) {
 	s.locked(func() {
 		err = s.mayCommand(user, channel)
 		form = map[string]string{
-			"command": slack.CommandName, "text": typedText(text), "api_app_id": AppID, "team_id": TeamID,
+			"command": slack.CommandName, "text": typedText(text), "api_app_id": AppID, "team_id": s.users[user].TeamID,
 			"user_id": user, "user_name": s.users[user].Name, "channel_id": channel,
 			"trigger_id": s.newTrigger(user), "response_url": s.newResponseURL(user, channel),
 		}

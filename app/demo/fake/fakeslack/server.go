@@ -25,7 +25,7 @@ const (
 	SigningSecret = "made-up-signing-secret"
 )
 
-// User is a person. An empty TeamID means this workspace; any other is a Slack Connect outsider's.
+// User is a person. An empty TeamID means this workspace; any other is a Slack Connect outsider's, unless SetGrid joins the two.
 type User struct {
 	ID, Name, TeamID string
 	Deactivated      bool
@@ -38,6 +38,10 @@ type Channel struct {
 	Private, Archived, BotAbsent bool
 	// Shared is shared with another organisation, and Invited is about to be.
 	Shared, Invited bool
+	// OrgShared is shared between workspaces of one Enterprise Grid organisation.
+	OrgShared bool
+	// Group is a group message or, with BotAbsent and two Members, a direct message between people.
+	Group bool
 
 	// dmUser is the person at the other end of a direct message channel.
 	dmUser string
@@ -45,11 +49,16 @@ type Channel struct {
 
 func (c Channel) has(user string) bool { return c.Members == nil || slices.Contains(c.Members, user) }
 
+// hidden reports whether the bot cannot even see that the channel exists.
+func (c Channel) hidden() bool { return c.BotAbsent && (c.Private || c.Group) }
+
 // scope is the scope that gives a right, such as "read", for this type of channel.
 func (c Channel) scope(right string) string {
 	switch {
 	case c.dmUser != "":
 		return "im:" + right
+	case c.Group:
+		return "mpim:" + right
 	case c.Private:
 		return "groups:" + right
 	}
@@ -67,13 +76,15 @@ type Server struct {
 	scopes  []string
 	events  []string
 	// urls has the app's address for each type of envelope.
-	urls       map[string]string
-	sockets    []*socket
-	tickets    map[string]bool
-	lastEvent  Event
-	responses  map[string]*responseURL
-	homes      map[string]View
-	users      map[string]User
+	urls      map[string]string
+	sockets   []*socket
+	tickets   map[string]bool
+	lastEvent Event
+	responses map[string]*responseURL
+	homes     map[string]View
+	users     map[string]User
+	// grids has the Enterprise Grid organisation of each workspace that is in one.
+	grids      map[string]string
 	channels   map[string]Channel
 	messages   []Message
 	ephemerals []Message
@@ -95,12 +106,14 @@ func New() *Server {
 		responses: map[string]*responseURL{},
 		homes:     map[string]View{},
 		users:     map[string]User{},
+		grids:     map[string]string{},
 		channels:  map[string]Channel{},
 		triggers:  map[string]*trigger{},
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("/api/{method}", s.serve)
 	mux.HandleFunc("POST /hooks/{id}", s.serveResponse)
+	mux.HandleFunc("GET /files-pri/{file}/", s.serveFile)
 	mux.HandleFunc("GET /link/{ticket}", s.serveSocket)
 	s.http = httptest.NewServer(mux)
 	return s
@@ -125,6 +138,20 @@ func (s *Server) locked(change func()) {
 func (s *Server) AddUser(user User) {
 	user.TeamID = cmp.Or(user.TeamID, TeamID)
 	s.locked(func() { s.users[user.ID] = user })
+}
+
+// SetGrid puts workspaces into an Enterprise Grid organisation. Call it before the app first asks who it is.
+func (s *Server) SetGrid(enterpriseID string, teamIDs ...string) {
+	s.locked(func() {
+		for _, team := range teamIDs {
+			s.grids[team] = enterpriseID
+		}
+	})
+}
+
+// foreign reports whether a person is of another organisation.
+func (s *Server) foreign(user User) bool {
+	return user.TeamID != TeamID && (s.grids[TeamID] == "" || s.grids[TeamID] != s.grids[user.TeamID])
 }
 
 // AddChannel adds a channel, or replaces the one with that ID.

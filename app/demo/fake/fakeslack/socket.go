@@ -48,7 +48,31 @@ func (s *Server) Sockets() (count int) {
 // Disconnect ends every Socket Mode connection, as Slack does every few hours.
 func (s *Server) Disconnect() {
 	var links []*socket
-	s.locked(func() { links, s.sockets = s.sockets, nil })
+	s.locked(func() { links = slices.Clone(s.sockets) })
+	s.end(links)
+}
+
+// Warn tells every Socket Mode connection that it will soon be ended, and goes on using it until end is called.
+func (s *Server) Warn() (end func()) {
+	var links []*socket
+	s.locked(func() { links = slices.Clone(s.sockets) })
+	for _, link := range links {
+		_ = link.write(envelope{Type: "disconnect", Reason: "warning"})
+	}
+	return func() { s.end(links) }
+}
+
+// DisconnectOne ends the oldest connection, with no warning.
+func (s *Server) DisconnectOne() {
+	var links []*socket
+	s.locked(func() { links = slices.Clone(s.sockets[:min(1, len(s.sockets))]) })
+	s.end(links)
+}
+
+func (s *Server) end(links []*socket) {
+	s.locked(func() {
+		s.sockets = slices.DeleteFunc(s.sockets, func(link *socket) bool { return slices.Contains(links, link) })
+	})
 	for _, link := range links {
 		_ = link.write(envelope{Type: "disconnect", Reason: "refresh_requested"})
 		link.conn.Close()

@@ -121,7 +121,8 @@ CREATE TABLE public.chats (
     task_id bigint NOT NULL,
     number bigint NOT NULL,
     pending text NOT NULL,
-    created_at timestamp with time zone NOT NULL
+    created_at timestamp with time zone NOT NULL,
+    pending_files text
 );
 CREATE SEQUENCE public.chats_id_seq
     START WITH 1
@@ -504,13 +505,13 @@ INSERT INTO public.blobs VALUES ('Digest 2: it''s é', '\x00ff03', '2025-01-02 0
 INSERT INTO public.briefs VALUES (1, '{"threads":[{"number":8589934598,"is_pull":true,"title":"Title 8: it''s é","opening":{"comment_id":8589934602,"author":"Author 11: it''s é","body":"Body 12: it''s é","untrusted":true},"comments":[{"comment_id":8589934608,"author":"Author 17: it''s é","body":"Body 18: it''s é","untrusted":true}],"discussions":[{"id":8589934614,"path":"Path 23: it''s é","line":8589934616,"hunk":"Hunk 25: it''s é","asked":true,"remarks":[{"comment_id":8589934621,"author":"Author 30: it''s é","body":"Body 31: it''s é","untrusted":true}]}],"left_out":{"bots":8589934626,"outsiders":8589934627,"edited":8589934628,"oldest":8589934629}}],"context":[{"comment_id":8589934632,"author":"Author 41: it''s é","body":"Body 42: it''s é","untrusted":true}],"attachments":[{"url":"URL 46: it''s é","name":"Name 47: it''s é","digest":"Digest 48: it''s é"}],"logs":[{"name":"Name 51: it''s é","text":"Text 52: it''s é"}],"missing":["Missing 54: it''s é"],"untrusted":true}');
 INSERT INTO public.bundles VALUES (1, '\x00ff03');
 INSERT INTO public.changes VALUES (1, 1, 1, 'held', '{"clone_url":"CloneURL 5: it''s é","start_ref":"StartRef 6: it''s é","start_sha":"StartSHA 7: it''s é","base":"Base 8: it''s é","branch":"Branch 9: it''s é","pull":8589934602,"fork":true,"beside":[{"installation_id":8589934606,"id":8589934607,"name":"RepoName 16: it''s é","private":true}],"read_only":true,"hold":true,"reviewers":["Reviewers 21: it''s é"],"second_person":true,"merge":true,"secrets_of":"SecretsOf 24: it''s é","built_on":8589934617,"unfinished":8589934618,"since":"Since 27: it''s é","shown":"Shown 28: it''s é"}', 'HeadSHA 29: it''s é', true, 'Subject 31: it''s é', '{"file_count":8589934625,"added":8589934626,"removed":8589934627,"files":[{"path":"Path 38: it''s é","added":8589934631,"removed":8589934632,"binary":true}]}', '{"file_count":8589934635,"added":8589934636,"removed":8589934637,"files":[{"path":"Path 48: it''s é","added":8589934641,"removed":8589934642,"binary":true}]}', '["Protected 53: it''s é"]', 'Preview 54: it''s é', '["Conflicts 57: it''s é"]', true, 'Problem 59: it''s é', 1, '2025-01-02 04:05:05.678901+00', 'DiffKey 55: it''s é');
-INSERT INTO public.chats VALUES (1, 'SlackUser 2: it''s é', 'Channel 3: it''s é', 'ThreadTS 4: it''s é', 'Agent 5: it''s é', 'plan', 8589934599, 8589934600, 'RepoName 9: it''s é', true, 1, 8589934604, 'Pending 13: it''s é', '2025-01-02 03:18:05.678901+00');
+INSERT INTO public.chats VALUES (1, 'SlackUser 2: it''s é', 'Channel 3: it''s é', 'ThreadTS 4: it''s é', 'Agent 5: it''s é', 'plan', 8589934599, 8589934600, 'RepoName 9: it''s é', true, 1, 8589934604, 'Pending 13: it''s é', '2025-01-02 03:22:05.678901+00', '[{"id":"ID 16: it''s é","name":"Name 17: it''s é"}]');
 INSERT INTO public.computers VALUES ('Name 2: it''s é', 'Credential 3: it''s é', true, 'Pool 5: it''s é', '["Spaces 7: it''s é"]', '["Labels 9: it''s é"]', '{"name":"Name 11: it''s é","slots":8589934604,"runtimes":{"Runtimes 14: it''s é":"Runtimes 15: it''s é"},"sandbox":"Sandbox 16: it''s é","directories":["Directories 18: it''s é"],"problem":"Problem 19: it''s é","holds":[{"run_id":1,"attempt":8589934615}]}', '2025-01-02 03:28:05.678901+00', '2025-01-02 03:29:05.678901+00');
 INSERT INTO public.deliveries VALUES (1, 'Source 2: it''s é', 'GUID 3: it''s é', 'Event 4: it''s é', 'About 5: it''s é', 'Payload 7: it''s é', 'Outcome 8: it''s é', '2025-01-02 03:13:05.678901+00', 'Line 6: it''s é');
 INSERT INTO public.github_writes VALUES (8589934594, 8589934595);
-INSERT INTO public.goose_db_version VALUES (1, 0, true, '2027-01-02 05:37:15.674435');
-INSERT INTO public.goose_db_version VALUES (2, 1, true, '2027-01-02 05:37:15.677684');
-INSERT INTO public.goose_db_version VALUES (3, 2, true, '2027-01-02 05:37:15.702269');
+INSERT INTO public.goose_db_version VALUES (1, 0, true, '2027-01-02 05:55:57.055304');
+INSERT INTO public.goose_db_version VALUES (2, 1, true, '2027-01-02 05:55:57.078855');
+INSERT INTO public.goose_db_version VALUES (3, 2, true, '2027-01-02 05:55:57.168225');
 INSERT INTO public.items VALUES (1, 1, 1, 1, 'review', 'Agent 5: it''s é', 'SHA 6: it''s é', 'Question 7: it''s é', 'Responsible 8: it''s é', 'approve', 'Outcome 9: it''s é', 'DecidedBy 10: it''s é', 'Slack', '2025-01-02 03:15:05.678901+00', '2025-01-02 03:16:05.678901+00');
 INSERT INTO public.keyed_requests VALUES ('Key 2: it''s é', '\x00ff03', 'Act 4: it''s é', 1, '2025-01-02 03:10:05.678901+00');
 INSERT INTO public.links VALUES ('SlackUser 2: it''s é', 'Login 3: it''s é', 8589934596, '\x00ff05', '2025-01-02 03:10:05.678901+00');
@@ -521,15 +522,15 @@ INSERT INTO public.outputs VALUES (1, 1, 8589934595, 'CallID 4: it''s é', 'comm
 INSERT INTO public.posts VALUES ('Key 2: it''s é', 'Channel 4: it''s é', true, 'ThreadTS 5: it''s é', 1, 1, 'Login 8: it''s é', 'RemoteID 9: it''s é', 'URL 10: it''s é', 'Digest 11: it''s é', '2025-01-02 03:16:05.678901+00');
 INSERT INTO public.pulls VALUES (1, 1, 8589934595, 8589934596, 'URL 5: it''s é', 'Branch 6: it''s é', true, 'open', 'CISHA 10: it''s é', 'passed', 'HeadSHA 8: it''s é', 'ReadySHA 9: it''s é');
 INSERT INTO public.revisions VALUES (1, 'Digest 2: it''s é', '\x00ff03', '2025-01-02 03:08:05.678901+00');
-INSERT INTO public.river_job VALUES (1, 'available', 0, 300, NULL, '2027-01-02 05:37:15.746159+00', NULL, '2025-01-02 03:04:05+00', 1, '{"id": 1}', NULL, NULL, 'report_run', '{}', 'report', '{}', NULL, NULL);
-INSERT INTO public.river_migration VALUES ('main', 1, '2027-01-02 05:37:15.706137+00');
-INSERT INTO public.river_migration VALUES ('main', 2, '2027-01-02 05:37:15.708197+00');
-INSERT INTO public.river_migration VALUES ('main', 3, '2027-01-02 05:37:15.714083+00');
-INSERT INTO public.river_migration VALUES ('main', 4, '2027-01-02 05:37:15.716015+00');
-INSERT INTO public.river_migration VALUES ('main', 5, '2027-01-02 05:37:15.718214+00');
-INSERT INTO public.river_migration VALUES ('main', 6, '2027-01-02 05:37:15.72289+00');
-INSERT INTO public.river_migration VALUES ('main', 7, '2027-01-02 05:37:15.724342+00');
-INSERT INTO public.river_migration VALUES ('main', 8, '2027-01-02 05:37:15.727914+00');
+INSERT INTO public.river_job VALUES (1, 'available', 0, 300, NULL, '2027-01-02 05:55:57.311202+00', NULL, '2025-01-02 03:04:05+00', 1, '{"id": 1}', NULL, NULL, 'report_run', '{}', 'report', '{}', NULL, NULL);
+INSERT INTO public.river_migration VALUES ('main', 1, '2027-01-02 05:55:57.183915+00');
+INSERT INTO public.river_migration VALUES ('main', 2, '2027-01-02 05:55:57.189415+00');
+INSERT INTO public.river_migration VALUES ('main', 3, '2027-01-02 05:55:57.202649+00');
+INSERT INTO public.river_migration VALUES ('main', 4, '2027-01-02 05:55:57.203765+00');
+INSERT INTO public.river_migration VALUES ('main', 5, '2027-01-02 05:55:57.224461+00');
+INSERT INTO public.river_migration VALUES ('main', 6, '2027-01-02 05:55:57.234124+00');
+INSERT INTO public.river_migration VALUES ('main', 7, '2027-01-02 05:55:57.235243+00');
+INSERT INTO public.river_migration VALUES ('main', 8, '2027-01-02 05:55:57.244698+00');
 INSERT INTO public.runs VALUES (1, 1, 8589934595, 'Agent 4: it''s é', 'Key 5: it''s é', 'AgentConfig 6: it''s é', 'completed', 'mention', 'Login 8: it''s é', 8589934601, 'Request 10: it''s é', '{"inputs":{"Inputs 13: it''s é":"Inputs 14: it''s é"},"untrusted":["Untrusted 16: it''s é"],"sealed":"AP8R","prompt":"Prompt 18: it''s é","args":["Args 20: it''s é"]}', 8589934613, '2025-01-02 03:26:05.678901+00', '["Notes 27: it''s é"]', 8589934616, 1, 'execute', 'AboutSHA 25: it''s é', '[{"command":"Command 96: it''s é","setup":true,"exit_code":8589934690,"tail":"Tail 99: it''s é"}]', true, 'Waiting 29: it''s é', '2025-01-02 03:34:05.678901+00', 8589934623, 'Computer 32: it''s é', 'Directory 33: it''s é', '2025-01-02 03:38:05.678901+00', 8589934627, 8589934628, 'Stop 37: it''s é', 'Halt 38: it''s é', '{"clone_url":"CloneURL 40: it''s é","start_ref":"StartRef 41: it''s é","start_sha":"StartSHA 42: it''s é","base":"Base 43: it''s é","branch":"Branch 44: it''s é","pull":8589934637,"fork":true,"beside":[{"installation_id":8589934641,"id":8589934642,"name":"RepoName 51: it''s é","private":true}],"read_only":true,"hold":true,"reviewers":["Reviewers 56: it''s é"],"second_person":true,"merge":true,"secrets_of":"SecretsOf 59: it''s é","built_on":8589934652,"unfinished":8589934653,"since":"Since 62: it''s é","shown":"Shown 63: it''s é"}', '{"seq":8589934657,"start":{"model":"Model 67: it''s é","mcp":[{"name":"Name 70: it''s é","connected":true,"error":"Error 72: it''s é"}]},"plan":[{"text":"Text 75: it''s é","state":"State 76: it''s é"}],"calls":[{"id":"ID 79: it''s é","name":"Name 80: it''s é","server":"Server 81: it''s é","subagent":"Subagent 82: it''s é","summary":"Summary 83: it''s é","state":"State 84: it''s é"}],"call_count":8589934677,"failed_count":8589934678,"warnings":["Warnings 88: it''s é"]}', 8589934682, '2025-01-02 04:35:05.678901+00', true, 'Answer 92: it''s é', 'Failure 93: it''s é', 8589934693, 8589934694, 8589934695, 8589934696, 8589934697, 106.1, '2025-01-02 04:51:05.678901+00', '2025-01-02 04:52:05.678901+00', '2025-01-02 04:53:05.678901+00');
 INSERT INTO public.schedules VALUES ('Name 2: it''s é', 'Digest 3: it''s é', '2025-01-02 03:08:05.678901+00');
 INSERT INTO public.secrets VALUES ('Name 2: it''s é', '\x00ff03', '2025-01-02 03:08:05.678901+00');

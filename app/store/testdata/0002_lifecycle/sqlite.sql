@@ -248,7 +248,7 @@ CREATE TABLE chats (
     number          BIGINT NOT NULL,
     pending         TEXT NOT NULL,
     created_at      DATETIME NOT NULL
-);
+, pending_files TEXT);
 CREATE INDEX chats_by_user ON chats (slack_user, id);
 CREATE TABLE links (
     slack_user TEXT PRIMARY KEY,
@@ -415,9 +415,9 @@ CREATE UNIQUE INDEX river_job_unique_idx ON river_job (unique_key)
             WHEN 'scheduled' THEN unique_states & (1 << 7)
             ELSE 0
         END >= 1;
-INSERT INTO goose_db_version VALUES (1, 0, 1, '2027-01-02 05:37:15');
-INSERT INTO goose_db_version VALUES (2, 1, 1, '2027-01-02 05:37:15');
-INSERT INTO goose_db_version VALUES (3, 2, 1, '2027-01-02 05:37:15');
+INSERT INTO goose_db_version VALUES (1, 0, 1, '2027-01-02 05:55:56');
+INSERT INTO goose_db_version VALUES (2, 1, 1, '2027-01-02 05:55:56');
+INSERT INTO goose_db_version VALUES (3, 2, 1, '2027-01-02 05:55:56');
 INSERT INTO deliveries VALUES (1, 'Source 2: it''s é', 'GUID 3: it''s é', 'Event 4: it''s é', 'About 5: it''s é', 'Payload 7: it''s é', 'Outcome 8: it''s é', '2025-01-02 03:13:05.678901+00:00', 'Line 6: it''s é');
 INSERT INTO schedules VALUES ('Name 2: it''s é', 'Digest 3: it''s é', '2025-01-02 03:08:05.678901+00:00');
 INSERT INTO acts VALUES ('Key 2: it''s é', '2025-01-02 03:07:05.678901+00:00');
@@ -436,7 +436,7 @@ INSERT INTO secrets VALUES ('Name 2: it''s é', X'00FF03', '2025-01-02 03:08:05.
 INSERT INTO revisions VALUES (1, 'Digest 2: it''s é', X'00FF03', '2025-01-02 03:08:05.678901+00:00');
 INSERT INTO outputs VALUES (1, 1, 8589934595, 'CallID 4: it''s é', 'comment', 'Target 5: it''s é', 8589934598, 'Body 7: it''s é');
 INSERT INTO blobs VALUES ('Digest 2: it''s é', X'00FF03', '2025-01-02 03:08:05.678901+00:00');
-INSERT INTO chats VALUES (1, 'SlackUser 2: it''s é', 'Channel 3: it''s é', 'ThreadTS 4: it''s é', 'Agent 5: it''s é', 'plan', 8589934599, 8589934600, 'RepoName 9: it''s é', 1, 1, 8589934604, 'Pending 13: it''s é', '2025-01-02 03:18:05.678901+00:00');
+INSERT INTO chats VALUES (1, 'SlackUser 2: it''s é', 'Channel 3: it''s é', 'ThreadTS 4: it''s é', 'Agent 5: it''s é', 'plan', 8589934599, 8589934600, 'RepoName 9: it''s é', 1, 1, 8589934604, 'Pending 13: it''s é', '2025-01-02 03:22:05.678901+00:00', '[{"id":"ID 16: it''s é","name":"Name 17: it''s é"}]');
 INSERT INTO links VALUES ('SlackUser 2: it''s é', 'Login 3: it''s é', 8589934596, X'00FF05', '2025-01-02 03:10:05.678901+00:00');
 INSERT INTO tickets VALUES ('Digest 2: it''s é', X'00FF03', '2025-01-02 03:08:05.678901+00:00');
 INSERT INTO computers VALUES ('Name 2: it''s é', 'Credential 3: it''s é', 1, 'Pool 5: it''s é', '["Spaces 7: it''s é"]', '["Labels 9: it''s é"]', '{"name":"Name 11: it''s é","slots":8589934604,"runtimes":{"Runtimes 14: it''s é":"Runtimes 15: it''s é"},"sandbox":"Sandbox 16: it''s é","directories":["Directories 18: it''s é"],"problem":"Problem 19: it''s é","holds":[{"run_id":1,"attempt":8589934615}]}', '2025-01-02 03:28:05.678901+00:00', '2025-01-02 03:29:05.678901+00:00');
@@ -449,13 +449,13 @@ INSERT INTO misses VALUES ('GUID 2: it''s é', 8589934595, 8589934596, '2025-01-
 INSERT INTO api_tokens VALUES (1, 'Digest 2: it''s é', 'Name 3: it''s é', 'Login 4: it''s é', '["Scopes 6: it''s é"]', '["Repositories 8: it''s é"]', '2025-01-02 03:13:05.678901+00:00', '2025-01-02 03:14:05.678901+00:00', '2025-01-02 03:15:05.678901+00:00', '2025-01-02 03:16:05.678901+00:00');
 INSERT INTO keyed_requests VALUES ('Key 2: it''s é', X'00FF03', 'Act 4: it''s é', 1, '2025-01-02 03:10:05.678901+00:00');
 INSERT INTO tallies VALUES ('Name 2: it''s é', '2025-01-02 03:07:05.678901+00:00');
-INSERT INTO river_migration VALUES ('main', 1, '2027-01-02 05:37:15');
-INSERT INTO river_migration VALUES ('main', 2, '2027-01-02 05:37:15');
-INSERT INTO river_migration VALUES ('main', 3, '2027-01-02 05:37:15');
-INSERT INTO river_migration VALUES ('main', 4, '2027-01-02 05:37:15');
-INSERT INTO river_migration VALUES ('main', 5, '2027-01-02 05:37:15');
-INSERT INTO river_migration VALUES ('main', 6, '2027-01-02 05:37:15');
-INSERT INTO river_migration VALUES ('main', 7, '2027-01-02 05:37:15');
-INSERT INTO river_migration VALUES ('main', 8, '2027-01-02 05:37:15');
-INSERT INTO river_notification VALUES (1, '2027-01-02 05:37:15.657', '{"queue": "report"}', 'river_insert');
-INSERT INTO river_job VALUES (1, X'5C2769641331', 0, NULL, NULL, '2027-01-02 05:37:15.657', NULL, NULL, 'report_run', 300, X'CC26C71272697665723A756E697175655F6E6F6E6365C71033393931343664336332366132383432', 1, 'report', 'available', '2025-01-02 03:04:05', X'0B', NULL, NULL);
+INSERT INTO river_migration VALUES ('main', 1, '2027-01-02 05:55:56');
+INSERT INTO river_migration VALUES ('main', 2, '2027-01-02 05:55:56');
+INSERT INTO river_migration VALUES ('main', 3, '2027-01-02 05:55:56');
+INSERT INTO river_migration VALUES ('main', 4, '2027-01-02 05:55:56');
+INSERT INTO river_migration VALUES ('main', 5, '2027-01-02 05:55:56');
+INSERT INTO river_migration VALUES ('main', 6, '2027-01-02 05:55:56');
+INSERT INTO river_migration VALUES ('main', 7, '2027-01-02 05:55:56');
+INSERT INTO river_migration VALUES ('main', 8, '2027-01-02 05:55:56');
+INSERT INTO river_notification VALUES (1, '2027-01-02 05:55:56.989', '{"queue": "report"}', 'river_insert');
+INSERT INTO river_job VALUES (1, X'5C2769641331', 0, NULL, NULL, '2027-01-02 05:55:56.989', NULL, NULL, 'report_run', 300, X'CC26C71272697665723A756E697175655F6E6F6E6365C71038643234336462653664643439666338', 1, 'report', 'available', '2025-01-02 03:04:05', X'0B', NULL, NULL);
