@@ -32,6 +32,9 @@ func (a *attempt) work(leased, ctx context.Context) protocol.Result {
 	a.trace.overflow = func() { stop(errTraceFull) }
 	j := &job{attempt: a, leased: leased, stop: stop, ignored: map[string]bool{}}
 	err := j.carryOut(ctx)
+	if j.space != nil {
+		j.result.Reshapes = j.space.Reshapes()
+	}
 	j.close()
 	j.result.Outcome = protocol.Completed
 	if err != nil {

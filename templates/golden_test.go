@@ -85,7 +85,7 @@ var stages = map[string]func(*templates.Run){
 		v.Change, v.Pull, v.Item.Kind, v.Item.ChangeID = &task.Change{RunID: 3, State: task.Kept}, nil, task.Failure, 0
 	},
 	"stuck": func(v *templates.Run) {
-		v.Change.State, v.Change.Problem, v.Pull, v.Item.Kind = task.Stuck, templates.Say("push_refused", "GH013"), nil, task.Failure
+		v.Change.State, v.Change.Problem, v.Pull, v.Item.Kind = task.Stuck, templates.Say("push_refused", templates.Markdown(templates.Say("push_rule")), "GH013"), nil, task.Failure
 	},
 	"held": func(v *templates.Run) {
 		v.Change.State, v.Change.Problem, v.Change.Preview = task.Held, templates.Say("hold_always"), "-old\n+new\n"

@@ -1,6 +1,7 @@
 package templates
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -110,9 +111,17 @@ func (v Run) Comment() (string, error) {
 
 const stateStart, stateEnd = "<!-- pilotfish:state -->\n", "\n<!-- /pilotfish:state -->"
 
+// described is Pilotfish's own paragraph and one of outside text. A description may become the message
+// of the merge, where code spans mean nothing, so that text gives no order even inside them.
+func (v Run) described(own, outside string) (string, error) {
+	first, errOwn := v.paragraphs(own)
+	second, err := v.paragraphs(outside)
+	return strings.TrimSpace(first + "\n\n" + markdown.Plain(second)), cmp.Or(errOwn, err)
+}
+
 // PullBody describes a new pull request.
 func (v Run) PullBody() (string, error) {
-	opening, err := v.paragraphs("pull.closes", "answer")
+	opening, err := v.described("pull.closes", "answer")
 	if err != nil {
 		return "", err
 	}
@@ -132,7 +141,7 @@ func (v Run) RenewPullBody(body string) (string, error) {
 	if !ok {
 		return body, nil
 	}
-	state, err := v.paragraphs("pull.state", "checks")
+	state, err := v.described("pull.state", "checks")
 	state, _ = markdown.Cut(state, commentLimit/3)
 	state = strings.ReplaceAll(state, "pilotfish:state", "pilotfish:\u200bstate")
 	return clean[:start] + stateStart + state + stateEnd + after, err

@@ -30,8 +30,8 @@ var (
 
 func splittable(s string) string { return strings.Join(strings.Split(s, ""), marks) }
 
-// Plain makes a commit message or a title that pings nobody and closes no issue. It reads the same.
-func Plain(s string) string { return defuse(s, plainReference) }
+// Plain makes a commit message or a title that pings nobody, closes no issue and gives no other order. It reads the same.
+func Plain(s string) string { return disarm(defuse(s, plainReference), false) }
 
 // defuse breaks mentions, and closing keywords that stand before a reference. The references
 // themselves stay, so that they still work as links.

@@ -56,7 +56,7 @@ func inertProse(s string) string {
 		before, after, found := strings.Cut(s, "](")
 		out.WriteString(before)
 		if !found {
-			return defuse(out.String(), linkOrReference)
+			return disarm(defuse(out.String(), linkOrReference), true)
 		}
 		if s = after; linkTarget.MatchString(s) {
 			out.WriteString("](")

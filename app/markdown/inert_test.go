@@ -171,7 +171,7 @@ func TestPlainTextReadsTheSame(t *testing.T) {
 }
 
 func TestPlainLeavesOtherTextAlone(t *testing.T) {
-	const message = "[fix] Fix the prefix of #12\n\nCo-authored-by: octocat <1+octocat@example.com>\n"
+	const message = "[fix] Fix the prefix of #12\n\nAsk 1+octocat@example.com to skip it.\n/usr/bin has no cider.\nNote: x\nBREAKING-CHANGE: y\n"
 	if got := markdown.Plain(message); got != message {
 		t.Errorf("got %q", got)
 	}

@@ -82,7 +82,9 @@ func (s *Snapshot) BuildOn(run *Run, target Target) *Change {
 	}
 	from := change.Target
 	to.BuiltOn, to.Shown, to.Unfinished = change.ID, from.Shown, from.Unfinished
-	to.Hold, to.Since = to.Hold || from.Hold && !change.Released, cmp.Or(from.Since, from.StartSHA)
+	to.OntoBase, to.Squash, to.Reshaped = from.OntoBase, from.Squash, from.Reshaped
+	// An approval of the push was for that SHA alone, and this Run may move the commits.
+	to.Hold, to.Since = to.Hold || from.Hold, cmp.Or(from.Since, from.StartSHA)
 	if change.Verified {
 		to.Shown = change.HeadSHA
 	}

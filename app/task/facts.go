@@ -78,7 +78,7 @@ func (s *Snapshot) Answered(run *Run) { s.news = append(s.news, s.ask(ReviewAnsw
 
 // Verified records that the server has checked a Change, which now stands for the work beneath it.
 func (s *Snapshot) Verified(change *Change) {
-	change.Verified = true
+	change.Verified, change.Target.OntoBase, change.Target.Squash = true, false, false
 	contained, run := s.beneath(change.Target), s.Run(change.RunID)
 	for _, old := range s.Changes {
 		redone := run.Trigger != ByRebase && old.State == Kept && old.ID < change.ID && old.Target.Branch == change.Target.Branch && s.continues(run, old)

@@ -3,6 +3,7 @@ package task
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"pilotfish/agents/trace"
@@ -187,8 +188,29 @@ type Target struct {
 	Unfinished int64 `json:"unfinished,omitempty"`
 	// Since is the StartSHA of the first Run in that line of unpushed work.
 	Since string `json:"since,omitempty"`
-	// Shown is the newest unpushed commit whose SHA people have seen. It is never rewritten.
+	// Shown is the newest unpushed commit whose SHA people have seen. Work that replaces it is shown anew.
 	Shown string `json:"shown,omitempty"`
+	// OntoBase means that GitHub refuses the unpushed work until it has the base's tip.
+	OntoBase bool `json:"onto_base,omitempty"`
+	// Squash means that GitHub refuses something in the unpushed commits, so a follow-up replaces them with one.
+	Squash bool `json:"squash,omitempty"`
+	// Reshaped tells people, in Markdown, how the commits differ from what the agent made.
+	Reshaped []string `json:"reshaped,omitempty"`
+}
+
+// NoteReshape adds to Reshaped, which other Targets may share.
+func (t *Target) NoteReshape(note string) {
+	if !slices.Contains(t.Reshaped, note) {
+		t.Reshaped = append(slices.Clip(t.Reshaped), note)
+	}
+}
+
+// Reshaped is what must be read beside a finished Run's answer, since the agent could not know it.
+func (r *Run) Reshaped() []string {
+	if r.State != Completed {
+		return nil
+	}
+	return r.Target.Reshaped
 }
 
 // Move changes the state, if the rules allow it, and keeps the Run's times.

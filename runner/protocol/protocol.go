@@ -176,6 +176,8 @@ type Checkout struct {
 	Since string `json:"since,omitempty"`
 	// Continues means that StartRef is the very branch that the work goes to, so it must end up on that branch's tip.
 	Continues bool `json:"continues,omitempty"`
+	// OntoBase means that the work must end up with the tip of BaseBranch in its history.
+	OntoBase bool `json:"onto_base,omitempty"`
 	// Author makes the commits, and CommitMessage describes what the agent leaves uncommitted.
 	Author        Identity `json:"author"`
 	CommitMessage string   `json:"commit_message"`
@@ -237,6 +239,8 @@ type Result struct {
 	StartSHA string `json:"start_sha,omitempty"`
 	// Rebased means that the Change was moved, and that all of it now descends from StartSHA.
 	Rebased bool `json:"rebased,omitempty"`
+	// Reshapes lists how the Change's commits differ from the agent's.
+	Reshapes []Reshape `json:"reshapes,omitempty"`
 	// Conflicts names the files that kept the Change from being rebased. It is then returned as it was.
 	Conflicts []string `json:"conflicts,omitempty"`
 	// Checks are the last round of Verify's commands, as the runner saw them end.

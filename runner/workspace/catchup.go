@@ -1,12 +1,16 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"pilotfish/runner/mirror"
+	"pilotfish/runner/protocol"
 	"pilotfish/runner/sandbox"
 )
 
@@ -18,7 +22,10 @@ func (w *Workspace) CatchUp(ctx context.Context, box sandbox.Sandbox, token stri
 		return false, nil, err
 	}
 	fetched, err := w.mirrors.Fetch(ctx, w.checkout.Repository, token, w.checkout.StartRef)
-	if err != nil {
+	if errors.Is(err, mirror.ErrNoRef) {
+		// It may have been renamed, which the server can find out.
+		return false, nil, nil
+	} else if err != nil {
 		return false, nil, err
 	}
 	m := move{collector: c, tip: fetched.SHA[w.checkout.StartRef], base: w.baseSHA}
@@ -26,6 +33,11 @@ func (w *Workspace) CatchUp(ctx context.Context, box sandbox.Sandbox, token stri
 		m.base = m.tip
 	}
 	head, err := m.plan(ctx)
+	if err == nil && len(m.conflicts) == 0 && w.checkout.OntoBase && !c.isAncestor(ctx, m.base, cmp.Or(head, w.head)) {
+		// The plan's scratch folder is gone.
+		m.collector = c
+		head, err = m.mergeBase(ctx, cmp.Or(head, w.head))
+	}
 	if err == nil {
 		err = ctx.Err()
 	}
@@ -43,7 +55,19 @@ func (w *Workspace) CatchUp(ctx context.Context, box sandbox.Sandbox, token stri
 		return false, nil, err
 	}
 	w.settle(m.tip, m.base, head)
+	w.moves = append(w.moves, m.done...)
 	return true, nil, c.show(ctx)
+}
+
+// Reshapes lists how the committed work differs from the commits that the agent made.
+func (w *Workspace) Reshapes() []protocol.Reshape {
+	switch {
+	case w.rewritten == "":
+		return w.moves
+	case !w.changed:
+		return append([]protocol.Reshape{protocol.RewriteDropped}, w.moves...)
+	}
+	return append([]protocol.Reshape{w.rewritten}, w.moves...)
 }
 
 // settle makes work that descends from tip the point from which the attempt goes on.
@@ -58,6 +82,7 @@ type move struct {
 	collector
 	tip, base string
 	conflicts []string
+	done      []protocol.Reshape
 }
 
 // plan returns the moved work, or "" if it can stay where it is.
@@ -65,7 +90,7 @@ func (m *move) plan(ctx context.Context) (string, error) {
 	starts := slices.Compact([]string{m.since, m.StartSHA})
 	onTip := m.isAncestor(ctx, m.tip, m.head)
 	intact := !slices.ContainsFunc(starts, func(start string) bool { return !m.isAncestor(ctx, start, m.tip) })
-	if intact && (onTip || !m.checkout.Continues) {
+	if intact && (onTip || !m.checkout.Continues && !m.checkout.OntoBase) {
 		if onTip && m.tip != m.StartSHA {
 			return m.head, nil
 		}
@@ -96,22 +121,35 @@ func (m *move) plan(ctx context.Context) (string, error) {
 	}
 
 	defer os.RemoveAll(m.scratch())
-	if err := m.openScratch(ctx); err != nil {
+	if err := m.openScratch(ctx, m.tip); err != nil {
 		return "", err
 	}
 	lost := m.gained(ctx, m.tip, m.head, starts...)
 	switch hasMerge := slices.ContainsFunc(unpushed, func(commit commit) bool { return len(commit.parents) > 1 }); {
 	case !revives && (hasMerge || len(m.gained(ctx, m.tip, m.head, m.base)) > 0):
+		m.done = append(m.done, protocol.StartMerged)
 		message := "Merge " + strings.TrimPrefix(m.checkout.StartRef, "refs/heads/")
 		return m.apply(ctx, []string{"merge", "--no-commit", "--no-ff", m.head}, message, m.head, m.tip)
 	case onTip && hasMerge && len(lost) > 0:
+		m.done = append(m.done, protocol.StartRebased)
 		return m.unmerge(ctx, lost[len(lost)-1])
 	}
+	m.done = append(m.done, protocol.StartRebased)
 	own, err := m.log(ctx, append(kept, "--first-parent", m.head)...)
 	if err != nil {
 		return "", err
 	}
 	return m.replay(ctx, slices.DeleteFunc(own, isGone))
+}
+
+// mergeBase brings the base into work that builds on pushed commits, which a rebase would rewrite.
+func (m *move) mergeBase(ctx context.Context, head string) (string, error) {
+	defer os.RemoveAll(m.scratch())
+	if err := m.openScratch(ctx, head); err != nil {
+		return "", err
+	}
+	m.done = append(m.done, protocol.BaseMerged)
+	return m.apply(ctx, []string{"merge", "--no-commit", "--no-ff", m.base}, "Merge "+m.checkout.BaseBranch, head, m.base)
 }
 
 // replay applies commits to the tip. One that merged the base stays a merge, and one with nothing left to add is dropped.
@@ -161,14 +199,14 @@ func (m *move) apply(ctx context.Context, command []string, message string, pare
 
 func (m *move) scratch() string { return filepath.Join(m.clean, "scratch") }
 
-// openScratch checks the tip out beside the worktree, which a conflict must leave untouched.
-func (m *move) openScratch(ctx context.Context) error {
+// openScratch checks a commit out beside the worktree, which a conflict must leave untouched.
+func (m *move) openScratch(ctx context.Context, commit string) error {
 	m.files = filepath.Join(m.scratch(), "files")
 	m.env = []string{"GIT_INDEX_FILE=" + filepath.Join(m.scratch(), "index"), "GIT_LFS_SKIP_SMUDGE=1"}
 	if err := os.MkdirAll(m.files, 0o700); err != nil {
 		return err
 	}
-	return m.steps(ctx, []string{"update-ref", "--no-deref", "HEAD", m.tip}, []string{"reset", "--quiet", "--hard"})
+	return m.steps(ctx, []string{"update-ref", "--no-deref", "HEAD", commit}, []string{"reset", "--quiet", "--hard"})
 }
 
 // commit is one entry of a log.

@@ -167,3 +167,34 @@ func TestCommitInRounds(t *testing.T) {
 		play(t, box, w, "rm artifact")
 	}
 }
+
+func TestCatchUpWithTheBaseRewritesNothingThatIsPushed(t *testing.T) {
+	for name, test := range map[string]struct {
+		pull   bool
+		script string
+		people func(gittest.Origin)
+		want   string
+	}{
+		"new branch":      {false, commitA, push("p"), "true hubot: Own; A a [start_rebased]"},
+		"pull request":    {true, commitA, func(gittest.Origin) {}, "true hubot: Own; hubot: Merge main; A a A base merged [base_merged]"},
+		"both have moved": {true, commitA, push("p"), "true hubot: Own; hubot: Merge main; A a A base merged [start_rebased base_merged]"},
+		"conflict":        {true, "echo ours >base", func(gittest.Origin) {}, "conflicts [base] []"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			box := newBox(t, "none")
+			origin, checkout := topic(t)
+			if !test.pull {
+				origin.Git("switch", "--quiet", "main")
+				checkout = origin.Checkout()
+			}
+			checkout.Since, checkout.Unpushed = origin.Git("rev-parse", "HEAD"), changeOf(t, box, checkout, test.script)
+			checkout.OntoBase = true
+			test.people(origin)
+			w := edit(t, box, checkout, ":")
+			if got := catchUp(t, box, origin, w) + " " + fmt.Sprint(w.Reshapes()); got != test.want {
+				t.Errorf("got %q, want %q", got, test.want)
+			}
+		})
+	}
+}

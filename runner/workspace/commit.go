@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"pilotfish/runner/protocol"
 	"pilotfish/runner/sandbox"
 )
 
@@ -136,6 +137,9 @@ func (c collector) commit(ctx context.Context, left remains) (string, error) {
 	case !c.continues(ctx, left.head):
 		// After a rebase onto the base, its commits must not pass for the agent's work.
 		parents = append([]string{c.found}, c.gained(ctx, c.found, left.head, c.baseSHA)...)
+		if c.rewritten = protocol.RewriteAppended; len(parents) > 1 {
+			c.rewritten = protocol.RewriteMerged
+		}
 	case left.merging != "":
 	case c.hasTree(ctx, left.head, left.tree):
 		return left.head, nil

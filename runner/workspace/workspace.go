@@ -56,6 +56,9 @@ type Workspace struct {
 	head, leftovers string
 	// changed means that this attempt added to the work, and changedEarlier that it did before a CatchUp.
 	changed, changedEarlier, rebased bool
+	// rewritten is what became of the agent's rewriting of found, and moves what each CatchUp did.
+	rewritten protocol.Reshape
+	moves     []protocol.Reshape
 	// clean is a second git directory, which the agent cannot change. The Change is made there,
 	// so no hook, filter, lock or setting of the worktree's own takes part.
 	clean  string

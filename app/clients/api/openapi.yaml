@@ -372,6 +372,7 @@ components:
         request: {type: string, description: Not in lists}
         waiting: {type: string, description: "What it waits for, in Markdown"}
         answer: {type: string, description: The agent's closing summary. Not in lists.}
+        reshaped: {type: array, items: {type: string}, description: "How the commits differ from what the agent made, in Markdown"}
         failure: {type: string}
         stop: {type: string, description: "Why it was canceled, or is about to be, in Markdown"}
         checks:

@@ -81,6 +81,7 @@ type Run struct {
 	Request     string       `json:"request,omitempty"`
 	Waiting     string       `json:"waiting,omitempty"`
 	Answer      string       `json:"answer,omitempty"`
+	Reshaped    []string     `json:"reshaped,omitempty"`
 	Failure     string       `json:"failure,omitempty"`
 	Stop        string       `json:"stop,omitempty"`
 	Checks      []task.Check `json:"checks,omitempty"`

@@ -107,7 +107,10 @@ func (a *App) Identity(ctx context.Context) (Identity, error) {
 	}
 	login := botLogin(slug)
 	user, err := a.user(ctx, login)
-	if err != nil {
+	if Permanent(err) || err == nil && user.GetID() == 0 {
+		// The App exists, so its user will. Nothing that waits for the answer may be given up.
+		return Identity{}, fmt.Errorf("GitHub does not show the App's user %s yet: %s", login, cmp.Or(err, ErrNotFound).Error())
+	} else if err != nil {
 		return Identity{}, fmt.Errorf("look up %s: %w", login, err)
 	}
 	email := fmt.Sprintf("%d+%s@users.noreply.%s", user.GetID(), login, a.web.Hostname())

@@ -215,3 +215,20 @@ func TestAnErrorNamesItsRequest(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailedLookUpOfTheBotIsNeitherFinalNorRemembered(t *testing.T) {
+	w := setUp(t)
+	for _, status := range []int{http.StatusBadGateway, http.StatusNotFound, http.StatusForbidden} {
+		w.fake.SetFault(fakegithub.Once("GET", "[bot]", fakegithub.Fault{Status: status}))
+		if id, err := w.app.Identity(t.Context()); err == nil || github.Permanent(err) {
+			t.Errorf("%d gave %v, %v", status, id, err)
+		}
+	}
+	equal(t, must(w.app.Identity(t.Context())).UserID, w.fake.AddUser(fakegithub.BotLogin).ID)
+}
+
+func TestARuleOfAnUnknownTypeGuardsABranch(t *testing.T) {
+	for kind, want := range map[string]bool{"non_fast_forward": false, "required_signatures": false, "pull_request": true, "next_years_rule": true} {
+		equal(t, github.Rule{Type: kind}.Guards(), want)
+	}
+}

@@ -33,8 +33,9 @@ type Repository struct {
 
 // Branch is a branch's tip.
 type Branch struct {
-	SHA       string
-	Protected bool
+	SHA string
+	// Protected is also set by any ruleset at all. OnlyRulesets means that no branch protection rule applies besides.
+	Protected, OnlyRulesets bool
 }
 
 // Permission is a user's access to a repository. Maintainers count as Write and triagers as Read.
@@ -127,12 +128,19 @@ func (r *Repo) Branch(ctx context.Context, name string) (Branch, error) {
 		return Branch{}, fmt.Errorf("a branch with no name: %w", ErrNotFound)
 	}
 	// go-github's GetBranch bypasses the client's timeout and drops GitHub's error message.
-	found, err := read(ctx, r, direct[*gh.Branch](ctx, http.MethodGet, r.path("branches/%s", url.PathEscape(name)), nil))
+	type reply struct {
+		Name       string
+		Commit     struct{ SHA string }
+		Protected  bool
+		Protection struct{ Enabled *bool }
+	}
+	found, err := read(ctx, r, direct[reply](ctx, http.MethodGet, r.path("branches/%s", url.PathEscape(name)), nil))
 	if err != nil {
 		return Branch{}, err
 	}
-	if found.GetName() != name {
-		return Branch{}, fmt.Errorf("branch %s was renamed to %s: %w", name, found.GetName(), ErrNotFound)
+	if found.Name != name {
+		return Branch{}, fmt.Errorf("branch %s was renamed to %s: %w", name, found.Name, ErrNotFound)
 	}
-	return Branch{SHA: found.GetCommit().GetSHA(), Protected: found.GetProtected()}, nil
+	classic := found.Protection.Enabled == nil || *found.Protection.Enabled
+	return Branch{SHA: found.Commit.SHA, Protected: found.Protected, OnlyRulesets: found.Protected && !classic}, nil
 }

@@ -69,6 +69,9 @@ func outcomeOf(run api.Run) runOutcome {
 
 // conclude tells of a Run that is over.
 func (c apiCall) conclude(run api.Run) error {
+	for _, note := range run.Reshaped {
+		fmt.Fprintln(c.log, harmless(templates.Plain(note)))
+	}
 	outcome := outcomeOf(run)
 	if outcome.code != 0 {
 		return outcome

@@ -35,7 +35,7 @@ func (c Caller) showRun(ctx context.Context, r *task.Run) (api.Run, error) {
 		ID: r.ID, TaskID: r.TaskID, Repository: t.RepoName, Agent: r.Agent, State: r.State, Trigger: r.Trigger, Requester: r.Requester.Login,
 		Attempt: r.Attempt, URL: c.runURL(r.ID), Request: r.Request, Waiting: r.Waiting, Answer: r.Answer, Failure: r.Failure, Stop: r.Stop, Checks: r.Checks,
 		Usage:     api.Usage{InputTokens: r.Usage.InputTokens, CachedTokens: r.Usage.CachedTokens, OutputTokens: r.Usage.OutputTokens, CostUSD: r.Usage.CostUSD},
-		CreatedAt: r.CreatedAt.UTC(), StartedAt: r.StartedAt.UTC(), EndedAt: r.EndedAt.UTC(), TracePruned: r.Pruned,
+		CreatedAt: r.CreatedAt.UTC(), StartedAt: r.StartedAt.UTC(), EndedAt: r.EndedAt.UTC(), TracePruned: r.Pruned, Reshaped: r.Reshaped(),
 	}
 	// The Change is read first: by the time that it is published or held, its Item exists.
 	if shown.Change, err = c.changeOf(ctx, r.ID); err != nil {

@@ -26,6 +26,7 @@ func (d *Dispatcher) Finish(ctx context.Context, lease protocol.Lease, result pr
 		if result.Rebased {
 			run.Target.Since = ""
 		}
+		noteReshapes(e.Snapshot, run, result)
 		if err := e.Tx.Charge(run, result.Usage); err != nil {
 			return err
 		}

@@ -123,6 +123,7 @@ func (d *Dispatcher) checkOut(ctx context.Context, a *protocol.Assignment, agent
 			return fmt.Errorf("loading the unpushed work of Run %d: %w", change.RunID, err)
 		}
 	}
+	a.Checkout.OntoBase = run.Target.OntoBase
 	a.Checkout.Since, a.Checkout.Continues = run.Target.Since, run.Target.Pull != 0 && !run.Target.Fork
 	return nil
 }

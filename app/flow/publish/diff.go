@@ -29,7 +29,7 @@ func (p *Publisher) Diff(ctx context.Context, change *task.Change, out io.Writer
 	if target := &change.Target; change.State != task.Held && target.Pull != 0 {
 		target.StartRef = fmt.Sprintf("refs/pull/%d/head", target.Pull)
 	}
-	d, err := w.openScratch(ctx)
+	d, err := w.openToRead(ctx)
 	if err != nil {
 		return err
 	}

@@ -59,14 +59,39 @@ func (w *work) reasonsToHold(ctx context.Context, pull *github.Pull) (reasons []
 	if w.change.Target.Hold {
 		reasons = append(reasons, templates.Say("hold_always"))
 	}
-	branch, err := w.repo.Branch(ctx, w.change.Target.Branch)
-	if errors.Is(err, github.ErrNotFound) {
-		return reasons, nil
-	}
-	if branch.Protected {
-		reasons = append(reasons, templates.Say("hold_branch", w.change.Target.Branch))
+	guarded, err := w.guarded(ctx)
+	if guarded != "" {
+		reasons = append(reasons, guarded)
 	}
 	return reasons, err
+}
+
+// guarded says why the Change's branch is more than a work branch, or nothing. In doubt, it is.
+func (w *work) guarded(ctx context.Context) (string, error) {
+	name := w.change.Target.Branch
+	branch, err := w.repo.Branch(ctx, name)
+	switch {
+	case errors.Is(err, github.ErrNotFound):
+		return "", nil
+	case err != nil || !branch.Protected:
+		return "", err
+	case !branch.OnlyRulesets:
+		return templates.Say("hold_branch", name), nil
+	}
+	rules, err := w.repo.Rules(ctx, name)
+	if github.Permanent(err) || err == nil && len(rules) == 0 {
+		return templates.Say("hold_rules_unread", name), nil
+	}
+	var types []string
+	for _, rule := range rules {
+		if rule.Guards() {
+			types = append(types, markdown.Code(rule.Type))
+		}
+	}
+	if err != nil || len(types) == 0 {
+		return "", err
+	}
+	return templates.Say("hold_rules", name, templates.Markdown(strings.Join(types, ", "))), nil
 }
 
 // protected names some of the protected files that any unpushed commit touches. A push carries

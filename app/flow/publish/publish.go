@@ -49,6 +49,8 @@ type work struct {
 	run    *task.Run
 	change *task.Change
 	repo   *github.Repo
+	// defaultBranch is the repository's, as of this try.
+	defaultBranch string
 }
 
 // Publish takes a Change as far as it may go.
@@ -84,17 +86,11 @@ func (w *work) publish(ctx context.Context) error {
 	if err := w.destination(ctx); err != nil {
 		return err
 	}
-	var pull *github.Pull
-	var lookup errgroup.Group
-	lookup.Go(func() (err error) {
-		pull, err = w.findPull(ctx)
-		return err
-	})
-	d, err := w.openScratch(ctx)
-	if err == nil {
+	pull, d, err := w.locate(ctx)
+	if d != nil {
 		defer d.close()
 	}
-	if err := cmp.Or(lookup.Wait(), err); err != nil {
+	if err != nil {
 		return err
 	}
 	if pull == nil || pull.Open {
@@ -133,6 +129,26 @@ func (w *work) publish(ctx context.Context) error {
 	return w.record(ctx, *pull)
 }
 
+// locate finds the Change's pull request and branches. It fetches those on record meanwhile, since they seldom change.
+func (w *work) locate(ctx context.Context) (pull *github.Pull, d *scratch, err error) {
+	var lookup errgroup.Group
+	lookup.Go(func() (err error) {
+		pull, err = w.findPull(ctx)
+		return err
+	})
+	d, err = w.openScratch(ctx)
+	if failed := lookup.Wait(); failed != nil || !w.followBase(pull) {
+		return pull, d, cmp.Or(failed, err)
+	}
+	if d != nil {
+		d.close()
+	}
+	if d, err = w.openScratch(ctx); err == nil {
+		err = w.recordBase(ctx, d)
+	}
+	return pull, d, err
+}
+
 // destination refuses what is never pushed to, and learns where the repository is now.
 func (w *work) destination(ctx context.Context) error {
 	target := w.change.Target
@@ -149,7 +165,7 @@ func (w *work) destination(ctx context.Context) error {
 	if target.Branch == repo.DefaultBranch {
 		return unfit{templates.Refuse("default_branch", target.Branch)}
 	}
-	w.change.Target.CloneURL = repo.CloneURL
+	w.change.Target.CloneURL, w.defaultBranch = repo.CloneURL, repo.DefaultBranch
 	return nil
 }
 
@@ -223,12 +239,13 @@ func (w *work) record(ctx context.Context, live github.Pull) error {
 func (w *work) failed(ctx context.Context, cause error, try jobs.Try) error {
 	refusal, refused := errors.AsType[task.Refusal](cause)
 	_, limited := errors.AsType[*github.RateLimited](cause)
+	final := refused && !errors.As(cause, new(passing))
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		// Another try would take as long, and delay other Tasks meanwhile.
 		var cancel context.CancelFunc
 		ctx, cancel = jobs.Afterwards(ctx)
 		defer cancel()
-	} else if !refused && (limited || ctx.Err() != nil || !github.Permanent(cause) && try.Number < tries) {
+	} else if !final && (limited || ctx.Err() != nil || !github.Permanent(cause) && try.Number < tries) {
 		return cause
 	}
 	if !refused {
@@ -240,7 +257,7 @@ func (w *work) failed(ctx context.Context, cause error, try jobs.Try) error {
 			return nil
 		}
 		if !errors.As(cause, new(unfit)) {
-			change.Problem = string(refusal)
+			change.Problem, change.Target.Squash = string(refusal), change.Target.Squash || errors.As(cause, new(mendable))
 			return change.Move(task.Stuck)
 		}
 		if e.Refused(change, string(refusal)); errors.As(cause, new(leak)) {

@@ -3,12 +3,11 @@ package publish
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
-	"pilotfish/app/task"
 	"pilotfish/runner/git"
 	"pilotfish/runner/mirror"
-	"pilotfish/templates"
 )
 
 // push moves the Task's branch to the Change's head, and never with force.
@@ -35,33 +34,45 @@ func (w *work) push(ctx context.Context, d *scratch, hasPull bool) error {
 	} else if !errors.Is(err, mirror.ErrNoRef) {
 		return err
 	}
-	switch {
-	case strings.Contains(out, "[rejected]") || strings.Contains(failed.Stderr, "cannot lock ref") && strings.Contains(failed.Stderr, "but expected"):
+	remedy, refusal := diagnose(w.Config().Mask(out), w.Config().Mask(failed.Stderr))
+	switch remedy {
+	case tryAgain:
+		return passing{refusal}
+	case mend:
+		return mendable{refusal}
+	case ontoBranch:
 		if hasPull {
 			return errBehind
 		}
-		return templates.Refuse("branch_moved", target.Branch)
-	case strings.Contains(out, "[remote rejected]") || strings.Contains(failed.Stderr, "error: 403"):
-		words := remoteWords(out, failed.Stderr)
-		if strings.Contains(words, "create or update workflow") {
-			return templates.Refuse("push_workflow", words)
+	case ontoBase:
+		if behind, err := d.behindOnWorkflows(ctx, w.change.HeadSHA); err != nil {
+			return err
+		} else if behind {
+			w.change.Target.OntoBase = true
+			return errBehind
 		}
-		return templates.Refuse("push_refused", words)
+	case tell:
 	}
-	return err
+	return refusal
 }
 
-// remoteWords picks what GitHub said out of git's output.
-func remoteWords(stdout, stderr string) string {
-	var words []string
-	for line := range strings.Lines(stderr) {
-		if said, ok := strings.CutPrefix(line, "remote:"); ok {
-			words = append(words, strings.Fields(said)...)
-		}
+// passing is a Refusal that is told only if it lasts.
+type passing struct{ error }
+
+func (p passing) Unwrap() error { return p.error }
+
+// mendable is a Refusal of something in the commits, which a follow-up can take out.
+type mendable struct{ error }
+
+func (m mendable) Unwrap() error { return m.error }
+
+// behindOnWorkflows reports whether only the base has changed workflow files. To GitHub, pushing their older versions is an edit.
+func (d *scratch) behindOnWorkflows(ctx context.Context, head string) (bool, error) {
+	workflows := []string{"--", ".github/workflows"}
+	ours, err := d.Run(ctx, slices.Concat([]string{"log", "--full-history", "-c", "--format=", "--name-only"}, d.unpushed(head), workflows)...)
+	if err != nil || strings.TrimSpace(ours) != "" {
+		return false, err
 	}
-	if _, reason, ok := strings.Cut(stdout, "[remote rejected]"); ok {
-		reason, _, _ = strings.Cut(reason, "\n")
-		words = append(words, strings.Fields(reason)...)
-	}
-	return task.Shorten(strings.Join(words, " "), 1000)
+	theirs, err := d.Run(ctx, slices.Concat([]string{"diff", "--name-only", head + "..." + d.base}, workflows)...)
+	return theirs != "", err
 }

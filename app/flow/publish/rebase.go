@@ -24,6 +24,9 @@ func (w *work) upToDate(ctx context.Context, d *scratch) error {
 	if pushed, err := d.contains(ctx, d.start, head); pushed || err != nil {
 		return err
 	}
+	if target.OntoBase && len(w.change.Conflicts) > 0 {
+		return errBehind
+	}
 	current, err := d.contains(ctx, d.start, cmp.Or(target.Since, target.StartSHA))
 	if current && target.Pull != 0 {
 		current, err = d.contains(ctx, head, d.start)
@@ -34,9 +37,14 @@ func (w *work) upToDate(ctx context.Context, d *scratch) error {
 	return err
 }
 
-// rebase has a runner move the Change onto the branch's tip, since only a sandbox may check files out.
+// rebase has a runner move the Change onto the tip of its branch or base, since only a sandbox may check files out.
 func (w *work) rebase(ctx context.Context) error {
 	branch := strings.TrimPrefix(w.change.Target.StartRef, "refs/heads/")
+	why := templates.Say("rebasing", branch)
+	if w.change.Target.OntoBase {
+		branch = w.change.Target.Base
+		why = templates.Say("rebasing_workflow", branch)
+	}
 	if len(w.change.Conflicts) > 0 {
 		var files []string
 		for _, file := range w.change.Conflicts {
@@ -54,7 +62,7 @@ func (w *work) rebase(ctx context.Context) error {
 		if n := len(e.Runs); !retried && n > maxRebases && !slices.ContainsFunc(e.Runs[n-maxRebases:], other) {
 			return templates.Refuse("rebase_endless", branch)
 		}
-		change.State, change.Problem = task.Kept, templates.Say("rebasing", branch)
+		change.State, change.Problem, change.Target.OntoBase = task.Kept, why, w.change.Target.OntoBase
 		return w.Intake.Continue(e, w.run, &task.Run{
 			Agent: w.run.Agent, Trigger: task.ByRebase, Request: w.run.Request, Answer: w.run.Answer, Hops: w.run.Hops, Target: task.Target{BuiltOn: change.ID},
 		})

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -54,7 +55,7 @@ func (w *work) fill(ctx context.Context, d *scratch) error {
 	baseRef, startRef := "refs/heads/"+w.change.Target.Base, w.change.Target.StartRef
 	fetched, err := w.fetch(ctx, baseRef, startRef)
 	if errors.Is(err, mirror.ErrNoRef) {
-		return templates.Refuse("branch_gone", err.Error())
+		return gone{templates.Refuse("branch_gone", err.Error())}
 	} else if err != nil {
 		return err
 	}
@@ -72,10 +73,26 @@ func (w *work) fill(ctx context.Context, d *scratch) error {
 	if err = d.borrowFrom(ctx, fetched.Objects); err == nil {
 		err = d.unpack(ctx, bundle, w.change)
 	}
+	if err != nil && w.fetchBeneath(ctx, bundle) {
+		err = d.unpack(ctx, bundle, w.change)
+	}
 	if err == nil {
 		err = d.readLargeFiles(ctx, bundle)
 	}
 	return err
+}
+
+var prerequisite = regexp.MustCompile(`(?m)^-([0-9a-f]{40})\b`)
+
+// fetchBeneath gets the commits that a bundle builds on by their SHAs, since the branch that had them may be gone.
+func (w *work) fetchBeneath(ctx context.Context, bundle []byte) bool {
+	header, _, _ := bytes.Cut(bundle, []byte("\n\n"))
+	var commits []string
+	for _, found := range prerequisite.FindAllSubmatch(header, 20) {
+		commits = append(commits, string(found[1]))
+	}
+	_, err := w.fetch(ctx, commits...)
+	return len(commits) > 0 && err == nil
 }
 
 func (d *scratch) borrowFrom(ctx context.Context, objects string) error {

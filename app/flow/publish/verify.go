@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pilotfish/app/clients/github"
 	"pilotfish/app/flow/lifecycle"
 	"pilotfish/app/markdown"
 	"pilotfish/app/task"
@@ -66,18 +67,30 @@ func (w *work) verify(ctx context.Context, d *scratch) error {
 	return w.update(ctx, func(e *lifecycle.Edit, change *task.Change) error {
 		change.HeadSHA, change.Subject, change.Stat, change.Total = head, subject, stat, total
 		change.Protected, change.Target.CloneURL = protected, w.change.Target.CloneURL
+		if w.change.Target.Squash {
+			change.Target.NoteReshape(templates.Say("squashed"))
+			e.Run(change.RunID).Target.Reshaped = change.Target.Reshaped
+		}
 		e.Verified(change)
 		w.change = change
 		return e.Tx.SaveBundle(change.ID, bundle)
 	})
 }
 
-// restate writes each new commit again: same tree, but the bot as author, a message that closes and
-// pings nothing, and credit for the requester. An agent can put any name on a commit.
+// restate writes each new commit again: same tree, but the bot as author, a message that gives
+// no order, and credit for the requester. An agent can put any name on a commit.
 func (w *work) restate(ctx context.Context, d *scratch) (head, subject string, err error) {
 	args := append([]string{"rev-list", "--reverse", "--topo-order", "--parents", "--ignore-missing"}, d.unpushed(w.change.HeadSHA)...)
-	if shown := w.change.Target.Shown; shown != "" {
-		args = append(args, "^"+shown)
+	shown := w.change.Target.Shown
+	if shown != "" {
+		// A rebase has left the commits behind that were shown, and a squash is about to.
+		if kept, err := d.contains(ctx, w.change.HeadSHA, shown); err != nil {
+			return "", "", err
+		} else if kept && !w.change.Target.Squash {
+			args = append(args, "^"+shown)
+		} else {
+			shown = ""
+		}
 	}
 	listed, err := d.Run(ctx, args...)
 	if err != nil || listed == "" {
@@ -87,18 +100,28 @@ func (w *work) restate(ctx context.Context, d *scratch) (head, subject string, e
 	if len(commits) > maxCommits {
 		return "", "", unfit{templates.Refuse("too_many_commits", len(commits), maxCommits)}
 	}
-	author, err := w.author(ctx, d)
+	bot, err := w.GitHub.Identity(ctx)
 	if err != nil {
 		return "", "", err
+	}
+	author, oldest := w.author(d, bot), strings.Fields(commits[0])[0]
+	if w.change.Target.Squash {
+		if commits, err = d.squash(ctx, commits); err != nil {
+			return "", "", err
+		}
 	}
 	restated := map[string]string{}
 	for _, line := range commits {
 		shas := strings.Fields(line)
-		written, err := d.Run(ctx, "log", "-1", "--format=%B", shas[0])
+		described := shas[0]
+		if w.change.Target.Squash {
+			described = oldest
+		}
+		written, err := d.Run(ctx, "log", "-1", "--format=%B", described)
 		if err != nil {
 			return "", "", err
 		}
-		message := w.message(written)
+		message := w.message(written, bot)
 		tree, err := w.pointed(ctx, d, shas[0])
 		if err != nil {
 			return "", "", err
@@ -113,28 +136,51 @@ func (w *work) restate(ctx context.Context, d *scratch) (head, subject string, e
 		if restated[shas[0]], err = w.write(ctx, d, author, message, args); err != nil {
 			return "", "", err
 		}
-		if len(commits) == 1 && w.change.Target.Shown == "" {
+		if len(commits) == 1 && shown == "" {
 			subject, _, _ = strings.Cut(message, "\n")
 		}
 	}
 	return restated[w.change.HeadSHA], subject, nil
 }
 
+// squash turns commits, each listed with its parents and the head last, into the head alone on what they all build on.
+func (d *scratch) squash(ctx context.Context, commits []string) ([]string, error) {
+	var own, parents []string
+	for _, line := range commits {
+		shas := strings.Fields(line)
+		own = append(own, shas[0])
+		for _, parent := range shas[1:] {
+			if !slices.Contains(own, parent) && !slices.Contains(parents, parent) {
+				parents = append(parents, parent)
+			}
+		}
+	}
+	needed, err := d.Run(ctx, append([]string{"merge-base", "--independent"}, parents...)...)
+	parents = slices.DeleteFunc(parents, func(parent string) bool { return !strings.Contains(needed, parent) })
+	return []string{own[len(own)-1] + " " + strings.Join(parents, " ")}, err
+}
+
 // author commits as the bot, at a fixed time, so that a second try gives the same SHAs.
-func (w *work) author(ctx context.Context, d *scratch) (git.Repo, error) {
-	bot, err := w.GitHub.Identity(ctx)
+func (w *work) author(d *scratch, bot github.Identity) git.Repo {
 	author := d.Repo
 	for _, role := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
 		author.Env = slices.Concat(author.Env, []string{
 			role + "NAME=" + bot.Login, role + "EMAIL=" + bot.Email, fmt.Sprintf("%sDATE=@%d +0000", role, w.change.CreatedAt.Unix()),
 		})
 	}
-	return author, err
+	return author
 }
 
 var credit = regexp.MustCompile(`(?im)^[ \t]*co-authored-by[ \t]*:.*\n?`)
 
-func (w *work) message(written string) string {
+func (w *work) message(written string, bot github.Identity) string {
+	// The author's own sign-off is true, and some repositories require it.
+	signOff := fmt.Sprintf("Signed-off-by: %s <%s>\n", bot.Login, bot.Email)
+	if before, after, signed := strings.Cut(written+"\n", "\n"+signOff); signed {
+		written = before + "\n" + after
+	} else {
+		signOff = ""
+	}
 	text := strings.TrimSpace(markdown.Plain(task.Shorten(w.Config().Mask(credit.ReplaceAllString(written, "")), maxMessage)))
 	if text == "" {
 		text = markdown.Plain(w.task.Title)
@@ -147,7 +193,7 @@ func (w *work) message(written string) string {
 	if web, err := url.Parse(w.Config().GitHub.WebURL); err == nil {
 		host = web.Hostname()
 	}
-	return fmt.Sprintf("%s\n\nCo-authored-by: %s <%s@users.noreply.%s>\n", text, person.Login, mailbox, host)
+	return fmt.Sprintf("%s\n\n%sCo-authored-by: %s <%s@users.noreply.%s>\n", text, signOff, person.Login, mailbox, host)
 }
 
 // stat counts what head adds since it left from.

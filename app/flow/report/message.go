@@ -21,7 +21,7 @@ func (r *Reporter) KeepMessage(ctx context.Context, want store.Post, card templa
 	if !tried {
 		post, want.CreatedAt = &want, r.Now()
 	} else if post.Digest == sum {
-		return nil
+		return r.keepLink(ctx, post)
 	}
 	message := slack.Message{Key: fmt.Sprintf("%s:%d", post.Key, post.CreatedAt.Unix()), Text: card.Text, Blocks: card.Blocks}
 	if post.RemoteID == "" && tried {
@@ -48,9 +48,22 @@ func (r *Reporter) KeepMessage(ctx context.Context, want store.Post, card templa
 	if err != nil {
 		return err
 	}
-	if post.Digest = sum; post.ItemID != 0 && post.URL == "" {
-		// Home can do without the link.
-		post.URL, _ = r.Slack.Permalink(ctx, post.Channel, post.RemoteID)
+	post.Digest = sum
+	if err := r.Store.SavePost(ctx, post); err != nil {
+		return err
+	}
+	return r.keepLink(ctx, post)
+}
+
+// keepLink stores a card's address for Home, which does without it only if Slack will never give it.
+func (r *Reporter) keepLink(ctx context.Context, post *store.Post) (err error) {
+	if post.ItemID == 0 || post.URL != "" {
+		return nil
+	}
+	if post.URL, err = r.Slack.Permalink(ctx, post.Channel, post.RemoteID); slack.Permanent(err) {
+		return nil
+	} else if err != nil {
+		return err
 	}
 	return r.Store.SavePost(ctx, post)
 }

@@ -84,15 +84,6 @@ func (r *Repo) push(by, branch string, files, gitlinks map[string]string) (sha s
 	return r.heads[branch], err
 }
 
-// DeleteBranch deletes a branch, which closes its pull requests.
-func (r *Repo) DeleteBranch(by, branch string) error {
-	defer r.s.change()()
-	if _, err := r.git("update-ref", "-d", "refs/heads/"+branch); err != nil {
-		return err
-	}
-	return r.sync(by)
-}
-
 func (r *Repo) commit(by, branch, message string, files, gitlinks map[string]string) error {
 	var script strings.Builder
 	fmt.Fprintf(&script, "commit refs/heads/%s\ncommitter %s <%s> %d +0000\ndata %d\n%s\n", branch, by, r.s.email(by), r.s.Now().Unix(), len(message), message)

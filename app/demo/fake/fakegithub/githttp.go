@@ -96,7 +96,8 @@ func (s *Server) authorizeGit(r *http.Request, name string, pushing bool) (*Repo
 	}
 	return repo, []string{
 		"PROTECTED=" + strings.Join(repo.protected, " "),
-		"BROKEN_RULE=" + repo.refusal,
+		"REFUSAL_SAID=" + repo.refusal.Said,
+		"REFUSAL_REASON=" + repo.refusal.Reason,
 		"MAY_WRITE_WORKFLOWS=" + strconv.FormatBool(t.can(repo, "workflows=write")),
 	}, nil
 }
@@ -119,7 +120,7 @@ func replaceReason(packets, reason []byte) []byte {
 		if payload[0] == 1 {
 			payload = append([]byte{1}, replaceReason(payload[1:], reason)...)
 		} else {
-			payload = bytes.Replace(payload, []byte("pre-receive hook declined"), reason, 1)
+			payload = bytes.Replace(payload, []byte(hookDeclined), reason, 1)
 		}
 		out, packets = fmt.Appendf(out, "%04x%s", len(payload)+prefix, payload), packets[size:]
 	}

@@ -6,19 +6,30 @@ refuse() {
 	exit 1
 }
 
+# A workflow file needs no permission if the tip of some branch has it with the same content.
+unknown_workflow() {
+	git ls-tree -r "$1" -- .github/workflows | while read -r _ _ blob file; do
+		git for-each-ref --format="%(objectname):$file" refs/heads | git cat-file --batch-check | grep -q "^$blob " || {
+			printf '%s' "$file"
+			break
+		}
+	done
+}
+
 while read -r _ new ref; do
 	case " $PROTECTED " in *" ${ref#refs/heads/} "*)
 		printf 'error: GH006: Protected branch update failed for %s.\n\n- Changes must be made through a pull request.\n' "$ref" >&2
 		refuse "protected branch hook declined"
 		;;
 	esac
-	if [ -n "$BROKEN_RULE" ]; then
-		printf 'error: GH013: Repository rule violations found for %s.\n\n- %s\n' "$ref" "$BROKEN_RULE" >&2
-		refuse "push declined due to repository rule violations"
+	if [ -n "$REFUSAL_REASON" ]; then
+		printf '%s\n' "$REFUSAL_SAID" >&2
+		refuse "$REFUSAL_REASON"
 	fi
 	case $new in *[!0]*) ;; *) continue ;; esac
 	if [ "$MAY_WRITE_WORKFLOWS" != true ]; then
 		file=$(git log --full-history -c --format= --name-only "$new" --not --branches -- .github/workflows | sed -n '/./{p;q;}')
+		file=${file:-$(unknown_workflow "$new")}
 		if [ -n "$file" ]; then
 			refuse "refusing to allow a GitHub App to create or update workflow \`$file\` without \`workflows\` permission"
 		fi

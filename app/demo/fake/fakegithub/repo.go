@@ -36,7 +36,7 @@ type RepoOptions struct {
 	MergeMethods  []string          // of merge, squash and rebase; all if nil
 }
 
-// Repo is a repository. Only Rename, Transfer and the Install button change its fields.
+// Repo is a repository. Only Rename, Transfer, a new default branch and the Install button change its fields.
 type Repo struct {
 	ID             int64
 	InstallationID int64  // 0 for a fork, where the App is not installed
@@ -59,7 +59,8 @@ type Repo struct {
 	roles     map[int64]Permission // by user id
 	heads     map[string]string    // branch to SHA, as of the last sync
 	protected []string
-	refusal   string
+	rulesets  []ruleset
+	refusal   PushRefusal
 	threads   []*thread // number 1 first
 	labelIDs  map[string]int64
 	rules     map[string]*branchRules // by branch
@@ -176,13 +177,6 @@ func (r *Repo) SetAppPermission(name string, level Permission) {
 func (r *Repo) Protect(branch string) {
 	defer r.s.change()()
 	r.protected = append(r.protected, branch)
-}
-
-// RefusePushes makes every push by the App break a repository rule, such as
-// "Commits must have verified signatures." The empty rule allows pushes again.
-func (r *Repo) RefusePushes(rule string) {
-	defer r.s.change()()
-	r.refusal = rule
 }
 
 // Archive makes the repository read-only.

@@ -44,6 +44,7 @@ var routes = []route{
 	{"GET", repoPath + "/collaborators/{username}/permission", "metadata=read", getPermission},
 	{"GET", repoPath + "/assignees/{assignee}", "issues=read; pull_requests=read", checkAssignee},
 	{"GET", repoPath + "/branches/{branch}", "contents=read", getBranch},
+	{"GET", repoPath + "/rules/branches/{branch}", "metadata=read", listBranchRules},
 	{"GET", repoPath + "/commits/{ref}/check-runs", "checks=read", listChecks},
 	{"POST", repoPath + "/check-runs", "checks=write", createCheck},
 	{"PATCH", repoPath + "/check-runs/{check_run_id}", "checks=write", updateCheck},

@@ -126,7 +126,7 @@ func (r *Repo) wireRepo() object {
 func (r *Repo) wireBranch(name string, tip Commit, protected bool) object {
 	api := below(r.apiURL())
 	return object{
-		"name": name, "protected": protected, "protection": object{"enabled": protected}, "protection_url": api("/branches/" + name + "/protection"),
+		"name": name, "protected": protected || len(r.wireRules(name)) > 0, "protection": object{"enabled": protected}, "protection_url": api("/branches/" + name + "/protection"),
 		"_links": object{"self": api("/branches/" + name), "html": r.URL + "/tree/" + name},
 		"commit": object{
 			"sha": tip.SHA, "node_id": "C_" + tip.SHA, "author": nil, "committer": nil,

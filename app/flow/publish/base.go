@@ -1,0 +1,67 @@
+package publish
+
+import (
+	"context"
+	"errors"
+
+	"pilotfish/app/clients/github"
+	"pilotfish/app/flow/lifecycle"
+	"pilotfish/app/task"
+)
+
+// followBase aims the Change at its base as that is now, and reports whether it is another branch than before.
+// A pull request can be retargeted, and the default branch renamed or replaced, while work is made or waits.
+func (w *work) followBase(pull *github.Pull) bool {
+	target := &w.change.Target
+	base, start := target.Base, target.StartRef
+	if target.Base = w.defaultBranch; pull != nil {
+		target.Base = pull.BaseRef
+	}
+	if target.Pull == 0 {
+		target.StartRef = "refs/heads/" + w.defaultBranch
+	}
+	return target.Base != base || target.StartRef != start
+}
+
+// recordBase stores what followBase found, with the figures that depend on it.
+func (w *work) recordBase(ctx context.Context, d *scratch) (err error) {
+	if w.change.Verified {
+		if w.change.Total, err = d.stat(ctx, d.base, w.change.HeadSHA); err != nil {
+			return err
+		}
+	}
+	return w.update(ctx, func(_ *lifecycle.Edit, change *task.Change) error {
+		change.Target.Base, change.Target.StartRef, change.Total = w.change.Target.Base, w.change.Target.StartRef, w.change.Total
+		return nil
+	})
+}
+
+// gone is the Refusal for a branch that no longer exists.
+type gone struct{ error }
+
+func (g gone) Unwrap() error { return g.error }
+
+// openToRead is openScratch that asks GitHub for the base only if the one on record is gone.
+func (w *work) openToRead(ctx context.Context) (*scratch, error) {
+	d, err := w.openScratch(ctx)
+	if !errors.As(err, new(gone)) {
+		return d, err
+	}
+	repo, err := w.repo.Get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w.defaultBranch = repo.DefaultBranch
+	var pull *github.Pull
+	if number := w.change.Target.Pull; number != 0 {
+		live, err := w.repo.Pull(ctx, number)
+		if err != nil {
+			return nil, err
+		}
+		if live.Open {
+			pull = &live
+		}
+	}
+	w.followBase(pull)
+	return w.openScratch(ctx)
+}

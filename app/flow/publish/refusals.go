@@ -1,0 +1,87 @@
+package publish
+
+import (
+	"regexp"
+	"strings"
+
+	"pilotfish/app/task"
+	"pilotfish/templates"
+)
+
+// A remedy is what Pilotfish does about a refused push.
+type remedy int
+
+const (
+	// tell keeps the Change, and tells a person the fix.
+	tell remedy = iota
+	// mend is tell for a fault in the commits themselves, which a follow-up must not push along.
+	mend
+	// tryAgain tells only when the quiet tries are used up.
+	tryAgain
+	// ontoBranch and ontoBase have a runner move the work, and tell where that cannot help.
+	ontoBranch
+	ontoBase
+)
+
+// refusals lists why a push fails, by what git prints. The first match counts.
+var refusals = []struct {
+	printed *regexp.Regexp
+	remedy  remedy
+	fix     func() string
+}{
+	{regexp.MustCompile(`\[rejected\]|cannot lock ref.*but expected`), ontoBranch, func() string { return templates.Say("push_moved") }},
+	{regexp.MustCompile(`Unable to determine if workflow can be`), tryAgain, func() string { return templates.Say("push_workflow_check") }},
+	{regexp.MustCompile(`create or update workflow`), ontoBase, func() string { return templates.Say("push_workflow") }},
+	{regexp.MustCompile(`GH009|(?i)push cannot contain secrets`), mend, func() string { return templates.Say("push_secret") }},
+	{regexp.MustCompile(`GH001|exceeds GitHub.* file size limit`), mend, func() string { return templates.Say("push_large") }},
+	{regexp.MustCompile(`GH008`), mend, func() string { return templates.Say("push_lfs") }},
+	{regexp.MustCompile(`GH007`), tell, func() string { return templates.Say("push_email") }},
+	{regexp.MustCompile(`(?i)must have (verified|valid) signatures`), tell, func() string { return templates.Say("push_unsigned") }},
+	{regexp.MustCompile(`(?i)must not contain merge commits`), tell, func() string { return templates.Say("push_linear") }},
+	{regexp.MustCompile(`(?i)file (path|extension|size)s?( length)? (is |are )?restrict`), mend, func() string { return templates.Say("push_file_rule") }},
+	{regexp.MustCompile(`GH013|repository rule violations`), tell, func() string { return templates.Say("push_rule") }},
+	{regexp.MustCompile(`GH006|protected branch hook declined`), tell, func() string { return templates.Say("push_protected") }},
+	{regexp.MustCompile(`refname conflict|directory file conflict|exists; cannot create`), tell, func() string { return templates.Say("push_name") }},
+	{regexp.MustCompile(`(?i)was archived|is read-only|repository.* is (disabled|locked)|size quota`), tell, func() string { return templates.Say("push_read_only") }},
+	{regexp.MustCompile(`IP allow list`), tell, func() string { return templates.Say("push_address") }},
+	{regexp.MustCompile(`(?i)error: 403|write access to repository not granted`), tell, func() string { return templates.Say("push_forbidden") }},
+	{
+		regexp.MustCompile(`(?i)fatal error in commit_refs|internal server error|cannot lock ref|failed to (lock|update ref)|unpacker error|\((failure|failed)\)`),
+		tryAgain, func() string { return templates.Say("push_fault") },
+	},
+	// GitHub has said no, in words that are new. Trying again would only put off the news.
+	{regexp.MustCompile(`\[remote rejected\]`), tell, func() string { return templates.Say("push_unknown") }},
+}
+
+// diagnose reads the output of a push that failed. Without a verdict of GitHub's in it, the connection was at fault.
+func diagnose(stdout, stderr string) (remedy, task.Refusal) {
+	words := remoteWords(stdout, stderr)
+	for _, known := range refusals {
+		if known.printed.MatchString(stdout + "\n" + stderr) {
+			return known.remedy, templates.Refuse("push_refused", templates.Markdown(known.fix()), words)
+		}
+	}
+	return tryAgain, templates.Refuse("publish_error", task.Shorten(stderr, 1000))
+}
+
+var (
+	progress = regexp.MustCompile(`Resolving deltas:.*|—{2,}`)
+	verdict  = regexp.MustCompile(`\[(?:remote )?rejected\](.*)`)
+)
+
+// remoteWords picks what GitHub said out of git's output.
+func remoteWords(stdout, stderr string) string {
+	var words []string
+	for line := range strings.Lines(progress.ReplaceAllString(stderr, "")) {
+		if said, ok := strings.CutPrefix(line, "remote:"); ok {
+			words = append(words, strings.Fields(said)...)
+		}
+	}
+	if reason := verdict.FindStringSubmatch(stdout); reason != nil {
+		words = append(words, strings.Fields(reason[1])...)
+	}
+	if len(words) == 0 {
+		words = strings.Fields(stderr)
+	}
+	return task.Shorten(strings.Join(words, " "), 1400)
+}
