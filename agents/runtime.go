@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pilotfish/agents/trace"
+	"pilotfish/runner/protocol"
 )
 
 // Runtime is one coding CLI.
@@ -29,6 +30,8 @@ type Launch struct {
 	Placeholder string
 	// Model is empty for the CLI's default.
 	Model string
+	// Prompt reaches the model as it is: the CLI must take nothing in it for a file, a skill or a command.
+	Prompt string
 	// Instructions are added to the CLI's system prompt.
 	Instructions string
 	// WebTools turns on the CLI's web search, which the provider carries out.
@@ -37,6 +40,8 @@ type Launch struct {
 	Guide string
 	// WorktreeSkills names every SKILL.md in the worktree, relative to it. The CLI must load none.
 	WorktreeSkills []string
+	// Skills are what the SkillsDir has.
+	Skills []protocol.Skill
 	// MCP is every server that the CLI gets. Their tools need no approval.
 	MCP []MCPServer
 	// Args go after the Runtime's own options.
@@ -47,17 +52,19 @@ type Launch struct {
 	SpentUSD float64
 }
 
-// SkillsDir, within the ConfigDir, is where both CLIs find a folder for each Skill.
+// SkillsDir, within the ConfigDir, has a folder for each Skill.
 const SkillsDir = "skills"
 
 // MCPServer speaks streamable HTTP, and asks for no token.
 type MCPServer struct{ Name, URL string }
 
-// Command starts a CLI that reads its prompt from stdin. The caller adds PATH and HOME.
+// Command starts a CLI. The caller adds PATH and HOME.
 type Command struct {
 	// Args leaves out the program.
 	Args []string
 	Env  map[string]string
+	// Stdin has the Prompt, in the CLI's form.
+	Stdin []byte
 	// Files are named relative to the Launch's ConfigDir.
 	Files map[string][]byte
 }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -14,6 +15,7 @@ import (
 	"pilotfish/agents"
 	"pilotfish/agents/trace"
 	"pilotfish/runner/gateway"
+	"pilotfish/runner/protocol"
 	"pilotfish/runner/sandbox"
 )
 
@@ -31,10 +33,14 @@ func (j *job) runAgent(ctx context.Context, at site, prompt string) error {
 	defer stop(nil)
 	j.starts++
 	runtime := runtimes[j.Runtime.Name]
+	skills, err := j.gatherSkills(ctx)
+	if err != nil {
+		return err
+	}
 	launch := agents.Launch{
 		ConfigDir: filepath.Join(j.folder.path, configDir), Worktree: at.space.Worktree,
 		ModelURL: j.outlet.URL + gateway.ModelPath, KeyVariable: j.Runtime.KeyVariable, Placeholder: j.gate.Placeholder,
-		Model: j.Runtime.Model, Instructions: j.Instructions, WebTools: j.Network.WebTools,
+		Model: j.Runtime.Model, Prompt: prompt, Skills: skills, Instructions: j.Instructions, WebTools: j.Network.WebTools,
 		Guide: at.space.Guide, WorktreeSkills: at.space.SkillFiles, MCP: mcpRoutes(j.gate, j.mcp), Args: j.Args,
 		MaxCostUSD: j.MaxCostUSD, SpentUSD: j.result.Usage.CostUSD,
 	}
@@ -42,11 +48,11 @@ func (j *job) runAgent(ctx context.Context, at site, prompt string) error {
 	if err != nil {
 		return err
 	}
-	if err := j.configure(ctx, command.Files); err != nil {
+	if err := j.configure(command.Files, skills); err != nil {
 		return err
 	}
 	process := j.process(ctx, at, command.Env)
-	process.Program, process.Args, process.Stdin = j.program, command.Args, strings.NewReader(prompt)
+	process.Program, process.Args, process.Stdin = j.program, command.Args, bytes.NewReader(command.Stdin)
 	process.Writable = append(process.Writable, launch.ConfigDir)
 	tools, err := j.openTools(ctx, j.gate, stop)
 	if err != nil {
@@ -80,11 +86,7 @@ func (j *job) runAgent(ctx context.Context, at site, prompt string) error {
 }
 
 // configure makes the folder of one start's settings and Skills.
-func (a *attempt) configure(ctx context.Context, files map[string][]byte) error {
-	skills, err := a.gatherSkills(ctx)
-	if err != nil {
-		return err
-	}
+func (a *attempt) configure(files map[string][]byte, skills []protocol.Skill) error {
 	config, err := a.folder.fill(configDir, files)
 	if err == nil {
 		err = writeSkills(filepath.Join(config, agents.SkillsDir), skills)

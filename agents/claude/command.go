@@ -54,8 +54,12 @@ func (Runtime) Command(launch agents.Launch) (agents.Command, error) {
 	if err != nil {
 		return agents.Command{}, err
 	}
+	input, err := inputLine(launch.Prompt)
+	if err != nil {
+		return agents.Command{}, err
+	}
 	args := []string{
-		"--print", "--output-format=stream-json", "--verbose", "--forward-subagent-text", "--no-session-persistence",
+		"--print", "--input-format=stream-json", "--output-format=stream-json", "--verbose", "--forward-subagent-text", "--no-session-persistence",
 		// The repository's settings could run hooks and send the key elsewhere. This also leaves out
 		// its instruction files, skills, commands and sub-agents.
 		"--setting-sources=user",
@@ -71,7 +75,8 @@ func (Runtime) Command(launch agents.Launch) (agents.Command, error) {
 		args = append(args, "--max-budget-usd="+strconv.FormatFloat(launch.MaxCostUSD-launch.SpentUSD, 'f', -1, 64))
 	}
 	return agents.Command{
-		Args: append(args, launch.Args...),
+		Args:  append(args, launch.Args...),
+		Stdin: input,
 		Env: map[string]string{
 			"CLAUDE_CONFIG_DIR":  launch.ConfigDir,
 			"ANTHROPIC_BASE_URL": launch.ModelURL,
@@ -95,7 +100,7 @@ func (Runtime) Command(launch agents.Launch) (agents.Command, error) {
 			mcpFile:          mcp,
 			"settings.json":  []byte(settings),
 			// Sub-agents get this file too, unlike the system prompt.
-			"CLAUDE.md": []byte(launch.Guide),
+			"CLAUDE.md": []byte(withoutImports(launch.Guide)),
 		},
 	}, nil
 }

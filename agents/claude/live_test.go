@@ -39,9 +39,5 @@ func TestRealCLI(t *testing.T) {
 			job.Launch.KeyVariable = variable
 			job.CheckLive()
 		}
-
-		job := clitest.NewJob(t, "claude", claude.Runtime{})
-		_, outcome := job.Run("/context").Replay(claude.Runtime{}.NewParser(job.Launch))
-		clitest.ExpectText(t, outcome.Failure, "never asked the model")
 	})
 }

@@ -201,7 +201,7 @@ func (p *parser) reportedFailure() string {
 	case result.IsError:
 		return p.launch.ProviderFailure(name, result.APIStatus, result.Result)
 	case p.usage.Turns == 0:
-		return "Claude Code took the prompt for one of its own commands and never asked the model. Do not start a prompt with a slash."
+		return "Claude Code ended without asking the model. Check the Agent's args, and that runtimes.claude.path names a tested version."
 	}
 	return ""
 }

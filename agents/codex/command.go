@@ -3,10 +3,8 @@ package codex
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -60,27 +58,6 @@ type mcpServer struct {
 	Approval string `toml:"default_tools_approval_mode"`
 }
 
-type skills struct {
-	Config []skill `toml:"config,omitempty"`
-}
-
-type skill struct {
-	Path    string `toml:"path"`
-	Enabled bool   `toml:"enabled"`
-}
-
-// turnOff names each of the worktree's skills: Codex loads them without trusting it, and has no switch for them all.
-func turnOff(launch agents.Launch) (skills, error) {
-	var off skills
-	for _, file := range launch.WorktreeSkills {
-		if !utf8.ValidString(file) {
-			return skills{}, fmt.Errorf("the repository's skill %q cannot be turned off, because its path is not UTF-8: rename it", file)
-		}
-		off.Config = append(off.Config, skill{Path: path.Join(launch.Worktree, file)})
-	}
-	return off, nil
-}
-
 type provider struct {
 	Name           string `toml:"name"`
 	BaseURL        string `toml:"base_url"`
@@ -117,10 +94,10 @@ func (Runtime) Command(launch agents.Launch) (agents.Command, error) {
 		MCP:          servers,
 		WebSearch:    webSearch,
 		Model:        launch.Model,
-		Instructions: strings.ToValidUTF8(launch.Instructions, "\uFFFD"),
+		Instructions: strings.ToValidUTF8(launch.Instructions+listSkills(launch), "\uFFFD"),
 		Providers: map[string]provider{"pilotfish": {
 			Name: "Pilotfish", BaseURL: launch.ModelURL, KeyVariable: launch.KeyVariable, WireAPI: "responses",
-			RequestRetries: 2, StreamRetries: 3, Search: launch.WebTools,
+			RequestRetries: 2, StreamRetries: 5, Search: launch.WebTools,
 		}},
 	})
 	if err != nil {
@@ -130,8 +107,9 @@ func (Runtime) Command(launch agents.Launch) (agents.Command, error) {
 	options := []string{"exec", "--json", "--ephemeral", "--skip-git-repo-check", "--color=never", "--sandbox=danger-full-access"}
 	return agents.Command{
 		// "-" stands for stdin. Without "--", an option that takes a list would swallow it.
-		Args: slices.Concat(options, launch.Args, []string{"--", "-"}),
-		Env:  map[string]string{"CODEX_HOME": launch.ConfigDir, "RUST_LOG": logFilter, launch.KeyVariable: launch.Placeholder},
+		Args:  slices.Concat(options, launch.Args, []string{"--", "-"}),
+		Stdin: []byte(launch.Prompt),
+		Env:   map[string]string{"CODEX_HOME": launch.ConfigDir, "RUST_LOG": logFilter, launch.KeyVariable: launch.Placeholder},
 		Files: map[string][]byte{
 			"config.toml":         append([]byte(fixedSettings), config...),
 			"AGENTS.md":           []byte(launch.Guide),

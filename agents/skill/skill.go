@@ -27,7 +27,8 @@ const (
 	MaxEntries = 2000
 )
 
-const manifest = "SKILL.md"
+// Manifest is the file that makes a folder a Skill.
+const Manifest = "SKILL.md"
 
 var (
 	safeName    = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
@@ -51,7 +52,7 @@ func ReadDir(dir string) ([]protocol.Skill, error) {
 	folders := map[string]string{}
 	for _, entry := range entries {
 		folder := entry.Name()
-		if folder == manifest {
+		if folder == Manifest {
 			return nil, fmt.Errorf("%s is one Skill, not the folder that contains it", dir)
 		}
 		if strings.HasPrefix(folder, ".") {
@@ -90,9 +91,9 @@ func (r *reader) skill(parent *os.Root, folder string) (*protocol.Skill, error) 
 	if err := r.folder(root, ".", files); err != nil {
 		return nil, err
 	}
-	file, ok := files[manifest]
+	file, ok := files[Manifest]
 	if !ok {
-		return nil, errors.New("no file is named " + manifest)
+		return nil, errors.New("no file is named " + Manifest)
 	}
 	// A CLI does not see front matter behind a byte-order mark.
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), file.Content)
@@ -100,9 +101,21 @@ func (r *reader) skill(parent *os.Root, folder string) (*protocol.Skill, error) 
 		return nil, err
 	}
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-	files[manifest] = protocol.SkillFile{Content: text}
+	files[Manifest] = protocol.SkillFile{Content: text}
 	name, err := nameOf(text, folder)
 	return &protocol.Skill{Name: name, Files: files}, err
+}
+
+// Description is the one in a Skill's front matter, on one line of up to 1024 characters.
+func Description(s protocol.Skill) string {
+	var front struct {
+		Description string `yaml:"description"`
+	}
+	if match := frontMatter.FindSubmatch(s.Files[Manifest].Content); match != nil {
+		// A Skill without one can still be asked for by name.
+		_ = yaml.Unmarshal(match[1], &front)
+	}
+	return fmt.Sprintf("%.1024s", strings.Join(strings.Fields(front.Description), " "))
 }
 
 func nameOf(text []byte, folder string) (string, error) {
@@ -112,7 +125,7 @@ func nameOf(text []byte, folder string) (string, error) {
 	if match := frontMatter.FindSubmatch(text); match != nil {
 		if err := yaml.Unmarshal(match[1], &front); err != nil {
 			return "", fmt.Errorf("the front matter of %s is not valid YAML, in which a value with a colon needs quotes: %s",
-				manifest, yaml.FormatError(err, false, false))
+				Manifest, yaml.FormatError(err, false, false))
 		}
 	}
 	name := cmp.Or(front.Name, folder)

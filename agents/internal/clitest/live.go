@@ -132,6 +132,7 @@ func (j *Job) Shell(script string) string {
 // Run starts the CLI and waits for it.
 func (j *Job) Run(prompt string) Recording {
 	j.t.Helper()
+	j.Launch.Prompt = prompt
 	command, err := j.runtime.Command(j.Launch)
 	must(j.t, err)
 	for name, content := range command.Files {
@@ -145,7 +146,7 @@ func (j *Job) Run(prompt string) Recording {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
 	var stdout, stderr strings.Builder
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = j.Launch.Worktree, strings.NewReader(prompt), &stdout, &stderr, time.Second
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = j.Launch.Worktree, bytes.NewReader(command.Stdin), &stdout, &stderr, time.Second
 	var exit *exec.ExitError
 	if err := cmd.Run(); !errors.As(err, &exit) {
 		must(j.t, err)

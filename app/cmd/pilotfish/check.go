@@ -2,9 +2,11 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"pilotfish/agents"
 	"pilotfish/app/config"
 )
 
@@ -20,10 +22,19 @@ func checkCommand() *cobra.Command {
 			}
 			return err
 		}
-		if _, err := config.Load(*path); err != nil {
+		cfg, err := config.Load(*path)
+		if err != nil {
 			return err
 		}
-		_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s is valid.\n", *path)
+		for _, agent := range cfg.Agents {
+			if arg, found := agents.UnsafeArg(agent.Runtime, agent.Args); found {
+				// Only the name is shown: a value may be a secret.
+				name, _, _ := strings.Cut(arg, "=")
+				fmt.Fprintf(cmd.OutOrStdout(), "Note: the args of %s have %q, which no launch could pass. They are passed as written, "+
+					"and can override Pilotfish's own settings for the CLI: see docs/agents.md.\n", agent.Name, name)
+			}
+		}
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s is valid.\n", *path)
 		return err
 	}
 	return cmd

@@ -152,6 +152,15 @@ func TestServeRefusesAnEmptyWebhookSecret(t *testing.T) {
 	e2e.Equal(w, "check", strings.TrimSpace(string(out)), "config.yaml is valid.")
 }
 
+func TestCheckNotesArgsThatCanOverridePilotfishsOwn(t *testing.T) {
+	t.Parallel()
+	w := e2e.New(t, e2e.Setup{Agent: "args: [--model, opus, --settings=private]"})
+	w.WriteConfig()
+	out, err := pilotfish(t, w.Dir, nil, "check").CombinedOutput()
+	w.Must(err)
+	w.Contains(string(out), `acme-coder have "--settings"`, "is valid", "!private")
+}
+
 func TestCheckListsEveryErrorAndFails(t *testing.T) {
 	t.Parallel()
 	w := e2e.New(t, e2e.Setup{Agent: "timeot: 1m", Runner: "slots: many"})

@@ -10,6 +10,8 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"pilotfish/agents/claude"
 )
 
 // modelName tells every reader of the Trace that no real model was asked.
@@ -70,16 +72,16 @@ func Main(stdin io.Reader, stdout io.Writer) int {
 }
 
 func (a *agent) start(ctx context.Context, stdin io.Reader) error {
-	prompt, err := io.ReadAll(stdin)
-	if err != nil {
-		return err
+	var input claude.Input
+	if err := json.NewDecoder(stdin).Decode(&input); err != nil {
+		return fmt.Errorf("reading the prompt as stream-json: %w", err)
 	}
 	instructions, err := fileArgument("--append-system-prompt-file=")
 	if err != nil {
 		return err
 	}
 	a.system = string(instructions)
-	a.messages = []message{{Role: "user", Content: []block{{Type: "text", Text: string(prompt)}}}}
+	a.messages = []message{{Role: "user", Content: []block{{Type: "text", Text: input.Message.Content}}}}
 	config, err := fileArgument("--mcp-config=")
 	if err != nil {
 		return err

@@ -39,6 +39,7 @@ func run(t *testing.T, model *fakemodel.Model, variable, key string) ([]trace.Ev
 	defer server.Close()
 	launch := agents.Launch{
 		ConfigDir: t.TempDir(), Worktree: t.TempDir(), ModelURL: server.URL, KeyVariable: variable, Placeholder: key, Instructions: "Be brief.",
+		Prompt: "Fix the greeting.",
 	}
 	command, err := claude.Runtime{}.Command(launch)
 	if err != nil {
@@ -62,7 +63,7 @@ func run(t *testing.T, model *fakemodel.Model, variable, key string) ([]trace.Ev
 	os.Args = append([]string{"claude"}, command.Args...)
 
 	var stdout bytes.Buffer
-	code := scripted.Main(strings.NewReader("Fix the greeting."), &stdout)
+	code := scripted.Main(bytes.NewReader(command.Stdin), &stdout)
 	parser := claude.Runtime{}.NewParser(launch)
 	var events []trace.Event
 	for line := range bytes.Lines(stdout.Bytes()) {

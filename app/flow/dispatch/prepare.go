@@ -12,6 +12,7 @@ import (
 
 	"pilotfish/app/clients/github"
 	"pilotfish/app/config"
+	"pilotfish/app/flow/intake"
 	"pilotfish/app/flow/lifecycle"
 	"pilotfish/app/markdown"
 	"pilotfish/app/store"
@@ -26,6 +27,10 @@ func (d *Dispatcher) prepare(ctx context.Context, life *task.Snapshot, run *task
 	agent, ok := cfg.Agent(run.Agent)
 	if !ok {
 		return nil, templates.Refuse("agent_gone", run.Agent)
+	}
+	// The Run may be from an earlier version, or its Agent may have another Runtime by now.
+	if err := intake.CheckArgs(agent, run.Launch.Args); err != nil {
+		return nil, err
 	}
 	a := &protocol.Assignment{
 		Lease: protocol.Lease{RunID: run.ID, Attempt: run.Attempt}, LeaseFor: d.LeaseFor, Timeout: agent.Timeout, StallTimeout: agent.StallTimeout,

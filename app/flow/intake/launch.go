@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"pilotfish/agents"
 	"pilotfish/app/clients/github"
 	"pilotfish/app/config"
 	"pilotfish/app/markdown"
@@ -35,6 +36,14 @@ func (in *Intake) AgentFor(repo task.Repo, name, login string) (*config.Agent, e
 	return agent, nil
 }
 
+// CheckArgs refuses a requester's arguments unless they are all known to be safe.
+func CheckArgs(agent *config.Agent, args []string) error {
+	if arg, found := agents.UnsafeArg(agent.Runtime, args); found {
+		return templates.Refuse("launch_unsafe_arg", agent.Name, arg, agents.SafeArgs(agent.Runtime))
+	}
+	return nil
+}
+
 // launch checks what a request sets, and fills the rest from the Agent's last Run on the Task, if any, or from the defaults.
 func (in *Intake) launch(last *task.Run, agent *config.Agent, req task.Request) (task.Launch, error) {
 	launch := task.Launch{Prompt: req.Launch.Prompt, Args: req.Launch.Args, Inputs: map[string]string{}}
@@ -48,6 +57,9 @@ func (in *Intake) launch(last *task.Run, agent *config.Agent, req task.Request) 
 		return launch, templates.Refuse("launch_not_allowed", agent.Name, "args")
 	case req.Subject.Number == 0 && req.Text == "" && launch.Prompt == "" && agent.Prompt == "":
 		return launch, templates.Refuse("launch_needs_prompt", agent.Name)
+	}
+	if err := CheckArgs(agent, launch.Args); err != nil {
+		return launch, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(req.Launch.Inputs)) {
 		if !slices.ContainsFunc(agent.Inputs, func(i config.Input) bool { return i.Name == name }) {

@@ -83,9 +83,10 @@ func TestAgentGetsItsInstructionsSkillsAndMCPServers(t *testing.T) {
 		}
 		if cli == "claude" {
 			steps = append(steps, fakemodel.Tool("Skill", `{"skill":"release"}`))
+		} else {
+			steps = append(steps, fakemodel.Shell(`cat "$CODEX_HOME/skills/release/SKILL.md"`))
 		}
 		number := w.Issue("Cut a release")
-		// Codex loads a Skill that the prompt names with a dollar sign.
 		w.Ask(number, "use $release", append(steps, fakemodel.Say("Released."))...)
 
 		w.Contains(w.Status(number), "Released.", "`tickets` did not connect", "HTTP 401", "!team-docs` did not", "!older` did not", "!retired", "!"+wrongMCPToken)

@@ -10,6 +10,7 @@ import (
 
 	"pilotfish/app/demo/fake/fakegithub"
 	"pilotfish/app/flow/intake"
+	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/app/test/testenv"
@@ -110,6 +111,30 @@ func TestARequestThatAClosingOvertookStartsNothing(t *testing.T) {
 	req := r.request(writer, r.issue(), coder, "go")
 	r.repo.CloseIssue(writer, req.Subject.Number, fakegithub.NotPlanned)
 	r.is(errorOf(r.start(req)), intake.ErrOvertaken)
+}
+
+func TestALaunchCannotOverridePilotfishsOwnFlags(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{agent: "allow: {args: true}, args: [--add-dir, /srv]"})
+	req := r.request(writer, r.issue(), coder, "go")
+	req.Launch.Args = []string{"--model", "opus", "--setting-sources=project"}
+	r.refused(errorOf(r.start(req)), "cannot pass `--setting-sources=project`")
+
+	req.Launch.Args = req.Launch.Args[:2]
+	equal(r, "arguments", fmt.Sprint(r.lease(must(r.start(req))(r)).Args), "[--add-dir /srv --model opus]")
+
+	// An earlier version queued any arguments.
+	queued := r.ask(r.issue(), coder)
+	r.ok(r.store.Write(t.Context(), func(tx *store.Tx) error {
+		_, run, err := tx.LockRun(queued.ID)
+		if err != nil {
+			return err
+		}
+		run.Launch.Args = []string{"--bare"}
+		return tx.SaveRun(run)
+	}))
+	r.waits(queued, "cannot pass `--bare`")
+	equal(r, "state", r.fresh(queued).State, task.Failed)
 }
 
 func TestALaunchKeepsWithinWhatItsAgentAllows(t *testing.T) {

@@ -1,6 +1,7 @@
 package containment
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -134,6 +135,7 @@ func TestRepositoryConfiguresACLIThatHeedsIt(t *testing.T) {
 		})))
 		launch := agents.Launch{
 			ConfigDir: top + "/config", Worktree: top + "/repo", ModelURL: outlet.URL, KeyVariable: agents.KeyVariables(cli)[0], Placeholder: stage.ModelKey,
+			Prompt: request,
 		}
 		command := heedful(t, cli, launch)
 		writeAll(t, launch.ConfigDir, command.Files)
@@ -144,7 +146,7 @@ func TestRepositoryConfiguresACLIThatHeedsIt(t *testing.T) {
 		var output strings.Builder
 		process := sandbox.Process{
 			Program: program, Args: command.Args, Dir: launch.Worktree, Env: []string{"HOME=" + top}, Writable: []string{top}, Temp: t.TempDir(),
-			Outlet: outlet, Stdin: strings.NewReader(request), Stdout: &output, Stderr: &output,
+			Outlet: outlet, Stdin: bytes.NewReader(command.Stdin), Stdout: &output, Stderr: &output,
 		}
 		for name, value := range command.Env {
 			process.Env = append(process.Env, name+"="+value)

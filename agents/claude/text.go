@@ -1,0 +1,41 @@
+package claude
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+)
+
+// Input is one line of the CLI's stream-json input.
+type Input struct {
+	Type    string `json:"type"`
+	Message struct {
+		Role    string `json:"role"`
+		Content string `json:"content"`
+	} `json:"message"`
+	// Composed keeps the CLI from reading the file of each @path, and from running a leading /command.
+	Composed bool `json:"client_composed"`
+}
+
+func inputLine(prompt string) ([]byte, error) {
+	input := Input{Type: "user", Composed: true}
+	input.Message.Role, input.Message.Content = "user", prompt
+	line, err := json.Marshal(input)
+	return append(line, '\n'), err
+}
+
+var tildes = regexp.MustCompile(`~+`)
+
+// withoutImports fences a CLAUDE.md that has an @, since the CLI follows each @path outside code.
+// The guide already quotes what it imports from the base branch, and the CLI would read the worktree's or any other file.
+func withoutImports(guide string) string {
+	if !strings.Contains(guide, "@") {
+		return guide
+	}
+	longest := 2
+	for _, run := range tildes.FindAllString(guide, -1) {
+		longest = max(longest, len(run))
+	}
+	fence := strings.Repeat("~", longest+1)
+	return "Follow the instructions in this block.\n\n" + fence + "markdown\n" + guide + "\n" + fence + "\n"
+}

@@ -1,0 +1,69 @@
+package codex
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"pilotfish/agents"
+	skillfile "pilotfish/agents/skill"
+)
+
+// Codex inserts a loaded skill's text wherever the prompt has its name after a dollar sign, whoever wrote that.
+// So it loads none, and the model gets a list of the Agent's Skills in place of Codex's own.
+const skillsPreface = "\n\n# Skills\n\n" +
+	"A Skill is a folder of instructions for one kind of work. When the request names one of these, or the work fits its description, " +
+	"read its SKILL.md first and follow it. Paths in that file are relative to its folder.\n\n"
+
+// onRequest matches the setting by which a Skill keeps Codex from choosing it.
+var onRequest = regexp.MustCompile(`(?m)^\s*allow_implicit_invocation:\s*false\b`)
+
+type skills struct {
+	Bundled struct {
+		Enabled bool `toml:"enabled"`
+	} `toml:"bundled"`
+	Config []skill `toml:"config,omitempty"`
+}
+
+type skill struct {
+	Path    string `toml:"path"`
+	Enabled bool   `toml:"enabled"`
+}
+
+// turnOff names each skill: Codex loads the worktree's without trusting it, and has no switch for them all.
+func turnOff(launch agents.Launch) (skills, error) {
+	var off skills
+	for _, file := range launch.WorktreeSkills {
+		if !utf8.ValidString(file) {
+			return skills{}, fmt.Errorf("the repository's skill %q cannot be turned off, because its path is not UTF-8: rename it", file)
+		}
+		off.Config = append(off.Config, skill{Path: path.Join(launch.Worktree, file)})
+	}
+	for _, s := range launch.Skills {
+		for _, file := range slices.Sorted(maps.Keys(s.Files)) {
+			if path.Base(file) == skillfile.Manifest && utf8.ValidString(file) {
+				off.Config = append(off.Config, skill{Path: path.Join(launch.ConfigDir, agents.SkillsDir, s.Name, file)})
+			}
+		}
+	}
+	return off, nil
+}
+
+func listSkills(launch agents.Launch) string {
+	if len(launch.Skills) == 0 {
+		return ""
+	}
+	var list strings.Builder
+	for _, s := range launch.Skills {
+		about := skillfile.Description(s)
+		if onRequest.Match(s.Files["agents/openai.yaml"].Content) {
+			about = "Use it only when the request names it."
+		}
+		fmt.Fprintf(&list, "- %s (%s): %s\n", s.Name, path.Join(launch.ConfigDir, agents.SkillsDir, s.Name, skillfile.Manifest), about)
+	}
+	return skillsPreface + list.String()
+}
