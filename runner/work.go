@@ -41,7 +41,7 @@ func (a *attempt) work(leased, ctx context.Context) protocol.Result {
 		j.result.Outcome, j.result.Failure = protocol.Failed, sentence(err)
 	}
 	if limit, ok := errors.AsType[*gateway.Limited](err); ok {
-		j.result.Outcome, j.result.Wait = protocol.Limited, time.Until(limit.Until)
+		j.result.Outcome, j.result.Wait, j.result.Outage = protocol.Limited, time.Until(limit.Until), limit.Outage
 		j.record(ctx, agents.Warning(j.result.Failure))
 	}
 	return j.result

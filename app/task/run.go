@@ -134,7 +134,7 @@ type Run struct {
 	LeaseUntil time.Time
 	// Losses counts the attempts whose runner vanished.
 	Losses int
-	// LimitWaits counts the times that it has waited for the model provider's limit.
+	// LimitWaits counts the times that it has waited for the model provider's limit or outage.
 	LimitWaits int
 	// Stop is set, to the reason in Markdown, once the Run is to be canceled.
 	Stop string

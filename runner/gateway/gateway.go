@@ -55,6 +55,8 @@ type Options struct {
 	Fail func(error)
 	// Record takes warnings and usage, from many goroutines, and not redacted. It is not called after Close.
 	Record func(trace.Event)
+	// RideFor is how long calls to a failing provider are tried again. Zero means half a minute.
+	RideFor time.Duration
 	// Lookup resolves the names whose addresses are checked. The default is the system's resolver.
 	Lookup func(ctx context.Context, network, host string) ([]netip.Addr, error)
 }

@@ -2,7 +2,7 @@ package gateway
 
 import (
 	"bytes"
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/sync/semaphore"
@@ -35,6 +37,8 @@ type modelRoute struct {
 	upstream      *url.URL
 	variable, key string
 	room          *semaphore.Weighted
+	outage        outage
+	answered      atomic.Bool
 }
 
 func newModelRoute(g *Gateway) (*modelRoute, error) {
@@ -49,7 +53,7 @@ func newModelRoute(g *Gateway) (*modelRoute, error) {
 	}
 	return &modelRoute{
 		Gateway: g, api: apis[runtime.Name], upstream: upstream, variable: runtime.KeyVariable, key: key,
-		room: semaphore.NewWeighted(bodiesAtOnce),
+		room: semaphore.NewWeighted(bodiesAtOnce), outage: outage{rideFor: cmp.Or(g.options.RideFor, rideFor)},
 	}, nil
 }
 
@@ -107,7 +111,24 @@ func (m *modelRoute) admit(w http.ResponseWriter, r *http.Request) ([]byte, bool
 	return body, true
 }
 
+// call sends a request until it has an answer for the client, or the client has gone.
 func (m *modelRoute) call(w http.ResponseWriter, r *http.Request, path string, body []byte) {
+	c := modelCall{w: w, inference: path == m.api.paths[0]}
+	for again := true; again && (!c.inference || m.outage.pause(r.Context())); {
+		c.sent = time.Now()
+		reply, err := m.send(r, path, body) //nolint:bodyclose // relay does
+		if err != nil {
+			again = m.broke(c, err)
+			continue
+		}
+		if m.answered.Store(true); c.inference {
+			m.limited.Store(nil)
+		}
+		again = m.relay(c, reply)
+	}
+}
+
+func (m *modelRoute) send(r *http.Request, path string, body []byte) (*http.Response, error) {
 	target := m.upstream.JoinPath(path)
 	if r.URL.RawQuery == "beta=true" {
 		target.RawQuery = r.URL.RawQuery
@@ -115,8 +136,7 @@ func (m *modelRoute) call(w http.ResponseWriter, r *http.Request, path string, b
 	// The call outlives a client that hangs up, because the count of tokens comes last.
 	request, err := http.NewRequestWithContext(m.ctx, http.MethodPost, target.String(), bytes.NewReader(body))
 	if err != nil {
-		refuseCall(w, http.StatusBadGateway, err.Error())
-		return
+		return nil, err
 	}
 	copyHeaders(request.Header, r.Header, modelHeader)
 	request.Header.Set("Content-Type", "application/json")
@@ -125,45 +145,7 @@ func (m *modelRoute) call(w http.ResponseWriter, r *http.Request, path string, b
 	} else {
 		request.Header.Set("Authorization", "Bearer "+m.key)
 	}
-	reply, err := m.out.trusted.RoundTrip(request)
-	if err != nil {
-		refuseCall(w, http.StatusBadGateway, fmt.Sprintf("cannot reach the model provider at %s: %v", m.upstream.Host, err))
-		return
-	}
-	defer reply.Body.Close()
-	if path == m.api.paths[0] {
-		m.limited.Store(nil)
-	}
-	if reply.StatusCode != http.StatusUnauthorized && reply.StatusCode != http.StatusForbidden {
-		m.relay(w, reply)
-		return
-	}
-	// A key may be good for inference and nothing else, so only that refusal ends the Run.
-	if path == m.api.paths[0] {
-		m.options.Fail(m.keyRefused(reply))
-	}
-	// The provider's own reply may quote the key.
-	refuseCall(w, http.StatusUnauthorized, "the model provider refused the key")
-}
-
-func (m *modelRoute) keyRefused(reply *http.Response) error {
-	reason := fmt.Sprintf("HTTP %d", reply.StatusCode)
-	var body struct{ Error refusal }
-	if json.NewDecoder(io.LimitReader(reply.Body, 16<<10)).Decode(&body) == nil && body.Error.Message != "" {
-		reason += ": " + withoutQuotedKey(body.Error.Message, m.key)
-	}
-	return fmt.Errorf("the model provider refused the key in %s (%s). Set %s to a valid key that may use this model", m.variable, reason, m.variable)
-}
-
-// withoutQuotedKey drops words that start like the key. OpenAI quotes its two ends, which no redactor would know.
-func withoutQuotedKey(message, key string) string {
-	words := strings.Fields(message)
-	for i, word := range words {
-		if strings.Contains(word, key[:min(len(key), 6)]) {
-			words[i] = "[key]"
-		}
-	}
-	return strings.Join(words, " ")
+	return m.out.trusted.RoundTrip(request)
 }
 
 // refuseCall answers in the form that both CLIs show.

@@ -99,9 +99,9 @@ func TestTokensAreCountedAndCapped(t *testing.T) {
 	const openAI = `"usage":{"input_tokens":100,"input_tokens_details":{"cached_tokens":60},"output_tokens":20}`
 	for _, test := range []struct{ kind, reply string }{
 		{"application/json", fmt.Sprintf("{\n"+anthropic+"\n}", 20)},
-		{"text/event-stream", fmt.Sprintf(`data: {"message":{`+anthropic+"}}\r\n\r\n"+`data:{"usage":{"input_tokens":10,"output_tokens":20}}`+"\n\n", 1)},
+		{"text/event-stream", fmt.Sprintf(`data: {"message":{`+anthropic+"}}\r\n\r\n"+`data:{"type":"message_delta","usage":{"input_tokens":10,"output_tokens":20}}`+"\n\n", 1)},
 		{"application/json", "{" + openAI + "}"},
-		{"text/event-stream", `data: {"response":{"usage":null}}` + "\n\n" + `data: {"response":{` + openAI + "}}\n\n"},
+		{"text/event-stream", `data: {"response":{"usage":null}}` + "\n\n" + `data: {"type":"response.completed","response":{` + openAI + "}}\n\n"},
 	} {
 		admit := func(_ context.Context, used trace.Usage) error {
 			if used.Tokens() > 200 {

@@ -1,80 +1,36 @@
 package gateway
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 )
 
 // patience is the longest wait that is left to the CLI's own retries, and the wait when the provider names none.
 const patience = time.Minute
 
-// Limited is the provider's refusal of a call that it will take later.
+// Limited is the provider's failure to take a call that it will take later.
 type Limited struct {
 	Until time.Time
-	// Said is the provider's own message.
+	// Said is the cause, in the provider's own words if it gave any.
 	Said string
+	// Outage means that the provider is failing, and not that the account has reached a limit.
+	Outage bool
 }
 
 func (l *Limited) Error() string {
-	return strings.TrimSuffix("the model provider's rate limit or quota was reached: "+l.Said, ": ")
+	if l.Outage {
+		return "the model provider is overloaded, failing or out of reach (" + l.Said + ")"
+	}
+	return "the model provider's rate limit or quota was reached (" + l.Said + ")"
 }
 
-// Limited is nil unless a limit refused the newest model call.
+// Limited is nil unless a limit or an outage met the newest model call.
 func (g *Gateway) Limited() *Limited { return g.limited.Load() }
 
-// refusal is an error of either provider. The resets are a subscription's, at OpenAI.
-type refusal struct {
-	Type     string `json:"type"`
-	Code     string `json:"code"`
-	Message  string `json:"message"`
-	ResetsAt int64  `json:"resets_at"`
-	ResetsIn int64  `json:"resets_in_seconds"`
-}
-
-func (r refusal) emptyAccount() bool {
-	return r.Type == "insufficient_quota" || r.Code == "insufficient_quota" || r.Type == "billing_error" ||
-		strings.HasPrefix(r.Message, "Your credit balance is too low")
-}
-
-// watchLimits looks for a limit in a whole reply or in one event: OpenAI may refuse within a stream that began well.
-func (m *modelRoute) watchLimits(reply *http.Response, data []byte) {
-	// Counting tokens and searching have limits of their own, and the CLIs go on without them.
-	if path := reply.Request.URL.Path; strings.HasSuffix(path, "/count_tokens") || m.api.searchPath != "" && strings.HasSuffix(path, m.api.searchPath) {
-		return
-	}
-	if reply.StatusCode < http.StatusBadRequest && !bytes.Contains(data, []byte(`"response.failed"`)) {
-		return
-	}
-	var body struct {
-		Error    refusal
-		Response struct{ Error refusal }
-	}
-	// A field of an unexpected type is skipped, and a proxy's 429 may be no JSON at all.
-	_ = json.Unmarshal(data, &body)
-	refused := cmp.Or(body.Error, body.Response.Error)
-	said := withoutQuotedKey(fmt.Sprintf("%.1000s", refused.Message), m.key)
-	switch {
-	case reply.StatusCode == http.StatusPaymentRequired || refused.emptyAccount():
-		m.options.Fail(fmt.Errorf("the model provider's account has no credit left (%s). Add credit, or put another key in %s, then retry",
-			cmp.Or(said, reply.Status), m.variable))
-	case strings.HasPrefix(refused.Message, "Request too large"):
-		// It is larger than a whole minute's allowance, so no wait would help.
-	case reply.StatusCode == http.StatusTooManyRequests || refused.Code == "rate_limit_exceeded":
-		now := time.Now()
-		limit := &Limited{Until: resetTime(now, reply.Header, refused), Said: said}
-		if m.limited.Store(limit); limit.Until.Sub(now) > patience {
-			m.options.Fail(limit)
-		}
-	}
-}
-
-// resetTime takes the most exact of the ways in which the providers say when to come back.
+// resetTime takes the most exact of the ways in which the providers say when to come back. It is zero if they do not.
 func resetTime(now time.Time, header http.Header, refused refusal) time.Time {
 	var subscription, spent time.Time
 	switch {
@@ -96,7 +52,7 @@ func resetTime(now time.Time, header http.Header, refused refusal) time.Time {
 			}
 		}
 	}
-	return cmp.Or(subscription, moment(now, header.Get("Retry-After-Ms")+"ms"), moment(now, header.Get("Retry-After")), spent, now.Add(patience))
+	return cmp.Or(subscription, moment(now, header.Get("Retry-After-Ms")+"ms"), moment(now, header.Get("Retry-After")), spent)
 }
 
 // moment reads seconds from now, a length of time such as 6m0s, or a date. Anything else gives the zero time.

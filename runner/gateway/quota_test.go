@@ -38,7 +38,7 @@ func TestLimitsInEveryForm(t *testing.T) {
 		"empty":                    {429, "Retry-After=20", `{"error":{"type":"insufficient_quota","code":null}}`, 0, "no credit"},
 		"payment required":         {402, "", "", 0, "no credit"},
 		"never small enough":       {429, "", `{"error":{"code":"rate_limit_exceeded","message":"Request too large for the model"}}`, 0, ""},
-		"an outage":                {503, "Retry-After=3600", slow, 0, ""},
+		"an outage":                {503, "Retry-After=3600", slow, time.Hour, "overloaded, failing or out of reach (HTTP 503: Slow down)"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := start(t, gateway.Options{Runtime: codex(serve(t, func(w http.ResponseWriter, r *http.Request) {

@@ -4,18 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"io"
-	"net/http"
-	"strings"
 	"sync"
-	"time"
 
-	"pilotfish/agents"
 	"pilotfish/agents/trace"
 )
-
-// writeWithin keeps a client that stops reading from delaying the count.
-const writeWithin = time.Minute
 
 // tokens is the usage of one reply, in either API's words.
 type tokens struct {
@@ -100,46 +92,5 @@ func (m *meter) Reprice(known int64, costUSD float64) {
 	m.total.CostUSD = costUSD
 	if all := m.total.Tokens(); all > known {
 		m.total.CostUSD += m.estimate * float64(all-known) / float64(all)
-	}
-}
-
-// relay passes a reply on, and reads it to its end whatever the client does. Each part is counted before the client has it.
-func (m *modelRoute) relay(w http.ResponseWriter, reply *http.Response) {
-	for name, values := range reply.Header {
-		if name != "Content-Length" && name != "Connection" && name != "Set-Cookie" {
-			w.Header()[name] = values
-		}
-	}
-	w.WriteHeader(reply.StatusCode)
-	client := http.NewResponseController(w)
-	send := func(data []byte) {
-		_ = client.SetWriteDeadline(time.Now().Add(writeWithin))
-		_, _ = w.Write(data)
-		_ = client.Flush()
-		_ = client.SetWriteDeadline(time.Time{})
-	}
-	send(nil)
-	var used tokens
-	var err error
-	if reply.StatusCode >= http.StatusBadRequest || strings.Contains(reply.Header.Get("Content-Type"), "json") {
-		var body []byte
-		body, err = io.ReadAll(io.LimitReader(reply.Body, maxBody))
-		m.count(&used, body)
-		m.watchLimits(reply, body)
-		send(body)
-	} else {
-		err = agents.ReadLines(reply.Body, func(line []byte) {
-			data := bytes.TrimPrefix(line, []byte("data:"))
-			m.count(&used, data)
-			m.watchLimits(reply, data)
-			send(append(line, '\n'))
-		})
-	}
-	if used != (tokens{}) {
-		m.options.Record(trace.Event{Kind: trace.KindUsage, Usage: new(m.Usage())})
-	}
-	if err != nil {
-		// A reply that broke off must not look whole.
-		panic(http.ErrAbortHandler)
 	}
 }

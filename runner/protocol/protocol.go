@@ -221,7 +221,7 @@ const (
 	Interrupted Outcome = "interrupted"
 	// Lapsed means that the lease could not be renewed in time. It counts as a lost one.
 	Lapsed Outcome = "lapsed"
-	// Limited means that the model provider's limit stopped the agent, and the Run should be tried again after the Result's Wait.
+	// Limited means that the model provider's limit or outage stopped the agent, and the Run should be tried again after the Result's Wait.
 	Limited Outcome = "limited"
 )
 
@@ -232,6 +232,8 @@ type Result struct {
 	Failure string `json:"failure,omitempty"`
 	// Wait is how much longer the limit lasts, when the Outcome is Limited.
 	Wait time.Duration `json:"wait,omitempty"`
+	// Outage means that a Limited agent met a failing provider, and no limit of its account.
+	Outage bool `json:"outage,omitempty"`
 	// Answer is the agent's last message.
 	Answer string      `json:"answer,omitempty"`
 	Usage  trace.Usage `json:"usage"`

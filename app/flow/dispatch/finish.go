@@ -44,7 +44,10 @@ func (d *Dispatcher) Finish(ctx context.Context, lease protocol.Lease, result pr
 		}
 		switch result.Outcome {
 		case protocol.Limited:
-			return awaitProvider(e, run, result.Wait, failure)
+			if result.Outage {
+				return awaitOutage(e, run, result.Wait, failure)
+			}
+			return awaitLimit(e, run, result.Wait, failure)
 		case protocol.Lapsed:
 			return lose(e, run, templates.Say("waiting_after_restart"))
 		case protocol.Interrupted:

@@ -13,14 +13,15 @@ const (
 	maxLimitWaits = 10
 	// longestLimitWait covers a subscription's weekly limit.
 	longestLimitWait = 8 * 24 * time.Hour
+	// longestOutageWait makes the waits for an outage add up to about five hours.
+	longestOutageWait = time.Hour
 )
 
-// awaitProvider has a Run start again when the model provider's limit is over.
-func awaitProvider(e *lifecycle.Edit, run *task.Run, wait time.Duration, failure string) error {
+// awaitLimit has a Run start again when the model provider's limit is over.
+func awaitLimit(e *lifecycle.Edit, run *task.Run, wait time.Duration, failure string) error {
 	// The floor doubles, for a provider that keeps naming a wait that is too short.
 	until := e.Now.Add(max(wait, jobs.Backoff(time.Second, 2, longestLimitWait, run.LimitWaits)))
-	// Rounding up never promises a start that is earlier than the real one.
-	shown := until.Add(time.Minute - 1).Format("15:04 UTC on 2 January 2006")
+	shown := startTime(until)
 	var why string
 	switch {
 	case wait > longestLimitWait:
@@ -32,4 +33,19 @@ func awaitProvider(e *lifecycle.Edit, run *task.Run, wait time.Duration, failure
 		return requeue(e, run, templates.Say("waiting_limit", shown), until)
 	}
 	return e.End(run, task.Failed, task.Shorten(failure, 3000)+"\n"+templates.Plain(why))
+}
+
+// awaitOutage has a Run try the model provider again, after twice as long each time.
+func awaitOutage(e *lifecycle.Edit, run *task.Run, wait time.Duration, failure string) error {
+	if run.LimitWaits >= maxLimitWaits {
+		return e.End(run, task.Failed, task.Shorten(failure, 3000)+"\n"+templates.Plain(templates.Say("outage_too_long", run.LimitWaits)))
+	}
+	until := e.Now.Add(max(min(wait, longestOutageWait), jobs.Backoff(time.Minute, 2, longestOutageWait, run.LimitWaits)))
+	run.LimitWaits++
+	return requeue(e, run, templates.Say("waiting_outage", task.Shorten(failure, 400), startTime(until)), until)
+}
+
+// startTime rounds up, so that it never promises a start that is earlier than the real one.
+func startTime(at time.Time) string {
+	return at.Add(time.Minute - 1).Format("15:04 UTC on 2 January 2006")
 }

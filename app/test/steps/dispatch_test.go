@@ -163,6 +163,22 @@ func TestWaitingForAProviderHasBounds(t *testing.T) {
 	equal(r, "stopped while it waits", r.newest(run).State, task.Canceled)
 }
 
+func TestWaitingForAnOutageSaysSoAndEnds(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{})
+	run := r.ask(r.issue(), coder)
+	outage := protocol.Result{Outcome: protocol.Limited, Outage: true, Wait: time.Minute, Failure: "The provider is overloaded."}
+	for _, minutes := range []time.Duration{1, 2, 4, 8, 16, 32, 60, 60, 60, 60} {
+		r.finish(r.lease(run), outage)
+		r.advance(minutes*time.Minute - time.Second)
+		r.waits(run, "The provider is overloaded.", "starts again by itself", "!quota")
+		r.advance(time.Second)
+	}
+	r.finish(r.lease(run), outage)
+	equal(r, "after five hours", r.fresh(run).State, task.Failed)
+	r.contains(r.status(run), "The provider is overloaded.", "waited for the provider 10 times")
+}
+
 func TestARunThatCanNeverBePreparedFailsInTheEnd(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, setup{})

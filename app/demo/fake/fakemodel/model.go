@@ -26,6 +26,7 @@ type Model struct {
 	mu       sync.Mutex
 	scripts  []script
 	requests []Request
+	outage   outage
 }
 
 type script struct {
@@ -90,7 +91,9 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		err = provider.check(r.Header, c, next)
 	}
-	switch {
+	switch outage := m.broken(); {
+	case outage != 0:
+		outage.write(w, provider, c)
 	case err != nil:
 		refuse(w, provider, http.StatusBadRequest, err.Error())
 	case next.last().kind == kindFail:

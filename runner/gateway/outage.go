@@ -1,0 +1,93 @@
+package gateway
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+)
+
+const (
+	// rideFor is how long the Gateway hides an outage from the CLI, whose own retries may last only two seconds.
+	rideFor = 30 * time.Second
+	// The pause before the next call is as long as the outage so far, within these bounds.
+	shortestPause, longestPause = 500 * time.Millisecond, 8 * time.Second
+)
+
+// outage paces all of a Run's calls while the provider fails, so also those that the CLI itself repeats.
+type outage struct {
+	rideFor time.Duration
+
+	mu sync.Mutex
+	// began is zero while the provider works.
+	began, next time.Time
+}
+
+// failed notes a failure of a call made at sent, and reports whether the outage is still short enough to ride out.
+func (o *outage) failed(sent, notBefore time.Time) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	now := time.Now()
+	if o.began.IsZero() || sent.Sub(o.next) > patience {
+		o.began = now
+	}
+	o.next = now.Add(min(max(now.Sub(o.began), shortestPause), longestPause))
+	if notBefore.After(o.next) {
+		o.next = notBefore
+	}
+	if o.next.Sub(o.began) > o.rideFor {
+		o.next = now
+		return false
+	}
+	return true
+}
+
+func (o *outage) end() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.began, o.next = time.Time{}, time.Time{}
+}
+
+// pause returns when the next call is due, and false if ctx ended first.
+func (o *outage) pause(ctx context.Context) bool {
+	o.mu.Lock()
+	wait := time.Until(o.next)
+	o.mu.Unlock()
+	if wait > 0 {
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return false
+		}
+	}
+	return true
+}
+
+// treat does what errorKinds says to a call's failure, and reports whether the call is to be made again.
+func (m *modelRoute) treat(c modelCall, failure *providerError) (again bool) {
+	// Counting tokens and searching have limits and permissions of their own, and the CLIs go on without them.
+	if !c.inference {
+		return false
+	}
+	kind, cause, now := failure.kind(), failure.cause(m.key), time.Now()
+	limit := &Limited{Until: resetTime(now, failure.header, failure.refusal), Said: cause, Outage: kind.treatment == rideOut}
+	switch kind.treatment {
+	case failRun:
+		m.options.Fail(fmt.Errorf(kind.fix, cause, m.variable, m.options.Runtime.Name))
+		return false
+	case leaveToCLI:
+		return false
+	case rideOut:
+		if again = m.outage.failed(c.sent, limit.Until); again {
+			m.warn("the model provider is failing, so its calls are tried again for up to " + m.outage.rideFor.String())
+		}
+	case awaitLimit:
+	}
+	if limit.Until.IsZero() {
+		limit.Until = now.Add(patience)
+	}
+	if m.limited.Store(limit); limit.Until.Sub(now) > patience {
+		m.options.Fail(limit)
+	}
+	return again
+}
