@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"pilotfish/runner/git"
 	"pilotfish/runner/protocol"
 	"pilotfish/runner/sandbox"
 )
@@ -111,13 +112,25 @@ func (c collector) agentRef(ctx context.Context, ref string) (string, error) {
 	return sha, err
 }
 
-// salvage takes the branch, which a rebase moves only when it ends. The files lack the commits that it has yet to apply.
+// salvage takes the branch in place of the files. During a rebase, those lack the commits that it has yet to apply.
 func (c collector) salvage(ctx context.Context) (string, error) {
 	head, err := c.agentRef(ctx, "refs/heads/"+c.checkout.Branch)
 	if head == "" || !c.continues(ctx, head) {
 		head = c.found
 	}
 	return head, err
+}
+
+// onlyLooked reports whether the agent has checked out another of GitHub's commits, such as a tag's, and changed nothing there.
+func (c collector) onlyLooked(ctx context.Context, left remains) bool {
+	if left.head == c.found || left.merging != "" || !fullSHA.MatchString(left.head) || !c.hasTree(ctx, left.head, left.tree) {
+		return false
+	}
+	if _, err := (git.Repo{Dir: filepath.Dir(c.Objects)}).Run(ctx, "cat-file", "-e", left.head); err != nil {
+		return false
+	}
+	branch, _ := c.agentRef(ctx, "refs/heads/"+c.checkout.Branch)
+	return branch != left.head
 }
 
 // continues reports whether the agent's commits can stand: they build on what it found, or were moved to the branch's new tip.
@@ -130,7 +143,7 @@ func (c collector) continues(ctx context.Context, head string) bool {
 func (c collector) commit(ctx context.Context, left remains) (string, error) {
 	parents := []string{left.head}
 	switch {
-	case left.stopped == "rebase":
+	case left.stopped == "rebase" || c.onlyLooked(ctx, left):
 		return c.salvage(ctx)
 	case left.head == "":
 		parents = []string{c.found}

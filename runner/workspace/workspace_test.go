@@ -188,6 +188,19 @@ func TestRemoveReadOnlyFolders(t *testing.T) {
 	}
 }
 
+func TestALookAtAnotherBranchIsNoWork(t *testing.T) {
+	box, origin := newBox(t, "none"), gittest.New(t)
+	origin.Git("switch", "--quiet", "--create", "other")
+	origin.Commit("theirs", "")
+	for script, want := range map[string]string{
+		"git switch -qc other origin/other": "no Change", commitA + "git checkout -q origin/other": "hubot: Own; A a", "git merge -q origin/other": "octocat: Write theirs; A theirs",
+	} {
+		if got := describe(origin, changeOf(t, box, origin.Checkout(), script), "main"); got != want {
+			t.Errorf("%s: got %q, want %q", script, got, want)
+		}
+	}
+}
+
 func TestTagsAndOtherBranchesFollowTheRepository(t *testing.T) {
 	box, origin, mirrors := newBox(t, "none"), gittest.New(t), mirror.Set{Dir: t.TempDir()}
 	expect := func(want string) {

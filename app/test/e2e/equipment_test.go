@@ -118,7 +118,8 @@ func TestAgentStartsInItsSubdirectoryWithItsArgsAndRepositories(t *testing.T) {
 	eachCLI(t, func(t *testing.T, cli string) {
 		w := New(t, Setup{
 			CLI:   cli,
-			Agent: `subdirectory: web/app, read_repositories: [acme/design], args: [--model, "a model; $HOME"]`,
+			Agent: `subdirectory: web/app, read_repositories: [acme/design], args: [--model, "a model; $HOME"], setup: [test -e main.js]`,
+			More:  "repositories: [{name: acme/*, setup: [test -e AGENTS.md]}]",
 			Repo: fakegithub.RepoOptions{Files: map[string]string{
 				"AGENTS.md": "Top rule.\n", "web/CLAUDE.md": "Web rule.\n", "web/app/main.js": "old\n",
 				"web/app/.agents/skills/own/SKILL.md": "---\nname: own\ndescription: from-the-worktree\n---\n",
@@ -139,7 +140,7 @@ func TestAgentStartsInItsSubdirectoryWithItsArgsAndRepositories(t *testing.T) {
 			Equal(w, path, w.File(branch, path), want)
 		}
 		last := lastRequest(w)
-		w.Contains(string(last.Body), `"model":"a model; $HOME"`, "Top rule.", "Web rule.", "!from-the-worktree")
+		w.Contains(string(last.Body), `"model":"a model; $HOME"`, "Top rule.", "Web rule.", "!from-the-worktree", "!setup command failed")
 		w.Contains(last.ToolResults()[1], "commit-", "Read-only file system")
 	})
 }
