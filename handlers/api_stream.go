@@ -62,7 +62,7 @@ func (h *Handlers) apiDiff(c *gin.Context, by restapi.Caller) error {
 	ctx, cancel := context.WithCancel(c.Request.Context())
 	defer cancel()
 	defer context.AfterFunc(h.Stopping, cancel)()
-	change, err := by.Change(ctx, pathID(c))
+	scope, err := by.Scope(ctx, pathID(c))
 	if err != nil {
 		return err
 	}
@@ -71,14 +71,14 @@ func (h *Handlers) apiDiff(c *gin.Context, by restapi.Caller) error {
 		return api.Errorf(api.Busy, "other diffs are being read; try again in a moment")
 	}
 	c.Header("Content-Type", "text/plain; charset=utf-8")
-	c.Header("Pilotfish-Sha", change.HeadSHA)
+	c.Header("Pilotfish-Sha", scope.SHA)
 	out, done := h.newOutlet(c)
 	defer done()
-	if err := h.Publisher.Diff(ctx, change, out); err != nil && !c.Writer.Written() {
+	if err := h.Publisher.DiffOf(ctx, scope, out); err != nil && !c.Writer.Written() {
 		return err
 	} else if err != nil {
 		// Without its last chunk, no client takes the diff for a whole one.
-		h.Log.Warn("diff cut short", "run", change.RunID, "error", err)
+		h.Log.Warn("diff cut short", "run", scope.Change().RunID, "error", err)
 		out.allow(-time.Second, true)
 	}
 	return nil

@@ -44,11 +44,11 @@ func (h *Handlers) consoleRoutes(router *gin.Engine) {
 		return h.Console.Run(v.ctx, v.login, v.id, console.Span{After: int(v.number("after")), Before: int(v.number("before"))})
 	}))
 	r.GET("/runs/:id/diff", show(h, "diff", func(v view) (pages.Diff, error) {
-		change, err := h.Console.Change(v.ctx, v.login, v.id)
+		scope, err := h.Console.Scope(v.ctx, v.login, v.id)
 		if err != nil {
 			return pages.Diff{}, err
 		}
-		return h.Console.Diff(v.ctx, change)
+		return h.Console.Diff(v.ctx, scope)
 	}))
 	r.GET("/runs/:id/diff.txt", h.rawDiff)
 	r.GET("/runs/:id/log", h.rawLog)
@@ -99,10 +99,10 @@ func show[T any](h *Handlers, name string, gather func(view) (T, error)) gin.Han
 
 func (h *Handlers) rawDiff(c *gin.Context) {
 	v := viewOf(c)
-	if change, err := h.Console.Change(v.ctx, v.login, v.id); err != nil {
+	if scope, err := h.Console.Scope(v.ctx, v.login, v.id); err != nil {
 		h.notice(c, err)
 	} else {
-		h.sendDiff(c, change)
+		h.sendDiff(c, scope)
 	}
 }
 

@@ -29,7 +29,7 @@ func (h *Handlers) heldDiff(c *gin.Context) {
 			return
 		}
 	}
-	h.sendDiff(c, change)
+	h.sendDiff(c, task.ScopeOf(change, nil, nil, nil))
 }
 
 // signedInIfPossible leaves a link's key as its only guard where nobody can sign in.
@@ -39,7 +39,7 @@ func (h *Handlers) signedInIfPossible(c *gin.Context) {
 	}
 }
 
-func (h *Handlers) sendDiff(c *gin.Context, change *task.Change) {
+func (h *Handlers) sendDiff(c *gin.Context, scope task.Scope) {
 	// Each diff costs a fetch and a git process, and in a public repository anyone has the link.
 	defer h.diffs.Add(-1)
 	if h.diffs.Add(1) > diffsAtOnce {
@@ -52,11 +52,11 @@ func (h *Handlers) sendDiff(c *gin.Context, change *task.Change) {
 	c.Header("X-Content-Type-Options", "nosniff")
 	c.Header("Cache-Control", "no-store")
 	c.Header("X-Robots-Tag", "noindex")
-	err := h.Publisher.Diff(c.Request.Context(), change, c.Writer)
+	err := h.Publisher.DiffOf(c.Request.Context(), scope, c.Writer)
 	if err != nil && !c.Writer.Written() {
 		h.unavailable(c, err)
 	} else if err != nil {
-		h.Log.Error("diff cut short", "run", change.RunID, "error", err)
+		h.Log.Error("diff cut short", "run", scope.Change().RunID, "error", err)
 		_, _ = c.Writer.WriteString("\n\nTHE DIFF IS INCOMPLETE, because of a fault on the server. Load it again before you approve.\n")
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/slack-go/slack"
+
+	"pilotfish/app/task"
 )
 
 // Blocks renders a Slack template as a JSON array.
@@ -85,6 +87,10 @@ func (v cardView) DiffLink() string {
 	switch {
 	case v.Pull != nil:
 		repository, _, _ := strings.Cut(v.Pull.URL, fmt.Sprintf("/pull/%d", v.Pull.Number))
+		if scope := v.Scope(); scope.Kind == task.OfCommits {
+			first := scope.Changes[0].Target
+			return repository + "/compare/" + cmp.Or(first.Since, first.StartSHA) + "..." + v.Change.HeadSHA
+		}
 		return repository + "/compare/" + url.PathEscape(v.Change.Target.Base) + "..." + v.Item.SHA
 	case v.Change == nil || v.Change.Preview != "":
 		return ""

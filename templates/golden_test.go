@@ -75,7 +75,7 @@ var stages = map[string]func(*templates.Run){
 		v.Item.Verdict, v.Item.DecidedBy, v.Item.DecidedOn, v.Item.DecidedAt = task.Approve, "hubot", task.OnSlack, time.Time{}
 	},
 	"updated": func(v *templates.Run) {
-		v.Run.Trigger, v.Change.Target.Pull, v.Change.Stat.FileCount = task.ByChanges, 8, 60
+		v.Run.Trigger, v.Change.Target.Pull, v.Change.Total.FileCount = task.ByChanges, 8, 60
 	},
 	"answered": func(v *templates.Run) {
 		v.Change, v.Pull, v.Item.Kind, v.Item.ChangeID = nil, nil, task.ReviewAnswer, 0
@@ -151,7 +151,7 @@ func TestGoldenPull(t *testing.T) {
 	golden(t, "pull.md", body+"\n")
 
 	edited := strings.ReplaceAll("Before.\n"+body+"\nAfter.", "\n", "\r\n")
-	v.Change.HeadSHA = strings.Repeat("f", 40)
+	v.Change.HeadSHA, v.Item = strings.Repeat("f", 40), nil
 	want := "Before.\n" + strings.ReplaceAll(body, sha[:12], "ffffffffffff") + "\nAfter."
 	if got := must(v.RenewPullBody(edited)); got != want {
 		t.Errorf("an edited body became:\n%s", got)

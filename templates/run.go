@@ -22,6 +22,8 @@ type Run struct {
 	Change *task.Change
 	Pull   *task.Pull
 	Item   *task.Item
+	// Earlier is the unapproved Changes before this one, on a person's pull request.
+	Earlier []*task.Change
 	// Behind means that the Run waits for earlier work of its Task.
 	Behind bool
 	// DiffURL leads to a held Change's whole diff, and CommentURL to where that link is shown.
@@ -56,6 +58,14 @@ func (v Run) Stage() string {
 
 // Held reports whether the Change waits for a person to read its diff.
 func (v Run) Held() bool { return v.Change != nil && v.Change.State == task.Held }
+
+// Scope is what a decision on the Change covers.
+func (v Run) Scope() task.Scope { return task.ScopeOf(v.Change, v.Pull, v.Item, v.Earlier) }
+
+// PullScope is Scope for the body of the Agent's pull request, which may not be on record yet.
+func (v Run) PullScope() task.Scope {
+	return task.ScopeOf(v.Change, cmp.Or(v.Pull, &task.Pull{Own: true}), v.Item, nil)
+}
 
 // Approval is the comment that approves an Item.
 func Approval(item *task.Item) string {

@@ -21,6 +21,16 @@ type Standing struct {
 	Items []*task.Item
 }
 
+// Unqueued is a pull request that a merge queue threw out. Item is its approval, and Why is Markdown.
+type Unqueued struct {
+	Task *task.Task
+	Pull *task.Pull
+	Item *task.Item
+	Why  string
+	// AskedAgain means that it has a new review request.
+	AskedAgain bool
+}
+
 // Remark is something that an Agent says outside its status comment.
 type Remark struct {
 	Agent string

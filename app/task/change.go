@@ -52,6 +52,8 @@ type Change struct {
 	// Stat counts what it adds to its branch, and Total what the branch then adds to the base.
 	Stat  Stat `gorm:"serializer:json"`
 	Total Stat `gorm:"serializer:json"`
+	// Part counts what its own Run added to unpushed work that people had seen, if there was any.
+	Part Stat `gorm:"serializer:json"`
 	// Protected lists some of the protected files that its commits touch.
 	Protected []string `gorm:"serializer:json"`
 	// Preview is every commit's patch, whole, for a held Change that is small enough.

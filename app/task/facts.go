@@ -90,15 +90,30 @@ func (s *Snapshot) Verified(change *Change) {
 
 // Pushed records that a pull request has a Change as its head.
 func (s *Snapshot) Pushed(change *Change, pull *Pull) error {
-	change.PullID, change.Problem, pull.HeadSHA, pull.ReadySHA = pull.ID, "", change.HeadSHA, ""
+	change.PullID, change.Problem = pull.ID, ""
+	pull.HeadSHA, pull.ReadySHA, pull.HeadStat = change.HeadSHA, "", Stat{}
 	return change.Move(Published)
 }
 
 // SawHead records a pull request's head, unless that is our own push on its way to being recorded.
 func (s *Snapshot) SawHead(pull *Pull, sha string) {
 	if sha != pull.HeadSHA && !slices.ContainsFunc(s.Changes, func(c *Change) bool { return c.State == Publishing && c.HeadSHA == sha }) {
-		pull.HeadSHA, pull.ReadySHA = sha, ""
+		pull.HeadSHA, pull.ReadySHA, pull.HeadStat = sha, "", Stat{}
 	}
+}
+
+// Approval is the review that accepted a pull request's head, or nil.
+func (s *Snapshot) Approval(pull *Pull) *Item {
+	if last := s.Review(pull); last != nil && last.Verdict.Accepts() && last.SHA == pull.HeadSHA && last.ChangeID == s.LastPushed(pull).ID {
+		return last
+	}
+	return nil
+}
+
+// Unmerged records that the merge which an Approval asked for has fallen through, and so asks again. The reason is Markdown.
+func (s *Snapshot) Unmerged(approval *Item, reason string) {
+	item := s.askAgain(approval)
+	item.SHA, item.Question, s.news = approval.SHA, reason, append(s.news, item)
 }
 
 // Refused records that a Change can never be published. The reason is Markdown.

@@ -102,6 +102,10 @@ type Pull struct {
 	HeadSHA string
 	// ReadySHA is the head at which Pilotfish last made it a draft for a push, until that push happens or is undone.
 	ReadySHA string
+	// HeadStat is GitHub's count of the whole pull request at HeadSHA, if somebody else pushed that and it was counted.
+	HeadStat Stat `gorm:"serializer:json"`
+	// Queued means that it waits in its base's merge queue.
+	Queued bool
 	// CI is how the checks of the commit CISHA stood when they were last looked at.
 	CISHA string `gorm:"column:ci_sha"`
 	CI    CI     `gorm:"column:ci"`
@@ -115,7 +119,21 @@ const (
 	CIRunning CI = "running"
 	CIPassed  CI = "passed"
 	CIFailed  CI = "failed"
+	// CIStopped is a check that ended with no verdict on the code, such as one that was canceled.
+	CIStopped CI = "stopped"
+	// CIUnknown means that there may be checks of which Pilotfish does not hear.
+	CIUnknown CI = "unknown"
 )
+
+// WorstCI sums up a commit's checks. With none it gives "".
+func WorstCI(states []CI) CI {
+	for _, state := range []CI{CIFailed, CIRunning, CIStopped, CIUnknown, CIPassed} {
+		if slices.Contains(states, state) {
+			return state
+		}
+	}
+	return ""
+}
 
 // IsOpen is false for a nil Pull.
 func (p *Pull) IsOpen() bool { return p != nil && p.State == PullOpen }

@@ -76,8 +76,11 @@ type Run struct {
 
 // Live reports whether the page may still change by itself.
 func (r Run) Live() bool {
-	return !r.Run.Run.State.Ended() || r.Change != nil && r.Change.State == task.Publishing || r.Item != nil && r.Item.Open()
+	return !r.Run.Run.State.Ended() || r.Change != nil && r.Change.State == task.Publishing || r.Item != nil && r.Item.Open() || r.Pull != nil && r.Pull.Queued
 }
+
+// ScopeWords is what one of the comments' templates says of the Scope.
+func (r Run) ScopeWords(name string) (string, error) { return templates.Render(name, r.Scope()) }
 
 // Version changes when the page's outcome or buttons do, so that nothing typed there is lost before that.
 func (r Run) Version() string {

@@ -118,7 +118,7 @@ paths:
   /runs/{id}/diff:
     get:
       operationId: getDiff
-      summary: Read the diff of a Run's verified Change
+      summary: Read the diff of all that a decision on a Run's verified Change covers
       description: A fault in mid-diff breaks the connection, so a reply that ends properly is complete.
       x-scope: read
       parameters:
@@ -127,7 +127,7 @@ paths:
         "200":
           description: The diff
           headers:
-            Pilotfish-Sha: {required: true, description: The head of the Change, schema: {type: string}}
+            Pilotfish-Sha: {required: true, description: The commit that the decision names, schema: {type: string}}
           content: {text/plain: {schema: {type: string}}}
         default: {$ref: "#/components/responses/Failure"}
   /runs/{id}/trace:
@@ -356,6 +356,7 @@ components:
         number: {type: integer}
         url: {type: string}
         state: {type: string, enum: [open, closed, merged]}
+        queued: {type: boolean, description: "It is open, and waits in a merge queue"}
     Run:
       type: object
       required: [id, task_id, repository, agent, state, trigger, requester, attempt, url, usage, created_at]
@@ -410,24 +411,38 @@ components:
         sha: {type: string}
         problem: {type: string, description: "Why it is held or was not published, in Markdown"}
         pull: {$ref: "#/components/schemas/Pull"}
-        stat:
-          type: object
-          required: [file_count, added, removed]
-          properties:
-            file_count: {type: integer}
-            added: {type: integer}
-            removed: {type: integer}
-            files:
-              type: array
-              description: The first 50
-              items:
-                type: object
-                required: [path, added, removed]
-                properties:
-                  path: {type: string}
-                  added: {type: integer}
-                  removed: {type: integer}
-                  binary: {type: boolean}
+        stat: {$ref: "#/components/schemas/Stat"}
+    Stat:
+      type: object
+      required: [file_count, added, removed]
+      properties:
+        file_count: {type: integer}
+        added: {type: integer}
+        removed: {type: integer}
+        files:
+          type: array
+          description: The first 50
+          items:
+            type: object
+            required: [path, added, removed]
+            properties:
+              path: {type: string}
+              added: {type: integer}
+              removed: {type: integer}
+              binary: {type: boolean}
+    Covers:
+      type: object
+      description: The work that the decision on a review or a held Change is about
+      required: [kind, stat, last_run]
+      properties:
+        kind:
+          type: string
+          enum: [push, pull_request, agent_commits]
+          description: All that a push would add, a whole pull request, or the Agents' unapproved commits in a person's pull request
+        stat: {$ref: "#/components/schemas/Stat"}
+        last_run: {$ref: "#/components/schemas/Stat"}
+        pushed_since: {type: boolean, description: Somebody else has pushed after the last Run}
+        counted: {type: boolean, description: "With `pushed_since`, `stat` counts their commits too"}
     Item:
       type: object
       required: [id, task_id, run_id, kind, agent, created_at]
@@ -442,6 +457,8 @@ components:
         choices: {type: array, items: {$ref: "#/components/schemas/Verdict"}, description: Present while it is open}
         verdict: {type: string, description: "Present once it is settled: a Verdict, `replaced`, `merged` or `closed`"}
         decided_by: {type: string}
+        outcome: {type: string, description: "What has come of the verdict on GitHub so far, in Markdown"}
+        covers: {$ref: "#/components/schemas/Covers"}
         created_at: {$ref: "#/components/schemas/Time"}
     Frame:
       type: object

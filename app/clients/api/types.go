@@ -65,6 +65,8 @@ type Pull struct {
 	Number int            `json:"number"`
 	URL    string         `json:"url"`
 	State  task.PullState `json:"state"`
+	// Queued means that it is open, and waits in a merge queue.
+	Queued bool `json:"queued,omitempty"`
 }
 
 // Run has its Request, Answer and Checks only when it is read singly.
@@ -128,7 +130,18 @@ type Item struct {
 	Choices   []task.Verdict `json:"choices,omitempty"`
 	Verdict   task.Verdict   `json:"verdict,omitempty"`
 	DecidedBy string         `json:"decided_by,omitempty"`
+	Outcome   string         `json:"outcome,omitempty"`
+	Covers    *Covers        `json:"covers,omitempty"`
 	CreatedAt time.Time      `json:"created_at"`
+}
+
+// Covers is the work that the decision on a review or a held Change is about.
+type Covers struct {
+	Kind        task.ScopeKind `json:"kind"`
+	Stat        task.Stat      `json:"stat"`
+	LastRun     task.Stat      `json:"last_run"`
+	PushedSince bool           `json:"pushed_since,omitempty"`
+	Counted     bool           `json:"counted,omitempty"`
 }
 
 // Agent is what a launch needs to know of one.

@@ -13,15 +13,6 @@ import (
 	gh "github.com/google/go-github/v66/github"
 )
 
-// Check is a check run.
-type Check struct {
-	ID                 int64
-	Name, URL, Summary string
-	Done, Failed       bool // a cancelled one has not failed
-	AppID              int64
-	Actions            bool // a job of GitHub Actions, so JobLog can read it
-}
-
 // NewCheck is what the App's own check should say.
 type NewCheck struct {
 	Name, SHA           string
@@ -30,15 +21,6 @@ type NewCheck struct {
 }
 
 const completed = "completed"
-
-func toCheck(c *gh.CheckRun) Check {
-	return Check{
-		ID: c.GetID(), Name: c.GetName(), URL: cmp.Or(c.GetHTMLURL(), c.GetDetailsURL()),
-		Summary: cmp.Or(c.GetOutput().GetSummary(), c.GetOutput().GetTitle()),
-		Done:    c.GetStatus() == completed, Failed: c.GetConclusion() == "failure" || c.GetConclusion() == "timed_out",
-		AppID: c.GetApp().GetID(), Actions: c.GetApp().GetSlug() == "github-actions",
-	}
-}
 
 func (r *Repo) checkRuns(ctx context.Context, sha string, filter gh.ListCheckRunsOptions) listing[*gh.CheckRun] {
 	return func(c *gh.Client, page gh.ListOptions) ([]*gh.CheckRun, *gh.Response, error) {
@@ -49,11 +31,6 @@ func (r *Repo) checkRuns(ctx context.Context, sha string, filter gh.ListCheckRun
 		}
 		return found.CheckRuns, reply, nil
 	}
-}
-
-// Checks returns the latest run of each check on a commit, the App's own included.
-func (r *Repo) Checks(ctx context.Context, sha string) ([]Check, error) {
-	return collect(ctx, r, r.checkRuns(ctx, sha, gh.ListCheckRunsOptions{}), toCheck)
 }
 
 // SetCheck makes the App's check of that name on that commit say this. It writes only if it says something else.

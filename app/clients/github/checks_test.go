@@ -1,30 +1,38 @@
 package github_test
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
 
 	"pilotfish/app/clients/github"
 	"pilotfish/app/demo/fake/fakegithub"
+	"pilotfish/app/task"
 )
 
 func TestChecksAreTheLatestOfEveryPage(t *testing.T) {
 	w := setUp(t)
 	sha := w.theirPull().HeadSHA
 	w.remote.FinishCheck(sha, "success", "failure", "")
-	for _, conclusion := range []string{"success", "failure", "timed_out", "cancelled"} {
+	ended := map[string]task.CI{"success": task.CIPassed, "failure": task.CIFailed, "timed_out": task.CIFailed, "cancelled": task.CIStopped}
+	for conclusion := range ended {
 		w.remote.FinishCheck(sha, conclusion, conclusion, "")
 	}
 	for i := range 98 {
 		w.remote.StartCheck(sha, fmt.Sprint("shard ", i))
 	}
 	checks := must(w.repo.Checks(t.Context(), sha))
-	equal(t, len(checks), 102)
+	equal(t, len(checks), 102+1) // and their unfinished workflow
 	for _, c := range checks {
-		equal(t, c.Actions, true)
-		equal(t, c.Done, !strings.HasPrefix(c.Name, "shard"))
-		equal(t, c.Failed, c.Name == "failure" || c.Name == "timed_out")
+		equal(t, c.Actions, c.Name != "GitHub Actions")
+		equal(t, c.State, cmp.Or(ended[c.Name], task.CIRunning))
+	}
+}
+
+func TestAWordThatIsNewIsNoPass(t *testing.T) {
+	for _, word := range []string{"", "completed", "probably_fine"} {
+		equal(t, github.CIState(word), task.CIStopped)
 	}
 }
 

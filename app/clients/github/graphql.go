@@ -8,7 +8,7 @@ import (
 	gh "github.com/google/go-github/v66/github"
 )
 
-// graphqlPermissions is what the draft mutations need. Unlike REST, GraphQL does not say.
+// graphqlPermissions is what the mutations need. Unlike REST, GraphQL does not say.
 const graphqlPermissions = "pull_requests: write and contents: write"
 
 // graphqlError is a failure that GraphQL reports inside a 200 reply.
@@ -33,6 +33,11 @@ func (e *graphqlError) status() int {
 	default:
 		return http.StatusInternalServerError
 	}
+}
+
+type pageInfo struct {
+	HasNextPage bool
+	EndCursor   string
 }
 
 type graphqlReply[T any] struct {

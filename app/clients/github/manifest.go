@@ -21,11 +21,14 @@ var Permissions = map[string]string{
 	"pull_requests": "write",
 	"checks":        "write", // read CI's, and set the App's own
 	"actions":       "read",  // the logs of failed jobs
+	"statuses":      "read",  // CI that has no check runs
+	"merge_queues":  "read",  // to hear of merge groups
 }
 
 // Events is what the App subscribes to. Those about installations come unasked, and a manifest may not name them.
 var Events = []string{
 	"issues", "issue_comment", "pull_request", "pull_request_review", "pull_request_review_comment", "check_run", "check_suite", "repository",
+	"status", "merge_group",
 }
 
 // NewApp is an App that was just created, with secrets that GitHub shows only once.

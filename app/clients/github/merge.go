@@ -1,20 +1,40 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
 	gh "github.com/google/go-github/v66/github"
+	"golang.org/x/sync/errgroup"
 )
 
-// Merge merges a pull request if its head is still sha. It returns *Refused with 409 if the head
-// has moved, and with 405 if it cannot be merged. One already merged at sha is no error.
-func (r *Repo) Merge(ctx context.Context, pull int, sha string) error {
+// Merge merges a pull request if its head is still sha, or adds it to the merge queue where its base has one.
+// It returns *Refused if GitHub will do neither. One already merged or queued at sha is no error.
+func (r *Repo) Merge(ctx context.Context, pull int, sha string) (queued bool, err error) {
 	if sha == "" {
 		// GitHub would merge whatever the head is by now.
-		return &Refused{Status: http.StatusConflict, Message: "a merge must name the commit that was approved"}
+		return false, &Refused{Status: http.StatusConflict, Message: "a merge must name the commit that was approved"}
 	}
-	methods, err := r.mergeMethods(ctx)
+	var methods []string
+	var lookup errgroup.Group
+	lookup.Go(func() (err error) {
+		methods, err = r.mergeMethods(ctx)
+		return err
+	})
+	// Trying to merge would not do: an App that may bypass the rules would get past the queue.
+	place, err := r.QueuePlace(ctx, pull)
+	switch err := cmp.Or(lookup.Wait(), err); {
+	case err != nil:
+		return false, err
+	case place.Open() && place.HasQueue:
+		err = r.enqueue(ctx, place, sha)
+		return err == nil, err
+	}
+	return false, r.mergeNow(ctx, pull, sha, methods)
+}
+
+func (r *Repo) mergeNow(ctx context.Context, pull int, sha string, methods []string) (err error) {
 	for _, method := range methods {
 		_, err = write(ctx, r, func(c *gh.Client) (*gh.PullRequestMergeResult, *gh.Response, error) {
 			return c.PullRequests.Merge(ctx, r.owner, r.name, pull, "", &gh.PullRequestOptions{SHA: sha, MergeMethod: method})

@@ -16,6 +16,8 @@ type Pull struct {
 	Author                               User
 	Open, Merged, Draft, AutoMerge, Fork bool
 	HeadRef, HeadSHA, BaseRef            string
+	// Files, Added and Removed count its whole diff. A listing leaves them out.
+	Files, Added, Removed int
 }
 
 // NewPull proposes one branch of the repository for another.
@@ -34,6 +36,7 @@ func toPull(p *gh.PullRequest) Pull {
 		AutoMerge: p.GetAutoMerge() != nil,
 		Fork:      p.GetHead().GetRepo().GetID() != p.GetBase().GetRepo().GetID(), // also when the fork was deleted
 		HeadRef:   p.GetHead().GetRef(), HeadSHA: p.GetHead().GetSHA(), BaseRef: p.GetBase().GetRef(),
+		Files: p.GetChangedFiles(), Added: p.GetAdditions(), Removed: p.GetDeletions(),
 	}
 }
 

@@ -23,9 +23,9 @@ func TestPullFromDraftToMerge(t *testing.T) {
 	equal(t, made, github.Pull{
 		ID: made.ID, NodeID: made.NodeID, Number: 2, Title: p.Title, Body: p.Body, URL: w.remote.URL + "/pull/2",
 		Author: github.User{ID: w.fake.AddUser(fakegithub.BotLogin).ID, Login: fakegithub.BotLogin, Bot: true},
-		Open:   true, Draft: true, HeadRef: p.Head, HeadSHA: w.remote.Branches()[p.Head], BaseRef: "trunk",
+		Open:   true, Draft: true, HeadRef: p.Head, HeadSHA: w.remote.Branches()[p.Head], BaseRef: "trunk", Files: 1, Added: 1,
 	})
-	equal(t, must(w.repo.CreatePull(ctx, p)), made)
+	equal(t, must(w.repo.CreatePull(ctx, p)).ID, made.ID)
 	equal(t, must(w.repo.Issue(ctx, 2)).IsPull, true)
 	notFound(t, errorOf(w.repo.Pull(ctx, 1)))
 

@@ -91,11 +91,8 @@ const threadsQuery = `query($owner: String!, $name: String!, $number: Int!, $aft
 }`
 
 type threadsPage struct {
-	PageInfo struct {
-		HasNextPage bool
-		EndCursor   string
-	}
-	Nodes []struct {
+	PageInfo pageInfo
+	Nodes    []struct {
 		IsResolved bool
 		Comments   struct {
 			Nodes []struct {

@@ -58,13 +58,23 @@ func outcomeOf(run api.Run) runOutcome {
 	case change.State == task.Discarded:
 		return ended(exitCanceled, "had its Change discarded. %s", problem)
 	case change.State == task.Held:
-		return ended(exitWaiting, "is held until a person approves the push of %s. %s", templates.Short(change.SHA), problem)
+		return ended(exitWaiting, "is held until a person approves the push of %s. %s%s", templates.Short(change.SHA), problem, covered(run.Item))
 	case change.State == task.Kept || change.State == task.Superseded:
 		return ended(exitWaiting, "left its Change to a later Run; see pilotfish tasks %d", run.TaskID)
 	case change.Pull != nil:
-		return ended(0, "completed: %s", change.Pull.URL)
+		return ended(0, "completed: %s%s", change.Pull.URL, covered(run.Item))
 	}
 	return ended(0, "completed, and changed nothing")
+}
+
+// covered is a further line on what an open Item's decision covers, or "".
+func covered(item *api.Item) string {
+	if item == nil || item.Covers == nil || item.Verdict != "" {
+		return ""
+	}
+	c := item.Covers
+	line, _ := templates.Render("scope.line", task.Scope{Kind: c.Kind, Stat: c.Stat, Last: c.LastRun, PushedSince: c.PushedSince, Counted: c.Counted})
+	return "\n" + line
 }
 
 // conclude tells of a Run that is over.

@@ -72,7 +72,7 @@ func TestRunTasksAndLogs(t *testing.T) {
 	s.Model.Script("Fix it", model.Shell("echo ${#OTP} > a.txt"), model.Shell("echo broken; false"), model.Say(answer))
 	s.Must(os.WriteFile(filepath.Join(s.Dir, "prompt.txt"), []byte("\uFEFFFix it\r\nnow\r\n"), 0o600))
 	const line = "run acme-coder --repo acme/shop --prompt-file prompt.txt --input OTP --key once"
-	s.prints(0, line+" --wait", append(safe, "Run 1 completed: http")...)
+	s.prints(0, line+" --wait", append(safe, "Run 1 completed: http", "1 file changed")...)
 	s.Contains(s.Prompt(), "Fix it\nnow", "!\uFEFF")
 	e2e.Equal(s.World, "the secret input's length", s.File("pilotfish/task-1-fix-it", "a.txt"), "11\n")
 	out, _ := s.do(0, strings.Fields(line)...)

@@ -70,7 +70,9 @@ func taskCells(t api.Task) []any {
 func runCells(r api.Run) []any {
 	change := "-"
 	if r.Change != nil && r.Change.Pull != nil {
-		change = r.Change.Pull.URL
+		if change = r.Change.Pull.URL; r.Change.Pull.Queued {
+			change += " (queued for merging)"
+		}
 	} else if r.Change != nil {
 		change = string(r.Change.State)
 	}

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -81,31 +82,32 @@ func (c *Console) Events(ctx context.Context, run *task.Run, visit func(trace.Ev
 	}
 }
 
-// Change is the verified Change that a Run's page shows.
-func (c *Console) Change(ctx context.Context, login string, runID int64) (*task.Change, error) {
+// Scope is the work that a Run's page shows: its verified Change, with all else that a decision on it covers.
+func (c *Console) Scope(ctx context.Context, login string, runID int64) (task.Scope, error) {
 	if _, err := c.Access.Run(ctx, login, runID); err != nil {
-		return nil, err
+		return task.Scope{}, err
 	}
 	v, err := c.Reporter.View(ctx, runID, nil)
-	if err == nil && (v.Change == nil || !v.Change.Verified) {
-		err = store.ErrNotFound
+	if err != nil || v.Change == nil || !v.Change.Verified {
+		return task.Scope{}, cmp.Or(err, store.ErrNotFound)
 	}
-	return v.Change, err
+	return v.Scope(), nil
 }
 
 // shownDiff bounds a diff on a page, in bytes. The page says when there is more, and links to all of it.
 const shownDiff = 400_000
 
-// Diff is a Change's diff, for a page.
-func (c *Console) Diff(ctx context.Context, change *task.Change) (pages.Diff, error) {
-	if change.Preview != "" {
+// Diff is a Scope's diff, for a page.
+func (c *Console) Diff(ctx context.Context, scope task.Scope) (pages.Diff, error) {
+	change := scope.Change()
+	if change.Preview != "" && scope.Kind == task.OfPush {
 		return pages.Diff{RunID: change.RunID, Text: change.Preview}, nil
 	}
 	// Each diff costs a fetch and a git process.
 	c.diffing.Lock()
 	defer c.diffing.Unlock()
 	var text head
-	err := c.Publisher.Diff(ctx, change, &text)
+	err := c.Publisher.DiffOf(ctx, scope, &text)
 	if errors.Is(err, io.ErrShortWrite) {
 		return pages.Diff{RunID: change.RunID, Text: text.text.String(), Cut: true}, nil
 	}

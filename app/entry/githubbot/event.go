@@ -22,16 +22,36 @@ type Event struct {
 	Installation struct {
 		ID int64 `json:"id"`
 	} `json:"installation"`
-	Repository repository `json:"repository"`
-	Issue      *subject   `json:"issue,omitempty"`
-	Pull       *subject   `json:"pull_request,omitempty"`
-	Comment    *comment   `json:"comment,omitempty"`
-	Review     *review    `json:"review,omitempty"`
-	CheckRun   *check     `json:"check_run,omitempty"`
-	CheckSuite *check     `json:"check_suite,omitempty"`
-	Assignee   user       `json:"assignee,omitzero"`
-	Label      label      `json:"label,omitzero"`
-	Changes    changes    `json:"changes,omitzero"`
+	Repository repository  `json:"repository"`
+	Issue      *subject    `json:"issue,omitempty"`
+	Pull       *subject    `json:"pull_request,omitempty"`
+	Comment    *comment    `json:"comment,omitempty"`
+	Review     *review     `json:"review,omitempty"`
+	CheckRun   *check      `json:"check_run,omitempty"`
+	CheckSuite *check      `json:"check_suite,omitempty"`
+	Assignee   user        `json:"assignee,omitzero"`
+	Label      label       `json:"label,omitzero"`
+	Changes    changes     `json:"changes,omitzero"`
+	MergeGroup *mergeGroup `json:"merge_group,omitempty"`
+	// Reason says why a pull request left a merge queue.
+	Reason string `json:"reason,omitempty"`
+	// SHA, State and Branches are those of a commit status.
+	SHA      string   `json:"sha,omitempty"`
+	State    string   `json:"state,omitempty"`
+	Branches []branch `json:"branches,omitempty"`
+}
+
+type branch struct {
+	Name   string `json:"name"`
+	Commit struct {
+		SHA string `json:"sha"`
+	} `json:"commit"`
+}
+
+type mergeGroup struct {
+	HeadSHA string `json:"head_sha"`
+	HeadRef string `json:"head_ref"`
+	BaseRef string `json:"base_ref"`
 }
 
 type user struct {
@@ -88,7 +108,7 @@ type review struct {
 	SubmittedAt time.Time `json:"submitted_at"`
 }
 
-// check is a check run or a check suite.
+// check is a check run, a check suite or a commit status.
 type check struct {
 	HeadSHA string `json:"head_sha"`
 	Branch  string `json:"head_branch,omitempty"`
@@ -112,10 +132,12 @@ type changes struct {
 var Actions = map[string][]string{
 	"issues":                      {"opened", "edited", "assigned", "unassigned", "labeled", "unlabeled", "closed", "reopened", "deleted", "transferred"},
 	"issue_comment":               {"created", "edited"},
-	"pull_request":                {"opened", "edited", "assigned", "unassigned", "labeled", "unlabeled", "closed", "reopened", "synchronize"},
+	"pull_request":                {"opened", "edited", "assigned", "unassigned", "labeled", "unlabeled", "closed", "reopened", "synchronize", "enqueued", "dequeued"},
 	"pull_request_review":         {"submitted"},
 	"pull_request_review_comment": {"created", "edited"},
-	"check_run":                   {"completed"},
+	"check_run":                   {"created", "completed"},
+	"status":                      {""},
+	"merge_group":                 {"checks_requested"},
 	"check_suite":                 {"completed"},
 	"repository":                  {"renamed", "transferred", "privatized", "publicized", "archived", "deleted"},
 	"installation":                {"deleted", "suspend"},
@@ -143,6 +165,10 @@ func (e Event) whole() bool {
 		return true
 	case "check_run", "check_suite":
 		return e.check() != nil
+	case "status":
+		return e.SHA != ""
+	case "merge_group":
+		return e.MergeGroup != nil
 	case "pull_request_review":
 		return e.Pull != nil && e.Review != nil
 	}
@@ -151,6 +177,16 @@ func (e Event) whole() bool {
 
 // check is the event's check, with its branch, or nil.
 func (e Event) check() *check {
+	if e.Name == "status" {
+		status := &check{HeadSHA: e.SHA}
+		// The list has the branches that merely contain the commit too.
+		for _, b := range e.Branches {
+			if b.Commit.SHA == e.SHA && strings.HasPrefix(b.Name, task.BranchPrefix) {
+				status.Branch = b.Name
+			}
+		}
+		return status
+	}
 	if e.CheckRun == nil {
 		return e.CheckSuite
 	}

@@ -68,7 +68,7 @@ func (s *Surface) ignore(e Event) string {
 	switch {
 	case e.Installation.ID == 0:
 		return "not sent through the App's own webhook"
-	case e.check() == nil && e.about() == nil:
+	case e.check() == nil && e.about() == nil && e.MergeGroup == nil:
 		// A rename may be just what takes a repository out of its Space.
 		return ""
 	case !inSpace:
@@ -79,13 +79,15 @@ func (s *Surface) ignore(e Event) string {
 		}
 		return ""
 	}
-	if space, _ := d.Config.Space(d.Space); space.ApprovalCheck && e.newHead() {
+	if space, _ := d.Config.Space(d.Space); space.ApprovalCheck && (e.newHead() || e.MergeGroup != nil) {
 		return ""
+	} else if e.MergeGroup != nil {
+		return "the Space has no approval check"
 	}
 	switch e.Action {
 	case "closed", "reopened", "deleted", "transferred":
 		return ""
-	case "synchronize":
+	case "synchronize", "enqueued", "dequeued":
 		if !strings.HasPrefix(e.about().Head.Ref, task.BranchPrefix) {
 			return "concerns no Agent"
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"pilotfish/app/clients/github"
 	"pilotfish/app/flow/intake"
@@ -145,16 +144,4 @@ func (t taking) approve(ctx context.Context, item *task.Item, reviewID int64) er
 		return nil
 	}
 	return err
-}
-
-func (t taking) checked(ctx context.Context, received time.Time) (outcome string, err error) {
-	check := t.e.check()
-	err = t.Store.Exclusive(ctx, "ci:"+check.HeadSHA, func() error {
-		outcome, err = t.Intake.Checked(ctx, t.e.repo(), check.Branch, check.HeadSHA, received)
-		return err
-	})
-	if _, refused := errors.AsType[task.Refusal](err); refused || errors.Is(err, intake.ErrRepeat) || errors.Is(err, intake.ErrOvertaken) {
-		return "ignored: " + err.Error(), nil
-	}
-	return outcome, err
 }

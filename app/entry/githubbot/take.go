@@ -49,6 +49,8 @@ func (s *Surface) Take(ctx context.Context, delivery *store.Delivery, try jobs.T
 	t.Directory, _ = s.directory(e)
 	if e.check() != nil {
 		return t.checked(ctx, delivery.CreatedAt)
+	} else if e.MergeGroup != nil {
+		return t.grouped(ctx)
 	} else if e.about() == nil {
 		return t.moved(ctx)
 	}
@@ -84,6 +86,10 @@ func (t taking) take(ctx context.Context) (string, error) {
 		return t.transferred(ctx)
 	case "synchronize":
 		return "updated", t.Inbox.Pushed(ctx, t.e.repo(), t.e.about().Number)
+	case "enqueued":
+		return "updated", t.Inbox.Queued(ctx, t.e.repo(), t.e.about().Number)
+	case "dequeued":
+		return "updated", t.Inbox.Dequeued(ctx, t.e.repo(), t.e.about().Number, t.e.Reason)
 	case "closed", "reopened", "deleted":
 		followed, err := t.Intake.Follow(ctx, t.e.repo(), t.e.subject(), t.e.Sender.Login, t.e.at())
 		if followed == nil {

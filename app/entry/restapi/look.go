@@ -79,16 +79,16 @@ func (c Caller) Run(ctx context.Context, id int64) (api.Run, error) {
 	return shown, err
 }
 
-// Change is the verified Change of a Run.
-func (c Caller) Change(ctx context.Context, runID int64) (*task.Change, error) {
+// Scope is what a decision on a Run's verified Change covers.
+func (c Caller) Scope(ctx context.Context, runID int64) (task.Scope, error) {
 	if _, err := c.run(ctx, runID); err != nil {
-		return nil, err
+		return task.Scope{}, err
 	}
-	change, err := c.Console.Change(ctx, c.Token.Login, runID)
+	scope, err := c.Console.Scope(ctx, c.Token.Login, runID)
 	if errors.Is(err, store.ErrNotFound) {
 		err = api.Errorf(api.NotFound, "Run %d has no verified Change", runID)
 	}
-	return change, err
+	return scope, err
 }
 
 // Inbox lists the open Items that wait for the token's owner.
@@ -96,8 +96,10 @@ func (c Caller) Inbox(ctx context.Context, p store.Page) (api.Page[api.Item], er
 	return page(p, func(p store.Page) ([]*task.Item, error) { return c.read(ctx).InboxPage(c.Token.Login, p) },
 		func(i *task.Item) int64 { return i.ID },
 		func(i *task.Item) (api.Item, error) {
-			_, err := c.run(ctx, i.RunID)
-			return c.showItem(i), err
+			if _, err := c.run(ctx, i.RunID); err != nil {
+				return api.Item{}, err
+			}
+			return c.showItem(ctx, i)
 		})
 }
 
@@ -107,7 +109,7 @@ func (c Caller) Item(ctx context.Context, id int64) (api.Item, error) {
 	if err != nil {
 		return api.Item{}, err
 	}
-	return c.showItem(item), nil
+	return c.showItem(ctx, item)
 }
 
 // agents lists, by name, those that work in a repository of the token.

@@ -10,7 +10,9 @@ import (
 	"pilotfish/templates/pages"
 )
 
-func showPull(p *task.Pull) api.Pull { return api.Pull{Number: p.Number, URL: p.URL, State: p.State} }
+func showPull(p *task.Pull) api.Pull {
+	return api.Pull{Number: p.Number, URL: p.URL, State: p.State, Queued: p.Queued}
+}
 
 func showTask(t *task.Task, pulls []*task.Pull) api.Task {
 	shown := api.Task{
@@ -43,7 +45,8 @@ func (c Caller) showRun(ctx context.Context, r *task.Run) (api.Run, error) {
 	}
 	item, err := c.read(ctx).ItemOf(r.ID)
 	if item != nil {
-		shown.Item = new(c.showItem(item))
+		shown.Item = new(api.Item)
+		*shown.Item, err = c.showItem(ctx, item)
 	}
 	return shown, err
 }
@@ -67,10 +70,10 @@ func (c Caller) changeOf(ctx context.Context, runID int64) (*api.Change, error) 
 	return shown, nil
 }
 
-func (c Caller) showItem(i *task.Item) api.Item {
+func (c Caller) showItem(ctx context.Context, i *task.Item) (api.Item, error) {
 	shown := api.Item{
 		ID: i.ID, TaskID: i.TaskID, RunID: i.RunID, Kind: i.Kind, Agent: i.Agent, Question: i.Question,
-		Choices: slices.Clone(i.Choices()), Verdict: i.Verdict, DecidedBy: i.DecidedBy, CreatedAt: i.CreatedAt.UTC(),
+		Choices: slices.Clone(i.Choices()), Verdict: i.Verdict, DecidedBy: i.DecidedBy, Outcome: i.Outcome, CreatedAt: i.CreatedAt.UTC(),
 	}
 	// A failure's SHA may be one that was never verified.
 	if i.Kind != task.Failure {
@@ -79,7 +82,16 @@ func (c Caller) showItem(i *task.Item) api.Item {
 	if agent, known := c.Console.Config().Agent(i.Agent); !known || !agent.Allow.Merge {
 		shown.Choices = slices.DeleteFunc(shown.Choices, func(v task.Verdict) bool { return v == task.ApproveMerge })
 	}
-	return shown
+	if i.Kind != task.ReviewChange && i.Kind != task.HeldChange {
+		return shown, nil
+	}
+	v, err := c.Console.Reporter.View(ctx, i.RunID, i)
+	if err != nil {
+		return shown, err
+	}
+	scope := v.Scope()
+	shown.Covers = &api.Covers{Kind: scope.Kind, Stat: scope.Stat, LastRun: scope.Last, PushedSince: scope.PushedSince, Counted: scope.Counted}
+	return shown, nil
 }
 
 func showAgent(page pages.Agent) api.Agent {

@@ -23,6 +23,7 @@ type applying struct {
 	repo *github.Repo
 	// outcome says, in Markdown, what has come of it.
 	outcome []string
+	queued  bool
 }
 
 // Apply readies, merges or closes the pull request of a decided Item, and records the decision there.
@@ -35,21 +36,26 @@ func (in *Inbox) Apply(ctx context.Context, job jobs.ApplyDecision, try jobs.Try
 		return err
 	}
 	a.repo = in.GitHub.Repo(a.life.Task.Repo)
-	if err := in.Tasks.InTurn(ctx, a.item.TaskID, func() error { return a.apply(ctx) }); github.Permanent(err) || err != nil && try.Last && !jobs.PutOff(err) {
-		a.outcome = append(a.outcome, templates.Say("outcome_problem", in.Config().Mask(err.Error())))
-	} else if err != nil {
-		return err
-	}
-	a.item.Outcome = strings.Join(a.outcome, " ")
-	text, err := templates.Render("decision", a.item)
-	if err != nil {
-		return err
-	}
-	return in.Tasks.Update(ctx, a.item.TaskID, func(e *lifecycle.Edit) error {
-		e.Tx.Enqueue(jobs.Reply{Key: fmt.Sprintf("decision:%d", a.item.ID), Repo: e.Task.Repo, Thread: a.pull.Number, Text: text})
-		e.Item(a.item.ID).Outcome = a.item.Outcome
-		return nil
+	// The record is made in the same turn, or news from the merge queue could overtake it.
+	return in.Tasks.InTurn(ctx, a.item.TaskID, func() error {
+		if err := a.apply(ctx); github.Permanent(err) || err != nil && try.Last && !jobs.PutOff(err) {
+			a.outcome = append(a.outcome, templates.Say("outcome_problem", in.Config().Mask(err.Error())))
+		} else if err != nil {
+			return err
+		}
+		return in.Tasks.Update(ctx, a.item.TaskID, a.record)
 	})
+}
+
+func (a *applying) record(e *lifecycle.Edit) error {
+	item := e.Item(a.item.ID)
+	item.Outcome = strings.Join(a.outcome, " ")
+	if pull := e.Pull(a.pull.Number); a.queued && pull != nil {
+		joinedQueue(pull, item)
+	}
+	text, err := templates.Render("decision", item)
+	e.Tx.Enqueue(jobs.Reply{Key: fmt.Sprintf("decision:%d", item.ID), Repo: e.Task.Repo, Thread: a.pull.Number, Text: text})
+	return err
 }
 
 func (a *applying) apply(ctx context.Context) error {
@@ -127,12 +133,17 @@ func (a *applying) merge(ctx context.Context) error {
 	if err != nil && !github.Permanent(err) {
 		return err
 	}
-	err = a.repo.Merge(ctx, a.pull.Number, a.item.SHA)
+	a.queued, err = a.repo.Merge(ctx, a.pull.Number, a.item.SHA)
 	if refused, ok := errors.AsType[*github.Refused](err); ok && github.Permanent(err) {
-		a.outcome = append(a.outcome, templates.Say("outcome_not_merged", refused.Message))
+		fix := mergeFix(refused.Message)
+		if fix == tryAgain {
+			return fmt.Errorf("GitHub cannot merge it yet: %s", refused.Message)
+		}
+		words := strings.Join(strings.Fields(refused.Message), " ")
+		a.outcome = append(a.outcome, templates.Say("outcome_not_merged", strings.TrimSuffix(words, ".")), fix)
 		return nil
 	}
-	if err == nil {
+	if err == nil && !a.queued {
 		a.outcome = append(a.outcome, templates.Say("outcome_merged"))
 	}
 	return err

@@ -40,7 +40,10 @@ func (in *Inbox) followHead(ctx context.Context, repo task.Repo, pull *task.Pull
 		}
 	}
 	return live, in.Tasks.Update(ctx, pull.TaskID, func(e *lifecycle.Edit) error {
-		e.SawHead(e.Pull(pull.Number), live.HeadSHA)
+		pull := e.Pull(pull.Number)
+		if e.SawHead(pull, live.HeadSHA); pull.HeadSHA == live.HeadSHA {
+			pull.HeadStat = task.Stat{FileCount: live.Files, Added: live.Added, Removed: live.Removed}
+		}
 		return nil
 	})
 }

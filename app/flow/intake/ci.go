@@ -33,30 +33,55 @@ func (in *Intake) Checked(ctx context.Context, repo task.Repo, branch, sha strin
 		}
 		return "ignored: belongs to no Task", err
 	}
-	live, err := in.GitHub.Repo(repo).Pull(ctx, pull.Number)
-	if err != nil || !live.Open || live.HeadSHA != sha {
-		return "ignored: not the pull request's head", err
-	}
-	checks, err := in.GitHub.Repo(repo).Checks(ctx, sha)
-	if err != nil {
-		return "", err
-	}
-	checks = slices.DeleteFunc(checks, func(c github.Check) bool { return c.AppID == in.Config().GitHub.AppID })
-	running := slices.ContainsFunc(checks, func(c github.Check) bool { return !c.Done })
-	failed := slices.DeleteFunc(checks, func(c github.Check) bool { return !c.Failed })
-	state := task.CIPassed
-	if len(failed) > 0 {
-		state = task.CIFailed
-	} else if running {
-		state = task.CIRunning
-	}
-	if err := in.noteCI(ctx, pull, sha, state); err != nil || state != task.CIFailed {
-		return "CI " + string(state), err
+	checks, outcome, err := in.lookAtCI(ctx, repo, pull, sha)
+	running := slices.ContainsFunc(checks, func(c github.Check) bool { return c.State == task.CIRunning })
+	failed := slices.DeleteFunc(checks, func(c github.Check) bool { return c.State != task.CIFailed })
+	if err != nil || len(failed) == 0 {
+		return outcome, err
 	}
 	if running && in.Now().Sub(at) < ciPatience {
 		return "", jobs.NotYet(time.Minute)
 	}
-	return "CI failed", in.fixCI(ctx, repo, pull, sha, failed)
+	return outcome, in.fixCI(ctx, repo, pull, sha, failed)
+}
+
+// CheckStarted looks at the CI of a branch's head, whose earlier result may no longer stand.
+func (in *Intake) CheckStarted(ctx context.Context, repo task.Repo, branch, sha string) (string, error) {
+	pull, err := in.Store.Read(ctx).OpenPullOn(repo.RepoID, branch)
+	if pull == nil {
+		return "ignored: belongs to no Task", err
+	} else if pull.CISHA == sha && pull.CI == task.CIRunning {
+		return "CI " + string(pull.CI), nil
+	}
+	_, outcome, err := in.lookAtCI(ctx, repo, pull, sha)
+	return outcome, err
+}
+
+// lookAtCI records how a commit's checks stand, and lists them, if it is the pull request's head.
+func (in *Intake) lookAtCI(ctx context.Context, repo task.Repo, pull *task.Pull, sha string) (checks []github.Check, outcome string, err error) {
+	remote := in.GitHub.Repo(repo)
+	live, err := remote.Pull(ctx, pull.Number)
+	if err != nil || !live.Open || live.HeadSHA != sha {
+		return nil, "ignored: not the pull request's head", err
+	}
+	if checks, err = remote.Checks(ctx, sha); err != nil {
+		return nil, "", err
+	}
+	checks = slices.DeleteFunc(checks, func(c github.Check) bool { return c.AppID == in.Config().GitHub.AppID })
+	var states []task.CI
+	for _, check := range checks {
+		states = append(states, check.State)
+	}
+	state := task.WorstCI(states)
+	// Anyone can read a public repository's statuses, but without their event one could turn red unseen.
+	if state == task.CIPassed {
+		if hears, err := remote.HearsOfStatuses(ctx); err != nil {
+			return nil, "", err
+		} else if !hears {
+			state = task.CIUnknown
+		}
+	}
+	return checks, "CI " + cmp.Or(string(state), "has no result"), in.noteCI(ctx, pull, sha, state)
 }
 
 func (in *Intake) noteCI(ctx context.Context, pull *task.Pull, sha string, state task.CI) error {

@@ -3,6 +3,7 @@ package intake
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"pilotfish/app/clients/github"
@@ -75,6 +76,21 @@ func SawPull(e *lifecycle.Edit, pull *task.Pull, live github.Pull, by string, at
 		e.ReopenPull(pull)
 	default:
 		e.EndPull(pull, state, closing)
+	}
+	if pull.Queued && live.Merged {
+		LeftQueue(e, pull, templates.Say("outcome_merged"))
+	} else if pull.Queued && !live.Open {
+		LeftQueue(e, pull, templates.Say("outcome_unqueued"))
+	}
+}
+
+// LeftQueue records that a pull request is no longer in its merge queue. The approval that said so gets another outcome, in Markdown.
+func LeftQueue(e *lifecycle.Edit, pull *task.Pull, outcome string) {
+	pull.Queued = false
+	for _, item := range e.Items {
+		if before, said := strings.CutSuffix(item.Outcome, templates.Say("outcome_queued")); said && e.PullOf(item) == pull {
+			item.Outcome = before + outcome
+		}
 	}
 }
 

@@ -13,6 +13,14 @@ func (w *work) markDraft(ctx context.Context, live github.Pull) error {
 	if err := w.noteReady(ctx, w.task.ID, live.Number, live.HeadSHA); err != nil {
 		return err
 	}
+	// GitHub refuses a push to a pull request that is in a merge queue.
+	if pull, err := w.Store.Read(ctx).PullByNumber(w.task.RepoID, live.Number); err != nil {
+		return err
+	} else if pull != nil && pull.Queued {
+		if err := w.repo.Dequeue(ctx, live.Number); err != nil {
+			return err
+		}
+	}
 	return w.repo.MarkDraft(ctx, live)
 }
 

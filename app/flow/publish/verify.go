@@ -43,7 +43,7 @@ func (w *work) verify(ctx context.Context, d *scratch) error {
 		return err
 	}
 	var protected []string
-	var stat, total task.Stat
+	var stat, total, part task.Stat
 	var bundle []byte
 	var group errgroup.Group
 	group.Go(func() (err error) {
@@ -55,6 +55,12 @@ func (w *work) verify(ctx context.Context, d *scratch) error {
 		if total = stat; err == nil && d.base != d.start {
 			total, err = d.stat(ctx, d.base, head)
 		}
+		if shown := w.change.Target.Shown; err == nil && shown != "" && w.run.Trigger != task.ByRebase {
+			// An agent may have rewritten that commit away, and then its part cannot be told from the rest.
+			if kept, _ := d.contains(ctx, head, shown); kept {
+				part, err = d.stat(ctx, shown, head)
+			}
+		}
 		return err
 	})
 	group.Go(func() (err error) {
@@ -65,7 +71,7 @@ func (w *work) verify(ctx context.Context, d *scratch) error {
 		return err
 	}
 	return w.update(ctx, func(e *lifecycle.Edit, change *task.Change) error {
-		change.HeadSHA, change.Subject, change.Stat, change.Total = head, subject, stat, total
+		change.HeadSHA, change.Subject, change.Stat, change.Total, change.Part = head, subject, stat, total, part
 		change.Protected, change.Target.CloneURL = protected, w.change.Target.CloneURL
 		if w.change.Target.Squash {
 			change.Target.NoteReshape(templates.Say("squashed"))

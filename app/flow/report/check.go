@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 
 	"pilotfish/app/clients/github"
 	"pilotfish/app/store/jobs"
@@ -13,11 +15,14 @@ import (
 const CheckName = "Pilotfish approval"
 
 // Check publishes the decision on a commit. An Agent's commit is judged by its Item, whoever's pull request shows it.
-func (r *Reporter) Check(ctx context.Context, job jobs.ReportCheck, _ jobs.Try) error {
+func (r *Reporter) Check(ctx context.Context, job jobs.ReportCheck, try jobs.Try) error {
 	if space, ok := r.Config().SpaceOf(job.Repo.RepoName); !ok || !space.ApprovalCheck {
 		return nil
 	}
 	return r.Store.Exclusive(ctx, "check:"+job.SHA, func() error {
+		if job.Queue != "" {
+			return r.checkGroup(ctx, job, try)
+		}
 		item, err := r.Store.Read(ctx).ReviewOf(job.Repo.RepoID, job.SHA)
 		if err != nil {
 			return err
@@ -35,6 +40,34 @@ func (r *Reporter) Check(ctx context.Context, job jobs.ReportCheck, _ jobs.Try) 
 		}
 		return r.GitHub.Repo(job.Repo).SetCheck(ctx, check)
 	})
+}
+
+// groupTries is how often a merge group is looked for, before it counts as dissolved.
+const groupTries = 4
+
+// checkGroup passes a merge group only if each Agent's pull request in it is approved at its head.
+func (r *Reporter) checkGroup(ctx context.Context, job jobs.ReportCheck, try jobs.Try) error {
+	q, repo := r.Store.Read(ctx), r.GitHub.Repo(job.Repo)
+	group, err := repo.MergeGroup(ctx, job.Queue, job.SHA, job.Pull)
+	if err == nil && len(group) == 0 && try.Number < groupTries {
+		err = fmt.Errorf("the merge queue of %s does not list that merge group yet", job.Queue)
+	}
+	if len(group) == 0 {
+		return err
+	}
+	check := github.NewCheck{Name: CheckName, SHA: job.SHA, Conclusion: "success", Title: templates.Say("check_group"), Summary: templates.Say("check_summary")}
+	for _, queued := range group {
+		item, errItem := q.ReviewOf(job.Repo.RepoID, queued.HeadSHA)
+		pull, errPull := q.PullByNumber(job.Repo.RepoID, queued.Number)
+		if err := cmp.Or(errItem, errPull); err != nil {
+			return err
+		}
+		if item != nil && !item.Verdict.Accepts() || item == nil && pull != nil && pull.Own {
+			check.Conclusion, check.Title = "failure", templates.Plain(templates.Say("check_group_unapproved", queued.Number))
+			break
+		}
+	}
+	return repo.SetCheck(ctx, check)
 }
 
 // conclusion never is neutral or skipped, which GitHub counts as passing.

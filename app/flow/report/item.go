@@ -52,7 +52,29 @@ func (r *Reporter) Item(ctx context.Context, job jobs.ReportItem, _ jobs.Try) er
 		if err != nil {
 			return err
 		}
-		return r.refreshHomes(ctx, v.Item.People()...)
+		if err := r.refreshHomes(ctx, v.Item.People()...); err != nil {
+			return err
+		}
+		return r.renewPullBody(ctx, v)
+	})
+}
+
+// renewPullBody brings the figures in an Agent's pull request up to somebody else's push. Publishing does so for the Agent's own.
+func (r *Reporter) renewPullBody(ctx context.Context, v templates.Run) error {
+	if !v.Item.Open() || v.Item.Kind != task.ReviewChange || !v.Pull.Own || v.Item.SHA == v.Change.HeadSHA {
+		return nil
+	}
+	return r.Tasks.InTurn(ctx, v.Task.ID, func() error {
+		repo := r.GitHub.Repo(v.Task.Repo)
+		live, err := repo.Pull(ctx, v.Pull.Number)
+		if err != nil || live.HeadSHA != v.Item.SHA {
+			return err
+		}
+		body, err := v.RenewPullBody(live.Body)
+		if err != nil || body == live.Body {
+			return err
+		}
+		return repo.EditPullBody(ctx, live.Number, body)
 	})
 }
 

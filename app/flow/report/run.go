@@ -41,6 +41,11 @@ func (r *Reporter) View(ctx context.Context, runID int64, item *task.Item) (v te
 			return v, err
 		}
 	}
+	if v.Pull != nil && !v.Pull.Own {
+		if v.Earlier, err = q.UnapprovedBefore(v.Change); err != nil {
+			return v, err
+		}
+	}
 	if agent, ok := r.Config().Agent(v.Run.Agent); ok {
 		v.Avatar = agent.Avatar
 	}

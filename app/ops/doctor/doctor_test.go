@@ -142,6 +142,7 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 		{"installations", "/installations/new", func(p *patient) { p.Repo.Uninstall(e2e.Writer) }},
 		{"installations", "suspended on acme", func(p *patient) { p.Repo.Suspend(e2e.Writer) }},
 		{"permissions", "acme lacks contents: write", func(p *patient) { p.Repo.SetAppPermission("contents", fakegithub.Read) }},
+		{"permissions", "acme lacks statuses: read", func(p *patient) { p.Repo.SetAppPermission("statuses", fakegithub.None) }},
 		{"events", "not subscribed to issue_comment", func(p *patient) { p.GitHub.SetEvents("issues") }},
 		{"webhook", "has no webhook", func(p *patient) { p.GitHub.SetWebhookURL("") }},
 		{"webhook", "https://moved.example/webhooks/github", edit("data_dir:", "public_url: 'https://moved.example', data_dir:")},

@@ -90,6 +90,9 @@ type ReportCheck struct {
 	Repo task.Repo `json:"repo"`
 	SHA  string    `json:"sha"`
 	Own  bool      `json:"own,omitempty"`
+	// Queue is set for the commit of a merge group. It names the queue's branch, and Pull the group's last pull request.
+	Queue string `json:"queue,omitempty"`
+	Pull  int    `json:"pull,omitempty"`
 }
 
 // Reply posts one comment, once per Key.

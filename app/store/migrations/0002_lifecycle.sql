@@ -14,6 +14,10 @@ UPDATE pulls SET ready_sha = head_sha WHERE own AND state = 'open' AND EXISTS (
         AND items.verdict IN ('approve', 'approve_merge') AND changes.state = 'stuck' AND changes.verified
 );
 
+ALTER TABLE pulls ADD COLUMN head_stat TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE pulls ADD COLUMN queued BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE changes ADD COLUMN part TEXT NOT NULL DEFAULT '{}';
+
 ALTER TABLE deliveries ADD COLUMN line TEXT NOT NULL DEFAULT '';
 CREATE INDEX deliveries_in_line ON deliveries (line, id) WHERE line <> '' AND outcome = '';
 

@@ -72,6 +72,7 @@ type rig struct {
 	computer protocol.Computer
 	queue    queue
 	keys     int
+	heard    int
 
 	tasks    *lifecycle.Lifecycle
 	intake   *intake.Intake

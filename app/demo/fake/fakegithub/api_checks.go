@@ -26,6 +26,25 @@ func listChecks(c *call) *response {
 	return answer(http.StatusOK, object{"total_count": len(found), "check_runs": renderAll(onPage(c, found), c.repo.wireCheck)})
 }
 
+func listSuites(c *call) *response {
+	r := c.repo
+	sha := cmp.Or(r.heads[c.Params["ref"]], c.Params["ref"])
+	runs := map[int64]int{}
+	found := slices.DeleteFunc(slices.Clone(r.jobless), func(suite *Check) bool { return suite.SHA != sha })
+	for _, run := range r.checksOn(sha, true) {
+		if runs[run.suite]++; runs[run.suite] == 1 {
+			found = append(found, run)
+		}
+	}
+	return answer(http.StatusOK, object{"total_count": len(found), "check_suites": renderAll(onPage(c, found), func(of *Check) object {
+		suite := r.wireSuite(of)
+		return suite.with(object{
+			"before": nil, "repository": r.wireRepo(), "latest_check_runs_count": runs[of.suite], "check_runs_url": fmt.Sprint(suite["url"], "/check-runs"),
+			"head_commit": object{"id": sha, "tree_id": sha, "message": "", "timestamp": stamp(of.started), "author": nil, "committer": nil},
+		})
+	})})
+}
+
 func noCommit(sha string) *response {
 	return refuse(http.StatusUnprocessableEntity, "No commit found for SHA: "+sha)
 }

@@ -9,13 +9,13 @@ import (
 	"strings"
 )
 
-// draftMutation and threadsQuery are all the GraphQL that the stand-in knows.
+// draftMutation, threadsQuery and queueOperations are all the GraphQL that the stand-in knows.
 var draftMutation = regexp.MustCompile(`^mutation\s*\w*\s*\(\$(\w+):\s*ID!\)\s*\{\s*(markPullRequestReadyForReview|convertPullRequestToDraft)` +
 	`\(input:\s*\{\s*pullRequestId:\s*\$(\w+)\s*\}\)\s*\{\s*pullRequest\s*\{\s*isDraft\s*\}\s*\}\s*\}$`)
 
 type graphqlVariables struct {
-	ID, Owner, Name, After string
-	Number                 int
+	ID, Owner, Name, After, Branch, SHA string
+	Number                              int
 }
 
 // graphqlFailure has status 200, as on GitHub.
@@ -35,21 +35,33 @@ func serveGraphQL(c *call) *response {
 		size, _ := strconv.Atoi(parts[1])
 		return listThreads(c, in.Variables, size)
 	}
+	if serve := queueOperations[strings.Join(strings.Fields(in.Query), "")]; serve != nil {
+		return serve(c, in.Variables)
+	}
 	parts := draftMutation.FindStringSubmatch(in.Query)
 	if parts == nil || parts[1] != "id" || parts[3] != "id" {
-		return graphqlFailure("", "The stand-in knows only reviewThreads, markPullRequestReadyForReview and convertPullRequestToDraft")
+		return graphqlFailure("", "The stand-in knows only reviewThreads, merge queues, markPullRequestReadyForReview and convertPullRequestToDraft")
 	}
 	return mutateDraft(c, parts[2], in.Variables.ID)
 }
 
-func mutateDraft(c *call, name, id string) *response {
-	draft := name == "convertPullRequestToDraft"
+func (c *call) writablePull(id string) (*Repo, *thread, *response) {
 	r, t := c.s.findPullNode(id)
 	switch {
 	case t == nil || (r.private && !c.token.covers(r)):
-		return graphqlFailure("NOT_FOUND", fmt.Sprintf("Could not resolve to a node with the global id of '%s'", id))
+		return nil, nil, graphqlFailure("NOT_FOUND", fmt.Sprintf("Could not resolve to a node with the global id of '%s'", id))
 	case !c.token.can(r, "pull_requests=write") || !c.token.can(r, "contents=write") || r.archived:
-		return graphqlFailure("FORBIDDEN", notAccessible)
+		return nil, nil, graphqlFailure("FORBIDDEN", notAccessible)
+	}
+	return r, t, nil
+}
+
+func mutateDraft(c *call, name, id string) *response {
+	draft := name == "convertPullRequestToDraft"
+	r, t, refusal := c.writablePull(id)
+	switch {
+	case refusal != nil:
+		return refusal
 	case !t.Open:
 		return graphqlFailure("UNPROCESSABLE", "Pull request is closed")
 	case draft && r.noDrafts:
@@ -74,17 +86,33 @@ var threadsQuery = regexp.MustCompile(`^` + strings.Replace(regexp.QuoteMeta(
 		`reviewThreads(first:SIZE,after:$after){pageInfo{hasNextPageendCursor}nodes{isResolvedcomments(first:1){nodes{fullDatabaseId}}}}}}}`,
 ), "SIZE", `(100|[1-9]\d?)`, 1) + `$`)
 
-func listThreads(c *call, in graphqlVariables, size int) *response {
+func (c *call) readableRepo(in graphqlVariables) (*Repo, *response) {
 	r := c.s.findRepo(in.Owner + "/" + in.Name)
 	if r == nil || (r.private && !c.token.covers(r)) {
-		return graphqlFailure("NOT_FOUND", fmt.Sprintf("Could not resolve to a Repository with the name '%s/%s'.", in.Owner, in.Name))
+		return nil, graphqlFailure("NOT_FOUND", fmt.Sprintf("Could not resolve to a Repository with the name '%s/%s'.", in.Owner, in.Name))
 	}
 	if r.private && !c.token.can(r, "pull_requests=read") {
-		return graphqlFailure("FORBIDDEN", notAccessible)
+		return nil, graphqlFailure("FORBIDDEN", notAccessible)
+	}
+	return r, nil
+}
+
+func (c *call) readablePull(in graphqlVariables) (*Repo, *thread, *response) {
+	r, refusal := c.readableRepo(in)
+	if refusal != nil {
+		return nil, nil, refusal
 	}
 	t := r.find(in.Number)
 	if t == nil || t.pull == nil {
-		return graphqlFailure("NOT_FOUND", fmt.Sprintf("Could not resolve to a PullRequest with the number of %d.", in.Number))
+		return nil, nil, graphqlFailure("NOT_FOUND", fmt.Sprintf("Could not resolve to a PullRequest with the number of %d.", in.Number))
+	}
+	return r, t, nil
+}
+
+func listThreads(c *call, in graphqlVariables, size int) *response {
+	_, t, refusal := c.readablePull(in)
+	if refusal != nil {
+		return refusal
 	}
 	after, _ := strconv.ParseInt(in.After, 36, 64)
 	firsts := slices.DeleteFunc(slices.Clone(t.pull.inline), func(c *ReviewComment) bool { return c.InReplyTo != 0 || c.ID <= after })

@@ -83,6 +83,16 @@ func (r *Repo) FinishCheck(sha, name, conclusion, log string) Check {
 	return *c
 }
 
+// StallWorkflow adds a workflow run with no job, and so a suite with no check run. Its conclusion is "startup_failure" for
+// a faulty file, "action_required" if somebody must let it run, and empty while it waits its turn.
+func (r *Repo) StallWorkflow(sha, conclusion string) {
+	defer r.s.change()()
+	suite := &Check{SHA: sha, Conclusion: conclusion, suite: r.s.nextID(), started: r.s.Now()}
+	if r.jobless = append(r.jobless, suite); conclusion != "" {
+		r.emit("check_suite", suite.sender(), object{"action": completed, "check_suite": r.wireSuite(suite)})
+	}
+}
+
 // addCheck puts a run into its App's suite for the commit.
 func (r *Repo) addCheck(c *Check) {
 	c.suite = r.s.nextID()

@@ -27,9 +27,13 @@ type settings struct {
 func defaultSettings() settings {
 	return settings{
 		name: "Pilotfish", owner: "octocat",
-		permissions: permissions{"metadata": "read", "contents": "write", "issues": "write", "pull_requests": "write", "checks": "write", "actions": "read"},
+		permissions: permissions{
+			"metadata": "read", "contents": "write", "issues": "write", "pull_requests": "write", "checks": "write", "actions": "read",
+			"statuses": "read", "merge_queues": "read",
+		},
 		events: []string{
 			"issues", "issue_comment", "pull_request", "pull_request_review", "pull_request_review_comment", "check_run", "check_suite", "repository",
+			"status", "merge_group",
 		},
 	}
 }
@@ -66,7 +70,7 @@ type draftApp struct {
 
 var (
 	permissionNames = []string{
-		"actions", "administration", "checks", "contents", "deployments", "discussions", "emails", "issues", "members",
+		"actions", "administration", "checks", "contents", "deployments", "discussions", "emails", "issues", "members", "merge_queues",
 		"metadata", "packages", "pages", "pull_requests", "statuses", "workflows",
 	}
 	// eventNeeds maps an event that can be subscribed to to the permission it needs.
@@ -75,6 +79,7 @@ var (
 		"pull_request": "pull_requests", "pull_request_review": "pull_requests", "pull_request_review_comment": "pull_requests",
 		"pull_request_review_thread": "pull_requests", "check_run": "checks", "check_suite": "checks", "status": "statuses",
 		"workflow_run": "actions", "workflow_job": "actions", "push": "contents", "create": "contents", "delete": "contents",
+		"merge_group": "merge_queues",
 	}
 )
 

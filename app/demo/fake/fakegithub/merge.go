@@ -39,6 +39,8 @@ func (r *Repo) checkMerge(t *thread, method, head string) *response {
 		reason = "Pull Request is still a draft"
 	case head != "" && head != t.pull.headSHA:
 		return refuse(http.StatusConflict, "Head branch was modified. Review and try the merge again.")
+	case r.hasQueue(t.pull.baseRef):
+		reason = "Repository rule violations found\n\nChanges must be made through the merge queue\n\n"
 	case !r.allows(method):
 		reason = methodNames[method] + " are not allowed on this repository."
 	case reason == "":
@@ -67,6 +69,12 @@ func (r *Repo) merge(t *thread, by, method, head string) *response {
 	if err != nil {
 		return refuse(http.StatusMethodNotAllowed, notMergeable)
 	}
+	return r.land(t, by, base, sha, commits)
+}
+
+// land moves the base branch to the commit that has a pull request's work.
+func (r *Repo) land(t *thread, by, base, sha string, commits []Commit) *response {
+	p := t.pull
 	if _, err := r.git("update-ref", "refs/heads/"+p.baseRef, sha, base); err != nil {
 		return broken(err)
 	}

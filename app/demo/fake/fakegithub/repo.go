@@ -65,11 +65,14 @@ type Repo struct {
 	labelIDs  map[string]int64
 	rules     map[string]*branchRules // by branch
 	checks    []*Check
+	jobless   []*Check // each stands for a suite with no check run
+	statuses  []commitStatus
+	queue     []*queueEntry
 	lfs       map[string][]byte // by oid; shared with forks
 }
 
 // AddRepo creates a repository with the App installed on it. The App may write contents,
-// issues, pull requests and checks, and read Actions, but not change workflows.
+// issues, pull requests and checks, and read Actions, statuses and merge queues, but not change workflows.
 func (s *Server) AddRepo(o RepoOptions) (*Repo, error) {
 	defer s.change()()
 	r, err := s.newRepo(o)

@@ -9,6 +9,7 @@ import (
 type branchRules struct {
 	approvals int
 	checks    []string
+	queue     bool
 }
 
 // RequireReviews protects a branch. A merge then needs this many writers' approvals, and no request for changes.
@@ -56,7 +57,11 @@ func (r *Repo) unmetRule(p *pull) string {
 	case count[Approved] < rules.approvals:
 		return fmt.Sprintf("At least %d approving reviews are required by reviewers with write access.", rules.approvals)
 	}
-	runs := r.checksOn(p.headSHA, true)
+	return r.unmetCheck(rules, p.headSHA)
+}
+
+func (r *Repo) unmetCheck(rules *branchRules, sha string) string {
+	runs := r.checksOn(sha, true)
 	for _, name := range rules.checks {
 		switch at := slices.IndexFunc(runs, func(c *Check) bool { return c.Name == name }); {
 		case at < 0:

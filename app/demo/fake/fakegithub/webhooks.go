@@ -76,7 +76,8 @@ func (r *Repo) emit(name, by string, e object) {
 
 func (s *Server) send(name, by string, e object) {
 	e["sender"] = s.wireUser(by)
-	s.enqueue(Delivery{GUID: uuid.NewString(), Event: name, Action: fmt.Sprint(e["action"]), Payload: encode(e)})
+	action, _ := e["action"].(string)
+	s.enqueue(Delivery{GUID: uuid.NewString(), Event: name, Action: action, Payload: encode(e)})
 }
 
 func (s *Server) enqueue(d Delivery) {

@@ -30,7 +30,7 @@ func (r *Repo) wireCheck(c *Check) object {
 // wireSuite is a run's suite. As on GitHub, it names no pull request from a fork.
 func (r *Repo) wireSuite(of *Check) object {
 	status, conclusion, branch := completed, "success", ""
-	for _, c := range r.checksOn(of.SHA, true) {
+	for _, c := range append(r.checksOn(of.SHA, true), r.jobless...) {
 		switch {
 		case c.suite != of.suite:
 		case c.Conclusion == "":

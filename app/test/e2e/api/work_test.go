@@ -52,6 +52,13 @@ func TestALaunchIsHeldReviewedAndAudited(t *testing.T) {
 	p.expect(fmt.Sprintf("POST /runs/%d/retry", run.ID), "", 422, "only the newest")
 	p.expect(fmt.Sprintf("POST /runs/%d/cancel", run.ID), "", 422, "no waiting or running work")
 
+	held := get[api.Run](p, "/runs/%d", next.RunID).Item
+	p.post(`{"verdict": "approve_push", "sha": "`+held.SHA+`"}`, "/inbox/%d/answer", held.ID)
+	w.Settle()
+	covers := get[api.Run](p, "/runs/%d", next.RunID).Item.Covers
+	e2e.Equal(w, "files to push, to approve, and of the last Run", [3]int{held.Covers.Stat.FileCount, covers.Stat.FileCount, covers.LastRun.FileCount}, [3]int{1, 2, 1})
+	p.expect(fmt.Sprintf("GET /runs/%d/diff", next.RunID), "", 200, "+beta 11", "+b\n")
+
 	var audit strings.Builder
 	for _, a := range must(w.Read().Audits(store.Page{Limit: 50})) {
 		fmt.Fprintln(&audit, a.Login, a.Surface, a.Action, a.Detail)

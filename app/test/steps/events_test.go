@@ -1,0 +1,26 @@
+package steps_test
+
+import (
+	"slices"
+
+	"pilotfish/app/config"
+	"pilotfish/app/entry/githubbot"
+	"pilotfish/app/store"
+	"pilotfish/app/store/jobs"
+)
+
+// hear acts on the events with those names, or names and actions, that GitHub has sent since the last call. Then it does the jobs.
+func (r *rig) hear(names ...string) {
+	r.t.Helper()
+	surface := &githubbot.Surface{
+		Store: r.store, GitHub: r.intake.GitHub, InForce: func() *config.Config { return r.cfg }, Tasks: r.tasks, Intake: r.intake, Inbox: r.inbox,
+	}
+	sent := r.GitHub.Deliveries()
+	for _, d := range sent[r.heard:] {
+		if slices.Contains(names, d.Event) || slices.Contains(names, d.Event+"."+d.Action) {
+			must(surface.Take(r.t.Context(), &store.Delivery{Event: d.Event, Payload: string(d.Payload), CreatedAt: r.now}, jobs.Try{Number: 1}))(r)
+		}
+	}
+	r.heard = len(sent)
+	r.work()
+}

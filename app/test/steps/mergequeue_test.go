@@ -1,0 +1,111 @@
+package steps_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"pilotfish/app/demo/fake/fakegithub"
+	"pilotfish/app/flow/report"
+	"pilotfish/app/task"
+	"pilotfish/app/test/testenv"
+)
+
+func (r *rig) hearQueue() {
+	r.t.Helper()
+	r.hear("merge_group", "pull_request.enqueued", "pull_request.dequeued", "pull_request.closed")
+}
+
+func TestApproveAndMergeGoesThroughTheQueue(t *testing.T) {
+	t.Parallel()
+	testenv.Databases(t, func(t *testing.T, url string) {
+		r := newRig(t, setup{database: url, agent: "allow: {merge: true}"})
+		r.repo.RequireMergeQueue("main")
+		r.repo.RequireCheck("main", report.CheckName)
+		run, pull := r.fix()
+		r.settle(colleague, run, task.ApproveMerge)
+		r.hearQueue()
+		for _, text := range []string{r.card().Plain(), r.status(run), last(r.comments(pull.Number, "decision")).Body} {
+			r.contains(text, "queued for merging", "!It is merged")
+		}
+
+		r.repo.Dequeue(pull.Number, "CI_FAILURE")
+		r.hearQueue()
+		r.contains(last(r.comments(pull.Number, "unqueued")).Body, "@"+colleague, "required check failed", "approve "+pull.HeadSHA[:12])
+		var told, asked int
+		for _, message := range r.Slack.Messages() {
+			r.contains(message.Plain(), "required check failed", "!queued for merging")
+			if told++; strings.Contains(message.Plain(), "asks for a review") {
+				asked++
+			}
+		}
+		equal(r, "messages, and the cards among them", [2]int{told, asked}, [2]int{3, 2})
+
+		r.settle(writer, run, task.ApproveMerge)
+		r.hearQueue()
+		r.ok(r.repo.AdvanceQueue("main"))
+		r.hearQueue()
+		r.contains(r.status(run), "It is merged", "!queued for merging")
+		equal(r, "notices", len(r.comments(pull.Number, "unqueued")), 1)
+		equal(r, "status", r.life(run).Task.Status, task.Done)
+	})
+}
+
+func TestAMergeGroupPassesOnlyWithEveryAgentsHeadApproved(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{})
+	r.repo.RequireMergeQueue("main")
+	run, ours := r.fix()
+	r.settle(writer, run, task.Approve)
+	theirs := r.theirPull("feature")
+	r.ok(r.repo.Enqueue(colleague, ours.Number))
+	r.ok(r.repo.Enqueue(colleague, theirs.Number))
+	groups := func() [2]string {
+		r.hearQueue()
+		return [2]string{r.check(r.repo.MergeGroup(ours.Number)), r.check(r.repo.MergeGroup(theirs.Number))}
+	}
+	equal(r, "with an approved head", groups(), [2]string{"success", "success"})
+
+	r.repo.Dequeue(ours.Number, "A_NEW_REASON")
+	equal(r, "a person's alone", groups(), [2]string{"absent", "success"})
+	r.contains(r.card().Plain(), "A_NEW_REASON", "approval stands")
+
+	r.repo.Dequeue(theirs.Number, "MANUAL")
+	must(r.repo.Push(colleague, ours.HeadRef, map[string]string{"more.txt": "unseen"}))(r)
+	r.ok(r.repo.Enqueue(colleague, ours.Number))
+	r.ok(r.repo.Enqueue(colleague, theirs.Number))
+	equal(r, "with a head that nobody approved", groups(), [2]string{"failure", "failure"})
+}
+
+func TestAFollowUpTakesItsPullRequestOutOfTheQueue(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{agent: "allow: {merge: true}"})
+	r.repo.RequireMergeQueue("main")
+	run, pull := r.fix()
+	r.settle(writer, run, task.ApproveMerge)
+	r.hearQueue()
+	r.change(pull.Number, "echo more > more.txt")
+	r.hearQueue()
+	equal(r, "the merge group", r.repo.MergeGroup(pull.Number), "")
+	equal(r, "the commit under review", r.item(run).SHA, r.pull().HeadSHA)
+	r.contains(r.status(run), "!queued for merging")
+	equal(r, "notices", len(r.comments(pull.Number, "unqueued")), 0)
+}
+
+func TestARefusedMergeSaysWhatToDo(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{agent: "allow: {merge: true}"})
+	run, pull := r.fix()
+	must(r.repo.Push(colleague, "main", map[string]string{"fix.txt": "otherwise"}))(r)
+	r.GitHub.SetFault(fakegithub.Once(http.MethodPut, "/merge", fakegithub.Fault{Status: 405, Message: "Base branch was modified. Review and try the merge again."}))
+	r.ok(r.decide(writer, r.item(run), task.ApproveMerge))
+	r.stumble()
+	r.work()
+	r.contains(last(r.comments(pull.Number, "decision")).Body, "not mergeable", "resolve the conflicts")
+
+	r.repo.RequireMergeQueue("main")
+	r.repo.RequireReviews("main", 1)
+	run = r.change(r.issue(), "echo other > other.txt")
+	r.settle(writer, run, task.ApproveMerge)
+	r.contains(r.card().Plain(), "1 approving review", "review it on GitHub", "!queued for merging")
+}
