@@ -21,8 +21,7 @@ github:
   # For the console and for linking Slack; see docs/console.md.
   # client_id: Iv23...
   # client_secret: {env: GITHUB_CLIENT_SECRET}
-  # For Enterprise Server, set both.
-  # api_url: https://github.example.com/api/v3
+  # For Enterprise Server or ghe.com.
   # web_url: https://github.example.com
 
 # Optional. These logins see the audit log and the deliveries in the console.
@@ -50,9 +49,9 @@ spaces:
 # repositories:
 #   - {name: acme/shop, setup: [npm ci], checks: [npm test]}
 
-# Optional. By default each CLI is found on PATH and chooses its own model.
+# Optional. By default each CLI is the one from `pilotfish runtime install`, or else on PATH, and chooses its own model.
 runtimes:
-  claude: {path: claude, base_url: https://api.anthropic.com}
+  claude: {base_url: https://api.anthropic.com}
   # codex: {path: /opt/codex/bin/codex, model: MODEL}
 
 runner:

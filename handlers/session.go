@@ -54,7 +54,7 @@ func (h *Handlers) signedInOnly(c *gin.Context) {
 	session, _ := c.Cookie(sessionCookie)
 	person, err := h.SignIn.Session(c.Request.Context(), session)
 	if errors.Is(err, signin.ErrExpired) {
-		h.page(c, http.StatusUnauthorized, "signin", pages.SignIn{Next: c.Request.URL.RequestURI(), Possible: h.Config().GitHub.ClientID != ""})
+		h.page(c, http.StatusUnauthorized, "signin", pages.SignIn{Next: c.Request.URL.RequestURI(), Possible: h.Config().GitHub.ClientID != "", Help: templates.Say("signin_private")})
 		c.Abort()
 		return
 	}

@@ -39,6 +39,8 @@ type Setup struct {
 
 	ticket, session string
 	spent           atomic.Bool
+	// origin is this server as that browser reaches it.
+	origin atomic.Pointer[string]
 	// turn lets one step go at a time, however often its button is pressed.
 	turn  sync.Mutex
 	ended atomic.Pointer[ending]
@@ -58,14 +60,16 @@ func (s *Setup) Router() http.Handler {
 	Assets(router)
 	router.GET("/healthz", func(c *gin.Context) { c.String(http.StatusOK, "ok\n") })
 	router.POST("/webhooks/github", s.webhook)
-	router.GET("/", func(c *gin.Context) { c.Redirect(http.StatusSeeOther, setupPath) })
+	router.GET("/", s.home)
 	router.GET(setupPath+"/open", Guarded, s.open)
 	s.lastRoutes(router)
 
 	r := router.Group("", Guarded, s.holderOnly)
 	r.GET(setupPath, func(c *gin.Context) { s.show(c, nil) })
 	r.POST(setupPath+"/address", s.step(setup.AskAddress, func(ctx context.Context, form url.Values) error {
-		return s.steps.SetAddress(ctx, setup.Address{PublicURL: form.Get("public_url"), Organization: form.Get("organization"), Enterprise: form.Get("enterprise")})
+		return s.steps.SetAddress(ctx, setup.Address{
+			PublicURL: form.Get("public_url"), Organization: form.Get("organization"), Enterprise: form.Get("enterprise"), Public: form.Get("visibility") == "public",
+		})
 	}))
 	r.GET(setup.CreatedPath, s.step(setup.CreateApp, func(ctx context.Context, query url.Values) error {
 		return s.steps.Created(ctx, query.Get("state"), query.Get("code"))
@@ -89,8 +93,25 @@ func (s *Setup) csrf() string { return signin.Digest("csrf", s.session) }
 
 func overTLS(c *gin.Context) bool { return c.GetHeader("X-Forwarded-Proto") == "https" }
 
+func originOf(c *gin.Context) string {
+	if overTLS(c) {
+		return "https://" + c.Request.Host
+	}
+	return "http://" + c.Request.Host
+}
+
+// home is the App's setup URL. GitHub sends the installer to its public address, where the browser may have no cookie.
+func (s *Setup) home(c *gin.Context) {
+	to := setupPath
+	if origin := s.origin.Load(); origin != nil && c.Query("setup_action") != "" {
+		to = *origin + setup.InstalledPath
+	}
+	c.Redirect(http.StatusSeeOther, to)
+}
+
 func (s *Setup) open(c *gin.Context) {
 	if sameSecret(c.Query("ticket"), s.ticket) && s.spent.CompareAndSwap(false, true) {
+		s.origin.Store(new(originOf(c)))
 		// Lax, because GitHub sends the browser back here.
 		http.SetCookie(c.Writer, &http.Cookie{Name: setupCookie, Value: s.session, Path: setupPath, HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: overTLS(c)})
 	}
@@ -145,22 +166,28 @@ func (s *Setup) next(c *gin.Context, err error) {
 
 // show is the page of the next Step, with the reason why it is still that one.
 func (s *Setup) show(c *gin.Context, problem error) {
-	d, status, origin := s.steps.Draft(), http.StatusOK, "http://"+c.Request.Host
-	if overTLS(c) {
-		origin = "https://" + c.Request.Host
-	}
+	d, status := s.steps.Draft(), http.StatusOK
 	page := pages.Setup{
 		Step: string(d.Step()), PublicURL: d.PublicURL, Owner: cmp.Or(d.App.Owner, d.Organization),
 		ManifestURL: d.ManifestURL(), Permissions: github.Permissions, AppURL: d.App.URL, SlackURL: setup.SlackLink(),
 		Form: url.Values{"public_url": {d.PublicURL}, "organization": {d.Organization}, "enterprise": {d.Enterprise}, "admin": {d.Admin()}},
 	}
+	if d.Public {
+		page.Form.Set("visibility", "public")
+	}
+	if d.Step() == setup.AskAddress {
+		if restricted, is := setup.Restriction(c.Request.Context()); is {
+			page.Lacks = []pages.Lack{{Name: "sandbox", Detail: restricted.Cause(), Fix: restricted.Fix()}}
+		}
+	}
+	page.Personal = errors.Is(problem, setup.ErrPersonal) || c.Request.PostForm.Has("alone")
 	maps.Copy(page.Form, c.Request.PostForm)
 	// A container's port may be published as another.
 	var err error
 	if _, page.Port, err = net.SplitHostPort(c.Request.Host); err != nil {
 		_, page.Port, _ = net.SplitHostPort(s.steps.Listen)
 	}
-	page.Manifest, err = d.Manifest(origin)
+	page.Manifest, err = d.Manifest(originOf(c))
 	if problem = cmp.Or(problem, err); problem != nil {
 		status, page.Problem = http.StatusUnprocessableEntity, templates.Say("setup_failed", problem.Error())
 		if refusal, ok := errors.AsType[task.Refusal](problem); ok {

@@ -30,9 +30,14 @@ type ending struct {
 }
 
 func (s *Setup) finish(ctx context.Context, form url.Values) error {
-	err := s.steps.Finish(ctx, setup.Last{Runtime: form.Get("runtime"), Key: form.Get("key"), BaseURL: form.Get("base_url"), Admin: form.Get("admin")})
+	err := s.steps.Finish(ctx, setup.Last{
+		Runtime: form.Get("runtime"), Key: form.Get("key"), BaseURL: form.Get("base_url"), Admin: form.Get("admin"), Alone: form.Has("alone"),
+	})
 	if err != nil {
 		return err
+	}
+	if form.Has("install") {
+		s.steps.InstallCLI(ctx, form.Get("runtime"))
 	}
 	return s.start()
 }
@@ -65,10 +70,13 @@ func (s *Setup) lastPage(name string) gin.HandlerFunc {
 		page := pages.SetupDone{
 			Path: cfg.Path, KeyFile: cfg.Server.KeyFile, PublicURL: d.PublicURL, Repository: d.Repository, IssuesURL: d.WebURL() + "/" + d.Repository + "/issues",
 			Reader: d.Reader, Coder: d.Coder, Slack: cfg.Slack != nil, Heard: d.Heard, Deliveries: byPeople(recent.Deliveries),
+			Download: pages.Download(s.steps.Download()),
 		}
 		if c.FullPath() == donePath {
 			for _, failed := range doctor.Host(c.Request.Context(), cfg) {
-				page.Lacks = append(page.Lacks, pages.Lack{Name: failed.Name, Detail: failed.Detail, Fix: failed.Fix})
+				if !page.Download.Busy || failed.Name != doctor.RuntimeCheck(page.Download.Runtime) {
+					page.Lacks = append(page.Lacks, pages.Lack{Name: failed.Name, Detail: failed.Detail, Fix: failed.Fix})
+				}
 			}
 		}
 		s.render(c, http.StatusOK, name, page)

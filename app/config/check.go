@@ -92,14 +92,14 @@ func (l *loader) checkGitHub(g *GitHub) {
 	} else if l.given("github.client_secret") {
 		l.fail("github.client_id", "missing", "copy the Client ID from the App's settings page")
 	}
-	g.APIURL = l.baseURL("github.api_url", cmp.Or(g.APIURL, publicAPI))
+	g.APIURL = l.baseURL("github.api_url", g.APIURL)
 	g.WebURL = l.baseURL("github.web_url", cmp.Or(g.WebURL, publicWeb))
-	// With only one of them changed, one host would be sent the other's tokens.
-	if g.APIURL != publicAPI && !l.given("github.web_url") {
-		l.fail("github.api_url", "changed without web_url", "set github.web_url too, such as https://HOST")
+	if g.APIURL == "" && g.WebURL == publicWeb {
+		g.APIURL = publicAPI
 	}
-	if g.WebURL != publicWeb && !l.given("github.api_url") {
-		l.fail("github.web_url", "changed without api_url", "set github.api_url too, such as https://HOST/api/v3")
+	// Otherwise one host would be sent the other's tokens.
+	if g.APIURL != "" && g.APIURL != publicAPI && !l.given("github.web_url") {
+		l.fail("github.api_url", "changed without web_url", "set github.web_url too, such as https://HOST")
 	}
 }
 

@@ -101,7 +101,7 @@ type GitHub struct {
 	// ClientID and ClientSecret let people sign in through the App.
 	ClientID     string `yaml:"client_id"`
 	ClientSecret Secret `yaml:"client_secret"`
-	APIURL       string `yaml:"api_url"`
+	APIURL       string `yaml:"api_url"` // empty when it follows from WebURL
 	WebURL       string `yaml:"web_url"`
 	// Signing is nil when commits are not signed.
 	Signing *Signing `yaml:"signing"`

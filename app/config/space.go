@@ -3,6 +3,7 @@ package config
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -22,6 +23,14 @@ func (c *Config) SpaceOf(repo string) (*Space, bool) {
 		}
 	}
 	return found, found != nil
+}
+
+// NamesOwner reports whether a Space has repositories of an account, with its name spelled out.
+func (c *Config) NamesOwner(account string) bool {
+	prefix := strings.ToLower(account) + "/"
+	return slices.ContainsFunc(c.Spaces, func(s Space) bool {
+		return slices.ContainsFunc(s.Repositories, func(pattern string) bool { return strings.HasPrefix(pattern, prefix) })
+	})
 }
 
 // Space finds a Space by its name, in any letter case.

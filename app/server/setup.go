@@ -75,7 +75,8 @@ func serveSetup(ctx context.Context, where setup.Options, listener net.Listener,
 
 	var next *Server
 	var pages *handlers.Setup
-	opened := make(chan error, 1)
+	opened, handedOver := make(chan error, 1), make(chan struct{})
+	defer close(handedOver)
 	pages = handlers.NewSetup(steps, func() error {
 		release()
 		cfg, err := config.Load(where.Path)
@@ -85,7 +86,10 @@ func serveSetup(ctx context.Context, where setup.Options, listener net.Listener,
 		if err == nil {
 			pages.HandOver(next.Handlers)
 		}
-		opened <- err
+		if opened <- err; err == nil {
+			// The browser's next request must not reach a server that is closing.
+			<-handedOver
+		}
 		return err
 	})
 	web := webServer(pages.Router(), o.Log)

@@ -19,6 +19,9 @@ type Setup struct {
 	Manifest, ManifestURL  string
 	Permissions            map[string]string
 	AppURL, SlackURL       string
+	Lacks                  []Lack
+	// Personal means that a subscription's token was given.
+	Personal bool
 }
 
 // Stage is one entry in the line of steps.
@@ -39,6 +42,13 @@ func (s Setup) Stages() (stages []Stage) {
 // Lack is something that this machine needs for Runs.
 type Lack struct{ Name, Detail, Fix string }
 
+// Download is the install of a tested CLI, if Runtime is set.
+type Download struct {
+	Runtime, Version string
+	Busy             bool
+	Failure          string
+}
+
 // SetupDone is the last page.
 type SetupDone struct {
 	Path, KeyFile, PublicURL string
@@ -47,4 +57,5 @@ type SetupDone struct {
 	Slack, Heard             bool
 	Lacks                    []Lack
 	Deliveries               []store.Delivery
+	Download                 Download
 }

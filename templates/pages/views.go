@@ -14,8 +14,8 @@ import (
 
 // SignIn is the one page for somebody who is signed out.
 type SignIn struct {
-	Next     string
-	Possible bool
+	Next, Help string
+	Possible   bool
 }
 
 // Row is a Task with an Item or a Run of it.

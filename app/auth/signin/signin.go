@@ -130,6 +130,9 @@ func (s SignIn) Finish(ctx context.Context, state, code string) (a Account, err 
 	if err != nil || json.Unmarshal(plain, &a.Errand) != nil || s.Now().Unix() > a.Until {
 		return a, ErrExpired
 	}
+	if code == "" {
+		return a, templates.Refuse("signin_denied", templates.Markdown(templates.Say("signin_private")))
+	}
 	if a.Token, err = oauth.Exchange(ctx, code, a.Verifier, s.Config().URL(CallbackPath)); err == nil {
 		a.User, err = s.GitHub.AsUser(a.Token.Access).Me(ctx)
 	}

@@ -21,22 +21,24 @@ import (
 	"pilotfish/app/task"
 )
 
-const defaultAPI = "https://api.github.com"
-
-// Options configures an App. The URLs default to github.com's.
+// Options configures an App. WebURL defaults to github.com's, and APIURL to that Site's.
 type Options struct {
 	AppID      int64
 	PrivateKey []byte // PEM
-	APIURL     string // on Enterprise Server, https://HOST/api/v3
+	APIURL     string
 	WebURL     string
 	Clock      func() time.Time // optional; times the write budget, waits and token expiry
 	Ledger     Ledger           // optional; without it the write budget counts this process alone
+	// Named reports whether the configuration names an account. Without it, the App Serves every account.
+	Named func(account string) bool
 }
 
 // App is one GitHub App, across its installations. It is safe for concurrent use.
 type App struct {
 	id         int64
 	api, web   *url.URL
+	site       Site
+	named      func(account string) bool
 	graphqlURL string
 	now        func() time.Time
 	ledger     Ledger
@@ -44,6 +46,7 @@ type App struct {
 	own        *gate             // for requests that belong to no installation
 
 	slug     atomic.Pointer[string]
+	owner    atomic.Pointer[string]
 	identity atomic.Pointer[Identity]
 
 	mu            sync.Mutex
@@ -60,11 +63,12 @@ type Identity struct {
 
 // New checks the options. It sends no request.
 func New(o Options) (*App, error) {
-	api, err := parseURL("github.api_url", cmp.Or(o.APIURL, defaultAPI))
+	site := SiteAt(o.WebURL)
+	web, err := parseURL("github.web_url", cmp.Or(o.WebURL, site.Web))
 	if err != nil {
 		return nil, err
 	}
-	web, err := parseURL("github.web_url", cmp.Or(o.WebURL, "https://github.com"))
+	api, err := parseURL("github.api_url", cmp.Or(o.APIURL, site.API))
 	if err != nil {
 		return nil, err
 	}
@@ -79,6 +83,8 @@ func New(o Options) (*App, error) {
 		id:            o.AppID,
 		api:           api,
 		web:           web,
+		site:          site,
+		named:         o.Named,
 		graphqlURL:    strings.TrimSuffix(api.String(), "v3/") + "graphql",
 		now:           o.Clock,
 		ledger:        o.Ledger,
@@ -113,7 +119,7 @@ func (a *App) Identity(ctx context.Context) (Identity, error) {
 	} else if err != nil {
 		return Identity{}, fmt.Errorf("look up %s: %w", login, err)
 	}
-	email := fmt.Sprintf("%d+%s@users.noreply.%s", user.GetID(), login, a.web.Hostname())
+	email := fmt.Sprintf("%d+%s@%s", user.GetID(), login, a.site.NoReply)
 	id := Identity{Slug: slug, Login: login, Email: email, UserID: user.GetID()}
 	a.identity.Store(&id)
 	return id, nil
@@ -170,6 +176,9 @@ func (a *App) FindRepo(ctx context.Context, fullName string) (installationID int
 	owner, name, err := splitName(fullName)
 	if err != nil {
 		return 0, Repository{}, err
+	}
+	if served, err := a.Serves(ctx, owner); !served {
+		return 0, Repository{}, cmp.Or(err, fmt.Errorf("no Space names the owner of %s: %w", fullName, ErrNotFound))
 	}
 	installed, err := send(ctx, a.own, a.asApp(), func(c *gh.Client) (*gh.Installation, *gh.Response, error) {
 		return c.Apps.FindRepositoryInstallation(ctx, owner, name)

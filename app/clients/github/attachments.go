@@ -102,14 +102,6 @@ var (
 	// uploadPath matches today's links, the older ones below a repository, and Enterprise Server's.
 	uploadPath = regexp.MustCompile(`^/(user-attachments/(assets|files)/|[^/]+/[^/]+/(assets|files)/\d+/|storage/).`)
 	namedFile  = regexp.MustCompile(`/files/\d+/[^/]+$`)
-
-	imageHosts   = []string{"private-user-images.githubusercontent.com", "user-images.githubusercontent.com"}
-	storageHosts = []string{
-		"objects.githubusercontent.com",
-		// In full, because anyone can register a bucket of a similar name.
-		"github-production-user-asset-6210df.s3.amazonaws.com",
-		"github-production-repository-file-5c1aeb.s3.amazonaws.com",
-	}
 )
 
 func (a *App) isAttachment(u *url.URL) bool {
@@ -118,14 +110,12 @@ func (a *App) isAttachment(u *url.URL) bool {
 		return false
 	case sameOrigin(u, a.web):
 		return uploadPath.MatchString(u.Path)
-	case a.web.Host == "github.com":
-		return u.Scheme == "https" && slices.Contains(imageHosts, u.Host)
 	default:
-		return u.Scheme == "https" && u.Host == "media."+a.web.Host // Enterprise Server with subdomain isolation
+		return u.Scheme == "https" && slices.Contains(a.site.imageHosts, u.Host)
 	}
 }
 
 // isStorage reports whether an attachment's link may lead there. The sign-in page is not such a place.
 func (a *App) isStorage(u *url.URL) bool {
-	return a.isAttachment(u) || a.web.Host == "github.com" && u.Scheme == "https" && slices.Contains(storageHosts, u.Host)
+	return a.isAttachment(u) || u.Scheme == "https" && slices.Contains(a.site.storageHosts, u.Host)
 }

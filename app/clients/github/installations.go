@@ -43,17 +43,30 @@ func (a *App) Describe(ctx context.Context) (AppInfo, error) {
 	if err != nil {
 		return AppInfo{}, fmt.Errorf("look up the App (check github.app_id and github.private_key): %w", err)
 	}
+	a.owner.Store(new(app.GetOwner().GetLogin()))
 	return AppInfo{Slug: app.GetSlug(), URL: app.GetHTMLURL(), Permissions: app.Permissions, Events: app.Events}, nil
 }
 
-// Installations lists them all, suspended ones too.
+// Installations lists those on the accounts that the App Serves, suspended ones too.
 func (a *App) Installations(ctx context.Context) ([]Installation, error) {
 	via := func(do request[[]installationReply]) ([]installationReply, error) {
 		return send(ctx, a.own, a.asApp(), do)
 	}
-	return gather(via, listAt[installationReply](ctx, "app/installations"), func(in installationReply) Installation {
+	all, err := gather(via, listAt[installationReply](ctx, "app/installations"), func(in installationReply) Installation {
 		return Installation{ID: in.GetID(), Account: in.GetAccount().GetLogin(), Suspended: in.SuspendedAt != nil, Permissions: in.Permissions}
 	})
+	if err != nil {
+		return nil, err
+	}
+	var served []Installation
+	for _, in := range all {
+		if ok, err := a.Serves(ctx, in.Account); err != nil {
+			return nil, err
+		} else if ok {
+			served = append(served, in)
+		}
+	}
+	return served, nil
 }
 
 // Repositories lists those that an installation covers.

@@ -42,7 +42,7 @@ var manifestCode = regexp.MustCompile(`^[\w-]+$`)
 // ConvertManifest spends the code that GitHub's manifest page redirects with. An empty apiURL is github.com's.
 // It returns ErrNotFound for a code that is unknown, used or over an hour old.
 func ConvertManifest(ctx context.Context, apiURL, code string) (NewApp, error) {
-	api, err := parseURL("github.api_url", cmp.Or(apiURL, defaultAPI))
+	api, err := parseURL("github.api_url", cmp.Or(apiURL, SiteAt("").API))
 	if err != nil {
 		return NewApp{}, err
 	}

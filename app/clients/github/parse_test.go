@@ -17,7 +17,7 @@ func TestAttachmentsOnGitHubCom(t *testing.T) {
 		signed   = "https://private-user-images.githubusercontent.com/1/22-" + id + ".png?jwt=e"
 		file     = "https://github.com/acme/app/files/7/" + id + ".log"
 	)
-	a := &App{web: &url.URL{Scheme: "https", Host: "github.com"}}
+	a := &App{site: SiteAt(""), web: &url.URL{Scheme: "https", Host: "github.com"}}
 	text := renderedText{Markdown: "![](" + original + ") " + file, HTML: `<a href="` + signed + `"><img src="` + signed + `"></a>`}
 	for _, link := range []string{
 		file, "https://github.com/acme/app/issues/1", "https://camo.githubusercontent.com/a", "http://user-images.githubusercontent.com/1/a.png",

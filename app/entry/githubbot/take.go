@@ -45,6 +45,13 @@ func (s *Surface) Take(ctx context.Context, delivery *store.Delivery, try jobs.T
 	if why := s.ignore(e); why != "" {
 		return "ignored: " + why, nil
 	}
+	if e.check() != nil || e.about() != nil {
+		if served, err := s.GitHub.Serves(ctx, e.Repository.Name); err != nil {
+			return "", err
+		} else if !served {
+			return "ignored: no Space spells out the repository's owner", nil
+		}
+	}
 	t := taking{Surface: s, e: e, last: try.Last}
 	t.Directory, _ = s.directory(e)
 	if e.check() != nil {

@@ -67,7 +67,7 @@ func (a *act) command(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return a.tell(ctx, templates.Say("link_begin", templates.Markdown(templates.Link(templates.Say("link_label"), url))))
+		return a.tell(ctx, templates.Say("link_begin", templates.Markdown(templates.Link(templates.Say("link_label"), url)))+" "+templates.Say("signin_private"))
 	case verb == "link":
 		return a.confirmLink(ctx, words[1])
 	case verb == "unlink":

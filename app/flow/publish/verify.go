@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -195,11 +194,7 @@ func (w *work) message(written string, bot github.Identity) string {
 	if person.UserID != 0 {
 		mailbox = fmt.Sprintf("%d+%s", person.UserID, person.Login)
 	}
-	host := "github.com"
-	if web, err := url.Parse(w.Config().GitHub.WebURL); err == nil {
-		host = web.Hostname()
-	}
-	return fmt.Sprintf("%s\n\n%sCo-authored-by: %s <%s@users.noreply.%s>\n", text, signOff, person.Login, mailbox, host)
+	return fmt.Sprintf("%s\n\n%sCo-authored-by: %s <%s@%s>\n", text, signOff, person.Login, mailbox, github.SiteAt(w.Config().GitHub.WebURL).NoReply)
 }
 
 // stat counts what head adds since it left from.

@@ -63,7 +63,7 @@ func (a *appExam) credentials(ctx context.Context) (_ string, err error) {
 	if err := unread(g.PrivateKey); err != nil {
 		return "", err
 	}
-	if a.app, err = github.New(github.Options{AppID: g.AppID, PrivateKey: []byte(g.PrivateKey.Value()), APIURL: g.APIURL, WebURL: g.WebURL}); err != nil {
+	if a.app, err = github.New(github.Options{AppID: g.AppID, PrivateKey: []byte(g.PrivateKey.Value()), APIURL: g.APIURL, WebURL: g.WebURL, Named: a.cfg.NamesOwner}); err != nil {
 		return "", err
 	}
 	a.info, err = a.app.Describe(ctx)
@@ -118,7 +118,7 @@ func (a *appExam) installed(ctx context.Context) (_ string, err error) {
 	case len(suspended) > 0:
 		return "", fault{"suspended on " + list(suspended), "unsuspend or uninstall the App in that account's settings"}
 	case len(bare) > 0:
-		return "", fault{"the App has no repository of the Space " + list(bare), "install it at " + a.info.URL + "/installations/new, or correct the Space's repositories"}
+		return "", fault{"the App has no repository of the Space " + list(bare), "install it at " + a.info.URL + "/installations/new, or correct the Space's repositories. A * in an owner covers only the App's own account and those that are spelled out"}
 	}
 	return fmt.Sprint("repositories in a Space: ", len(a.repos)), nil
 }

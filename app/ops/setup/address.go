@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"net/netip"
@@ -9,10 +8,9 @@ import (
 	"regexp"
 	"strings"
 
+	"pilotfish/app/clients/github"
 	"pilotfish/templates"
 )
-
-const publicGitHub = "https://github.com"
 
 var (
 	// Hosts go into the pages' Content-Security-Policy, so nothing else may pass for one.
@@ -22,18 +20,17 @@ var (
 
 // Address says where Pilotfish and GitHub find each other. Organization is empty for a personal account,
 // and Enterprise for github.com.
-type Address struct{ PublicURL, Organization, Enterprise string }
+type Address struct {
+	PublicURL, Organization, Enterprise string
+	// Public lets people outside the owning account sign in.
+	Public bool
+}
 
 // WebURL is GitHub's site.
-func (a Address) WebURL() string { return cmp.Or(a.Enterprise, publicGitHub) }
+func (a Address) WebURL() string { return github.SiteAt(a.Enterprise).Web }
 
-// APIURL is empty for github.com.
-func (a Address) APIURL() string {
-	if a.Enterprise == "" {
-		return ""
-	}
-	return a.Enterprise + "/api/v3"
-}
+// APIURL is that site's API.
+func (a Address) APIURL() string { return github.SiteAt(a.Enterprise).API }
 
 // webAddress reads a URL as people type one. It has no user, query or last slash.
 func webAddress(text string) (*url.URL, bool) {
@@ -63,18 +60,18 @@ func (a Address) cleaned() (clean Address, err error) {
 		if !ok || u.Path != "" && u.Path != "/api/v3" {
 			return clean, templates.Refuse("setup_enterprise")
 		}
-		if u.Host != "github.com" {
-			clean.Enterprise = u.Scheme + "://" + u.Host
+		if web := github.SiteAt(u.Scheme + "://" + u.Host).Web; web != clean.WebURL() {
+			clean.Enterprise = web
 		}
 	}
 	u, ok := webAddress(a.PublicURL)
 	if !ok || u.Path != "" {
 		return clean, templates.Refuse("setup_address")
 	}
-	if clean.Enterprise == "" && private(u.Hostname()) {
+	if github.SiteAt(clean.Enterprise).Cloud && private(u.Hostname()) {
 		return clean, templates.Refuse("setup_private", u.Host)
 	}
-	clean.PublicURL, clean.Organization = u.Scheme+"://"+u.Host, loginIn(a.Organization)
+	clean.PublicURL, clean.Organization, clean.Public = u.Scheme+"://"+u.Host, loginIn(a.Organization), a.Public
 	if clean.Organization != "" && !login.MatchString(clean.Organization) {
 		return clean, templates.Refuse("setup_organization")
 	}

@@ -23,7 +23,14 @@ var configText string
 var configFile = template.Must(template.New("config").Funcs(template.FuncMap{"quote": strconv.Quote}).Parse(configText))
 
 // Last is the answers of the last Step.
-type Last struct{ Runtime, Key, BaseURL, Admin string }
+type Last struct {
+	Runtime, Key, BaseURL, Admin string
+	// Alone means that a subscription's token is the admin's own, and will serve nobody else.
+	Alone bool
+}
+
+// ErrPersonal refuses a subscription's token for a team.
+var ErrPersonal = templates.Refuse("subscription_token")
 
 // contents is all that the file says.
 type contents struct {
@@ -41,6 +48,9 @@ func (l Last) key(ctx context.Context) (doctor.Key, error) {
 	key := doctor.Key{Runtime: l.Runtime, Variable: variables[0], Value: strings.TrimSpace(l.Key)}
 	if l.Runtime == config.Claude && strings.HasPrefix(key.Value, "sk-ant-oat") {
 		key.Variable = "CLAUDE_CODE_OAUTH_TOKEN"
+	}
+	if key.Personal() && !l.Alone {
+		return key, ErrPersonal
 	}
 	if strings.TrimSpace(l.BaseURL) != "" {
 		u, ok := webAddress(l.BaseURL)

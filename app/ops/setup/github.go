@@ -15,7 +15,7 @@ import (
 	"pilotfish/templates"
 )
 
-// The paths to which GitHub sends the browser back.
+// The paths at which the browser comes back from GitHub.
 const (
 	CreatedPath   = "/setup/created"
 	InstalledPath = "/setup/installed"
@@ -26,9 +26,9 @@ func (d Draft) Manifest(origin string) (string, error) {
 	// An App's name must be unique on all of GitHub, and at most 34 characters.
 	whose := cmp.Or(d.Organization, fmt.Sprintf("%.3x", sha256.Sum256([]byte(d.State))))
 	text, err := json.Marshal(map[string]any{
-		"name": fmt.Sprintf("%.24s-pilotfish", whose), "url": d.PublicURL, "public": false,
+		"name": fmt.Sprintf("%.24s-pilotfish", whose), "url": d.PublicURL, "public": d.Public,
 		"hook_attributes": map[string]string{"url": d.PublicURL + "/webhooks/github"},
-		"redirect_url":    origin + CreatedPath, "setup_url": origin + InstalledPath, "callback_urls": []string{d.PublicURL + signin.CallbackPath},
+		"redirect_url":    origin + CreatedPath, "setup_url": d.PublicURL + "/", "callback_urls": []string{d.PublicURL + signin.CallbackPath},
 		"default_permissions": github.Permissions, "default_events": github.Events,
 	})
 	return string(text), err
@@ -52,7 +52,9 @@ func (d Draft) Admin() string {
 }
 
 func (d Draft) client() (*github.App, error) {
-	return github.New(github.Options{AppID: d.App.ID, PrivateKey: []byte(d.App.PEM), APIURL: d.APIURL(), WebURL: d.WebURL()})
+	return github.New(github.Options{
+		AppID: d.App.ID, PrivateKey: []byte(d.App.PEM), WebURL: d.WebURL(), Named: func(account string) bool { return strings.EqualFold(account, d.App.Owner) },
+	})
 }
 
 // Created is the Step CreateApp: it fetches the App's secrets and stores them.
@@ -126,10 +128,13 @@ func freeName(ctx context.Context, app *github.App, owner, role string) (string,
 // Hear notes a webhook that GitHub has signed. It proves the public URL, and may name the installer.
 func (s *Setup) Hear(ctx context.Context, event string, payload []byte) error {
 	var e struct {
-		Action string
-		Sender struct{ Login string }
+		Action       string
+		Sender       struct{ Login string }
+		Installation struct{ Account struct{ Login string } }
 	}
-	installed := event == "installation" && json.Unmarshal(payload, &e) == nil && e.Action == "created"
+	// A stranger who installs a public App must not be offered as the admin.
+	installed := event == "installation" && json.Unmarshal(payload, &e) == nil && e.Action == "created" &&
+		strings.EqualFold(e.Installation.Account.Login, s.Draft().App.Owner)
 	if !installed && s.Draft().Heard {
 		return nil
 	}

@@ -79,6 +79,7 @@ type Setup struct {
 	mu       sync.Mutex
 	draft    Draft
 	finished bool
+	download Download
 }
 
 // Resume starts a set-up, or goes on with the one in the database.

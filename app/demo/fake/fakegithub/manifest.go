@@ -22,6 +22,8 @@ type settings struct {
 	events      []string
 	callbacks   []string
 	setupURL    string
+	// insiders may authorize a private App: its owner, and the member who made it. It is nil for a public one.
+	insiders []string
 }
 
 func defaultSettings() settings {
@@ -159,6 +161,9 @@ func (s *Server) serveCreateApp(v visit) *response {
 	s.app = settings{
 		name: cmp.Or(draft.Name, s.app.name), owner: draft.owner, permissions: draft.Permissions,
 		events: append([]string{}, draft.Events...), callbacks: draft.CallbackURLs, setupURL: draft.SetupURL,
+	}
+	if !draft.Public {
+		s.app.insiders = []string{draft.owner, s.visitor}
 	}
 	s.webhookURL = ""
 	if hook := draft.Hook; hook != nil && (hook.Active == nil || *hook.Active) {

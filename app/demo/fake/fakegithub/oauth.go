@@ -70,6 +70,8 @@ func (s *Server) serveAuthorize(v visit) *response {
 		return plain(http.StatusBadRequest, "The code_challenge must be 43 characters, with the code_challenge_method S256.")
 	case s.visitor == "":
 		return plain(http.StatusUnauthorized, "Nobody is signed in to the stand-in for GitHub: call SignInAs.")
+	case s.app.insiders != nil && !slices.Contains(s.app.insiders, s.visitor):
+		return plain(http.StatusNotFound, "Not Found")
 	}
 	code := rand.Text()
 	s.codes[code] = grant{login: s.visitor, expires: s.Now().Add(codeLife), challenge: challenge, redirect: to}

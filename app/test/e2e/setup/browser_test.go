@@ -13,6 +13,7 @@ import (
 	"pilotfish/app/test/e2e"
 	"pilotfish/app/test/e2e/browser"
 	"pilotfish/app/test/testenv"
+	"pilotfish/runner/tested"
 )
 
 var shots = flag.String("shots", "", "save a screenshot of every page in this folder")
@@ -65,7 +66,7 @@ func TestFromAnEmptyFolderToAPullRequest(t *testing.T) {
 	tab.Type("[name=key]", "sk-mistyped\r")
 	see("5-model", "refused the key")
 	tab.Type("[name=key]", stage.ModelKey+"\r")
-	see("6-done", "install the claude CLI")
+	see("6-done", "cannot install claude "+tested.Version("claude")+": download it from 127.0.0.1")
 
 	s.installCLI("claude")
 	tab.Go(s.url + "/setup/done")

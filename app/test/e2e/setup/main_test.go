@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,6 +20,7 @@ import (
 	"pilotfish/app/server"
 	"pilotfish/app/test/e2e"
 	"pilotfish/app/test/testenv"
+	"pilotfish/runner/tested"
 )
 
 func TestMain(m *testing.M) {
@@ -46,13 +49,18 @@ func newSite(t *testing.T, repo string) *site {
 		}
 	}
 	t.Setenv("PATH", bin)
+	emptyRegistry := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(emptyRegistry.Close)
+	t.Setenv("npm_config_registry", emptyRegistry.URL)
 	w := e2e.New(t, e2e.Setup{Repo: fakegithub.RepoOptions{Name: repo, NotInstalled: true}})
 	w.GitHub.SignInAs(e2e.Writer)
 	return &site{World: w, bin: bin, options: setup.Options{Path: filepath.Join(t.TempDir(), "config.yaml"), Listen: "127.0.0.1:0", SlackAPIURL: w.Slack.APIURL()}}
 }
 
 func (s *site) installCLI(name string) {
-	s.Must(os.Symlink(testenv.CLI(s.T, name), filepath.Join(s.bin, name)))
+	path := tested.In(s.options.DataDir()).Path(name)
+	s.Must(os.MkdirAll(filepath.Dir(path), 0o700))
+	s.Must(os.Symlink(testenv.CLI(s.T, name), path))
 }
 
 // serve does what the program does, on the same port as before, and returns once it listens.
@@ -104,6 +112,9 @@ func (s *site) config() string {
 // keepsSecret fails if any file in the folder spells out one of the values.
 func (s *site) keepsSecret(values ...string) {
 	s.Must(filepath.WalkDir(filepath.Dir(s.options.Path), func(path string, entry os.DirEntry, _ error) error {
+		if !entry.Type().IsRegular() {
+			return nil
+		}
 		content, _ := os.ReadFile(path)
 		for _, value := range append(values, s.GitHub.WebhookSecret, s.GitHub.ClientSecret, "PRIVATE KEY") {
 			if strings.Contains(string(content), value) {

@@ -73,7 +73,10 @@ func (v *visitor) press() *visitor {
 }
 
 func (v *visitor) createApp() *visitor {
-	v.get(v.link).send("address", "public_url", v.url, "enterprise", v.GitHub.WebURL)
+	return v.get(v.link).send("address", "public_url", v.url, "enterprise", v.GitHub.WebURL).submitManifest()
+}
+
+func (v *visitor) submitManifest() *visitor {
 	return v.read(v.client.PostForm(v.find(`id="create" method="post" action`), url.Values{"manifest": {v.find(`name="manifest" value`)}})).press()
 }
 
@@ -115,7 +118,7 @@ func TestBadAnswersAreRefusedWithTheirFix(t *testing.T) {
 		{"public_url", `"><script>`, "a host alone"},
 		{"public_url", "localhost:8080", "cannot reach"},
 		{"public_url", "http://192.168.1.5", "cannot reach"},
-		{"enterprise", "https://example.com;script-src", "Enterprise Server URL is"},
+		{"enterprise", "https://example.com;script-src", "Enterprise URL is"},
 		{"organization", "acme/../x", "organization's name"},
 	} {
 		v.send("address", "public_url", "example.com", c[0], c[1]).sees(c[2])
@@ -171,7 +174,7 @@ func TestRestartsLoseNothingAndTheSetUpThenStaysGone(t *testing.T) {
 	s.restart()
 	v.get(s.link).sees(`name="admin" value="octocat"`)
 	v.send("model", "runtime", "codex", "key", " "+stage.ModelKey+"\n", "base_url", s.ModelURL+"/v1/", "admin", "@OctoCat").
-		sees("Pilotfish is running", "@octocat-reader explain", "install the codex CLI")
+		sees("Pilotfish is running", "@octocat-reader explain", "pilotfish runtime install codex")
 
 	cfg, err := config.Load(s.options.Path)
 	s.Must(err)

@@ -1,0 +1,57 @@
+package runner
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"pilotfish/app/test/testenv"
+	"pilotfish/runner/protocol"
+	"pilotfish/runner/sandbox"
+	"pilotfish/runner/tested"
+)
+
+func writeProgram(t *testing.T, path, script string) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		t.Fatal(err)
+	} else if err := os.WriteFile(path, []byte("#!/bin/sh\n"+script+"\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestTheFailureOfAnUntestedCLISaysSo(t *testing.T) {
+	t.Parallel()
+	testenv.Sandbox(t)
+	s := newServer(t, "bubblewrap", "./absent")
+	delete(s.options.RuntimePaths, "codex")
+	writeProgram(t, tested.In(s.options.Dir).Path("codex"), `[ "$1" = --version ] && echo codex-cli 9.0.0`)
+	s.start()
+	for known := false; !known; time.Sleep(10 * time.Millisecond) {
+		s.runner.mu.Lock()
+		_, known = s.runner.versions["codex"]
+		s.runner.mu.Unlock()
+	}
+	s.queue <- s.assignment()
+	if failure := s.result(protocol.Failed).Failure; !strings.Contains(failure, "This is codex 9.0.0, and Pilotfish was tested with "+tested.Version("codex")) {
+		t.Error(failure)
+	}
+}
+
+func TestARunThatAppArmorStopsHasTheCommand(t *testing.T) {
+	testenv.Sandbox(t)
+	bin := t.TempDir()
+	defer func(was string) { sandbox.RestrictionFile = was }(sandbox.RestrictionFile)
+	sandbox.RestrictionFile = filepath.Join(bin, "sysctl")
+	if err := os.WriteFile(sandbox.RestrictionFile, []byte("1\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	writeProgram(t, filepath.Join(bin, "bwrap"), "echo 'bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted' >&2; exit 1")
+	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+	s := newServer(t, "bubblewrap", "/bin/true")
+	s.start(s.assignment())
+	if failure := s.result(protocol.Failed).Failure; !strings.Contains(failure, " apparmor install`, then restart") {
+		t.Error(failure)
+	}
+}
