@@ -68,6 +68,9 @@ func (j *job) carryOut(ctx context.Context) (err error) {
 		return err
 	}
 	j.prepareNext()
+	if j.Script != "" {
+		return j.runScript(ctx)
+	}
 	if !j.SkipAgent {
 		if err := j.converse(ctx); err != nil || j.ReadOnly || j.ended {
 			return err

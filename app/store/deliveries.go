@@ -30,6 +30,11 @@ func (q Queries) RecentDeliveries(limit int) ([]*Delivery, error) {
 	return all[Delivery](q.db.Omit("payload").Order("id DESC").Limit(limit))
 }
 
+// DeliveryWith finds the first Delivery after the one with that id whose payload has a word of letters and digits, or nil.
+func (q Queries) DeliveryWith(word string, after int64) (*Delivery, error) {
+	return first[Delivery](q.db.Where("id > ? AND payload LIKE ?", after, "%"+word+"%").Order("id"))
+}
+
 // FirstInLine is the id of the oldest Delivery of a line that is not concluded, or 0.
 func (q Queries) FirstInLine(line string) (id int64, err error) {
 	err = q.db.Model(&Delivery{}).Select("id").Where("line = ? AND line <> '' AND outcome = ''", line).Order("id").Limit(1).Scan(&id).Error

@@ -30,6 +30,11 @@ func (tx *Tx) SetMark(name string, at time.Time) error {
 	return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&mark{Name: name, At: at.UTC()}).Error
 }
 
+// DeleteMark forgets the time stored under a name.
+func (tx *Tx) DeleteMark(name string) error {
+	return tx.db.Where("name = ?", name).Delete(&mark{}).Error
+}
+
 // MarkAt is the time stored under a name, or zero.
 func (q Queries) MarkAt(name string) (time.Time, error) {
 	stored, err := first[mark](q.db.Where("name = ?", name))

@@ -66,9 +66,9 @@ func (tx *Tx) LockRun(id int64) (*task.Task, *task.Run, error) {
 // SaveRun stores a Run of a locked Task.
 func (tx *Tx) SaveRun(r *task.Run) error { return tx.save(r) }
 
-// ReadyRebases lists the ready Runs that only rebase, with the fields of QueueHeads and their trigger.
-func (q Queries) ReadyRebases() ([]*task.Run, error) {
-	return all[task.Run](q.db.Select("id", "task_id", "repo_id", "agent", "triggered_by").Where("ready AND triggered_by = 'rebase'"))
+// ReadyWithoutModel lists the ready Runs that call no model, wherever they stand in line.
+func (q Queries) ReadyWithoutModel() ([]*task.Run, error) {
+	return all[task.Run](q.db.Select("id", "task_id", "repo_id", "agent", "triggered_by").Where("ready AND triggered_by IN ('rebase', 'live_check')"))
 }
 
 // RenewLease reports false when that attempt no longer has the Run.

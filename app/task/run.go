@@ -58,7 +58,12 @@ const (
 	ByStep        Trigger = "workflow_step"
 	// ByRebase starts no CLI. It moves unpushed work onto what somebody pushed meanwhile.
 	ByRebase Trigger = "rebase"
+	// ByLiveCheck starts no CLI either. It writes LiveFile, for a LiveCheck.
+	ByLiveCheck Trigger = "live_check"
 )
+
+// CallsModel reports whether the Run starts a CLI, and so can cost something.
+func (t Trigger) CallsModel() bool { return t != ByRebase && t != ByLiveCheck }
 
 // Spoken reports whether the request is a person's own words.
 func (t Trigger) Spoken() bool { return t == ByMention || t == ByChanges || t == ByAnswer }

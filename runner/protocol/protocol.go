@@ -95,6 +95,8 @@ type Assignment struct {
 	Verify Verify `json:"verify,omitzero"`
 	// SkipAgent has the unpushed work rebased and checked, with no CLI started.
 	SkipAgent bool `json:"skip_agent,omitempty"`
+	// Script, with SkipAgent, is a shell command that makes the Change in the agent's place.
+	Script string `json:"script,omitempty"`
 
 	// Instructions are added to the CLI's system prompt. Prompt goes to its stdin.
 	Instructions string `json:"instructions"`

@@ -2,7 +2,10 @@ package github
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
+	"net/http"
 	"time"
 
 	gh "github.com/google/go-github/v66/github"
@@ -53,6 +56,25 @@ func (a *App) Deliveries(ctx context.Context, since time.Time) ([]Delivery, erro
 		}
 	}
 	return all, nil
+}
+
+// Exchange is what one Delivery sent, and what came back.
+type Exchange struct {
+	URL, Payload string
+	// Status is GitHub's words for how it went, and Reply the body of the receiver's answer.
+	Status, Reply string
+}
+
+// Exchange reads GitHub's whole record of a Delivery.
+func (a *App) Exchange(ctx context.Context, id int64) (Exchange, error) {
+	// go-github takes the reply for JSON, and it is any text.
+	type record struct {
+		URL, Status string
+		Request     struct{ Payload json.RawMessage }
+		Response    struct{ Payload string }
+	}
+	found, err := send(ctx, a.own, a.asApp(), direct[record](ctx, http.MethodGet, fmt.Sprint("app/hook/deliveries/", id), nil))
+	return Exchange{URL: found.URL, Payload: string(found.Request.Payload), Status: found.Status, Reply: found.Response.Payload}, err
 }
 
 // Redeliver asks GitHub to send a delivery again. It does so for three days.

@@ -49,6 +49,14 @@ func (r *Repo) FindIssue(ctx context.Context, marker string, since time.Time) (*
 	}, toIssue, func(i Issue) bool { return !i.IsPull && i.Author.isApp(slug) && strings.HasPrefix(i.Body, marker) })
 }
 
+// CloseIssue closes an issue as not planned. Repeating it is harmless.
+func (r *Repo) CloseIssue(ctx context.Context, number int) error {
+	_, err := write(ctx, r, func(c *gh.Client) (*gh.Issue, *gh.Response, error) {
+		return c.Issues.Edit(ctx, r.owner, r.name, number, &gh.IssueRequest{State: new("closed"), StateReason: new("not_planned")})
+	})
+	return err
+}
+
 // AddSubIssue takes the child's id, not its number. Repeating it is harmless.
 // It returns ErrNotFound on an Enterprise Server that has no sub-issues.
 func (r *Repo) AddSubIssue(ctx context.Context, parent int, childID int64) error {

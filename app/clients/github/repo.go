@@ -144,3 +144,15 @@ func (r *Repo) Branch(ctx context.Context, name string) (Branch, error) {
 	classic := found.Protection.Enabled == nil || *found.Protection.Enabled
 	return Branch{SHA: found.Commit.SHA, Protected: found.Protected, OnlyRulesets: found.Protected && !classic}, nil
 }
+
+// DeleteBranch deletes a branch, if it is still there.
+func (r *Repo) DeleteBranch(ctx context.Context, name string) error {
+	_, err := write(ctx, r, func(c *gh.Client) (struct{}, *gh.Response, error) {
+		reply, err := c.Git.DeleteRef(ctx, r.owner, r.name, "heads/"+name)
+		return struct{}{}, reply, err
+	})
+	if refusedWith(err, "Reference does not exist") {
+		return nil
+	}
+	return err
+}

@@ -13,9 +13,13 @@ func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "doctor", Short: "Check the database, GitHub, Slack, this machine and the keys, and say how to fix each fault", Args: cobra.NoArgs}
 	path := configFlag(cmd)
 	limit := cmd.Flags().Duration("timeout", doctor.Limit, "give up on a check after this `TIME`")
+	live := liveFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *limit <= 0 {
 			return fmt.Errorf("--timeout must be above zero, such as %v", doctor.Limit)
+		}
+		if live.wanted() {
+			return live.run(*path, *limit)
 		}
 		indent, failed := strings.Repeat(" ", 23), 0
 		doctor.Run(cmd.Context(), *path, *limit, func(r doctor.Result) {

@@ -79,6 +79,9 @@ func (s *Surface) ignore(e Event) string {
 		}
 		return ""
 	}
+	if _, claimed := e.liveCheck(d.Slug); claimed {
+		return ""
+	}
 	if space, _ := d.Config.Space(d.Space); space.ApprovalCheck && (e.newHead() || e.MergeGroup != nil) {
 		return ""
 	} else if e.MergeGroup != nil {

@@ -79,6 +79,9 @@ func (e Event) place() string {
 }
 
 func (t taking) take(ctx context.Context) (string, error) {
+	if check, claimed := t.e.liveCheck(t.Slug); claimed {
+		return t.startLiveCheck(ctx, check)
+	}
 	if head := t.e.about().Head; t.e.newHead() {
 		own := t.e.about().User.Type == "Bot" && strings.HasPrefix(head.Ref, task.BranchPrefix)
 		if err := t.Store.Enqueue(ctx, jobs.ReportCheck{Repo: t.e.repo(), SHA: head.SHA, Own: own}); err != nil {

@@ -19,7 +19,7 @@ const answerLimit = 200_000
 func (d *Dispatcher) Finish(ctx context.Context, lease protocol.Lease, result protocol.Result) error {
 	answer, failure := d.Config().Mask(result.Answer), d.Config().Mask(result.Failure)
 	err := d.update(ctx, lease, func(e *lifecycle.Edit, run *task.Run) error {
-		if run.Trigger != task.ByRebase {
+		if run.Trigger.CallsModel() {
 			run.Answer = task.Shorten(answer, answerLimit)
 		}
 		run.Target.StartSHA, run.Checks = result.StartSHA, d.checks(result.Checks)

@@ -68,8 +68,7 @@ func (l load) obstacle(agent *config.Agent, run *task.Run, c *store.Computer) (_
 	switch {
 	case !c.Serves(agent.Space) || !c.Answers(agent.Computer):
 		return obstacle{reason: templates.Say("waiting_no_computer", agent.Space)}, ""
-	// A rebase calls no model.
-	case limit != "" && run.Trigger != task.ByRebase:
+	case limit != "" && run.Trigger.CallsModel():
 		return obstacle{reason: templates.Say("waiting_daily", limit), rank: 9}, ""
 	case c.IsPool():
 		return obstacle{reason: templates.Say("waiting_pool", c.Name), slot: true, rank: 1}, ""
@@ -140,9 +139,9 @@ func (d *Dispatcher) next(q store.Queries, report protocol.Computer) (pick, erro
 	if len(heads) == 0 || err != nil {
 		return pick{}, err
 	}
-	rebases, cause := q.ReadyRebases()
+	free, cause := q.ReadyWithoutModel()
 	l, err := d.load(q)
-	heads, err = append(heads, rebases...), cmp.Or(cause, err)
+	heads, err = append(heads, free...), cmp.Or(cause, err)
 	i := slices.IndexFunc(l.computers, func(c *store.Computer) bool { return c.Name == report.Name })
 	if i < 0 || err != nil {
 		return pick{}, err
@@ -158,7 +157,7 @@ func (d *Dispatcher) next(q store.Queries, report protocol.Computer) (pick, erro
 	})
 	blocked := map[string]bool{}
 	for _, head := range heads {
-		if agent, ok := l.cfg.Agent(head.Agent); ok && (!blocked[head.Agent] || head.Trigger == task.ByRebase) {
+		if agent, ok := l.cfg.Agent(head.Agent); ok && (!blocked[head.Agent] || !head.Trigger.CallsModel()) {
 			found, directory := l.obstacle(agent, head, computer)
 			if blocked[head.Agent] = found.reason != ""; found.reason == "" {
 				return pick{head.ID, head.TaskID, directory}, nil

@@ -27,6 +27,8 @@ func (d *Dispatcher) prepare(ctx context.Context, life *task.Snapshot, run *task
 	agent, ok := cfg.Agent(run.Agent)
 	if !ok {
 		return nil, templates.Refuse("agent_gone", run.Agent)
+	} else if run.Trigger == task.ByLiveCheck {
+		return d.prepareLiveCheck(ctx, life, run, *agent)
 	}
 	// The Run may be from an earlier version, or its Agent may have another Runtime by now.
 	if err := intake.CheckArgs(agent, run.Launch.Args); err != nil {

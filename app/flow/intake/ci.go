@@ -104,7 +104,7 @@ func (in *Intake) fixCI(ctx context.Context, repo task.Repo, pull *task.Pull, sh
 	}
 	author := s.Run(s.LastPushed(pull).RunID)
 	agent, err := in.AgentFor(repo, author.Agent, author.Requester.Login)
-	if err != nil || agent.CIFixes == 0 {
+	if err != nil || agent.CIFixes == 0 || author.Trigger == task.ByLiveCheck {
 		return err
 	}
 	if tried := fixesInARow(s.Runs); tried >= agent.CIFixes {

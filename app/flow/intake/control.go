@@ -87,6 +87,9 @@ func (in *Intake) Retry(ctx context.Context, o Order) error {
 		} else if last == nil || last.ChatID != 0 && !strings.EqualFold(last.Requester.Login, o.By.Login) {
 			return templates.Refuse("nothing_to_retry", agent)
 		}
+		if last.Trigger == task.ByLiveCheck {
+			return templates.Refuse("live_no_retry")
+		}
 		return in.follow(e, last, &task.Run{Agent: agent, Trigger: task.ByRetry, Requester: o.By, Request: last.Request, RequestedAt: cmp.Or(o.At.UTC(), e.Now)})
 	})
 }

@@ -115,6 +115,9 @@ func (in *Intake) Start(ctx context.Context, req task.Request, along func(*lifec
 		e.Task.TaintedBy = cmp.Or(e.Task.TaintedBy, req.Outsider, found.outsider(req))
 		if workflow != nil {
 			err = in.begin(e, workflow, req, agent, run, found.brief)
+		} else if run.Trigger == task.ByLiveCheck {
+			run.Answer = templates.Say("live_answer")
+			err = queue(e, agent, run, found.brief)
 		} else if run.Launch, err = in.launch(e.LastRunOf(agent.Name), agent, req); err == nil {
 			run, err = mergeOrQueue(e, agent, run, found.brief)
 		}

@@ -24,6 +24,10 @@ func (w *work) hold(ctx context.Context, d *scratch, pull *github.Pull) (bool, e
 	if w.change.Released || pull != nil && pull.HeadSHA == w.change.HeadSHA {
 		return false, nil
 	}
+	// The operator has agreed to this very file.
+	if w.run.Trigger == task.ByLiveCheck && w.change.IsLiveFile() {
+		return false, nil
+	}
 	reasons, err := w.reasonsToHold(ctx, pull)
 	if len(reasons) == 0 || err != nil {
 		return false, err

@@ -190,6 +190,9 @@ func (w *work) message(written string, bot github.Identity) string {
 	if text == "" {
 		text = markdown.Plain(w.task.Title)
 	}
+	if w.run.Trigger == task.ByLiveCheck {
+		text += "\n\n[skip ci]"
+	}
 	person, mailbox := w.run.Requester, w.run.Requester.Login
 	if person.UserID != 0 {
 		mailbox = fmt.Sprintf("%d+%s", person.UserID, person.Login)

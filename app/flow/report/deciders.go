@@ -16,7 +16,8 @@ const standInDeciders = 3
 
 // findDeciders has an open Item reach somebody who can decide it.
 func (r *Reporter) findDeciders(ctx context.Context, v templates.Run) error {
-	if !v.Item.Open() {
+	// A live check concerns only the person who asked for it.
+	if !v.Item.Open() || v.Run.Trigger == task.ByLiveCheck {
 		return nil
 	}
 	life, err := r.Tasks.Read(ctx, v.Task.ID)

@@ -26,7 +26,7 @@ ALTER TABLE changes ADD COLUMN diff_key TEXT NOT NULL DEFAULT '';
 ALTER TABLE chats ADD COLUMN pending_files TEXT;
 
 DROP INDEX runs_by_requester;
-CREATE INDEX runs_ready_to_rebase ON runs (id) WHERE ready AND triggered_by = 'rebase';
+CREATE INDEX runs_ready_without_model ON runs (id) WHERE ready AND triggered_by IN ('rebase', 'live_check');
 
 CREATE TABLE tallies (
     name       TEXT NOT NULL,

@@ -1,6 +1,7 @@
 package fakegithub
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
@@ -52,6 +53,17 @@ func listDeliveries(c *call) *response {
 		c.header.Set("Link", fmt.Sprintf(`<%s%s?%s>; rel="next"`, c.s.APIURL, c.Path, query.Encode()))
 	}
 	return answer(http.StatusOK, renderAll(found, renderDelivery))
+}
+
+func getDelivery(c *call) *response {
+	at := slices.IndexFunc(c.s.deliveries, func(d Delivery) bool { return d.Done && d.ID == c.number("delivery_id") })
+	if at < 0 {
+		return notFound()
+	}
+	d := c.s.deliveries[at]
+	return answer(http.StatusOK, renderDelivery(d).with(object{
+		"url": d.url, "request": object{"headers": object{}, "payload": json.RawMessage(d.Payload)}, "response": object{"headers": object{}, "payload": d.reply},
+	}))
 }
 
 func redeliver(c *call) *response {

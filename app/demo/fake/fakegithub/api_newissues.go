@@ -29,6 +29,20 @@ func createIssue(c *call) *response {
 	return answer(http.StatusCreated, c.repo.wireIssue(c.repo.openIssue(BotLogin, in)))
 }
 
+func closeIssue(c *call) *response {
+	var in struct {
+		State  string
+		Reason string `json:"state_reason"`
+	}
+	if bad := c.decode(&in); bad != nil {
+		return bad
+	} else if in.State != "closed" {
+		return refuse(http.StatusNotImplemented, "The stand-in's API can only close an issue")
+	}
+	c.repo.close(c.thread, BotLogin, cmp.Or(in.Reason, Completed))
+	return answer(http.StatusOK, c.repo.wireIssue(c.thread))
+}
+
 // listIssues includes pull requests, as on GitHub.
 func listIssues(c *call) *response {
 	state, creator := cmp.Or(c.Query.Get("state"), "open"), c.Query.Get("creator")

@@ -92,3 +92,17 @@ func checkAssignee(c *call) *response {
 	}
 	return answer(http.StatusNoContent, nil)
 }
+
+func deleteRef(c *call) *response {
+	branch, isBranch := strings.CutPrefix(c.Params["ref"], "heads/")
+	switch {
+	case !isBranch || c.repo.heads[branch] == "":
+		return refuse(http.StatusUnprocessableEntity, "Reference does not exist")
+	case branch == c.repo.DefaultBranch:
+		return refuse(http.StatusUnprocessableEntity, "Cannot delete the default branch")
+	}
+	if err := c.repo.deleteBranch(BotLogin, branch); err != nil {
+		return refuse(http.StatusInternalServerError, err.Error())
+	}
+	return plain(http.StatusNoContent, "")
+}

@@ -69,6 +69,10 @@ func (r *Repo) retargetAll(by, from, to string) (err error) {
 // DeleteBranch deletes a branch, which closes its pull requests. If it was merged, those into it go on to its own base.
 func (r *Repo) DeleteBranch(by, branch string) error {
 	defer r.s.change()()
+	return r.deleteBranch(by, branch)
+}
+
+func (r *Repo) deleteBranch(by, branch string) error {
 	if merged := firstWhere(r.pulls(), func(t *thread) bool { return t.pull.from == r && t.pull.headRef == branch && t.pull.mergeSHA != "" }); merged != nil {
 		if err := r.retargetAll(by, branch, merged.pull.baseRef); err != nil {
 			return err

@@ -31,6 +31,7 @@ var routes = []route{
 	{"POST", "/app-manifests/{code}/conversions", byAnyone, convertManifest},
 	{"GET", "/app/hook/config", byApp, getHookConfig},
 	{"GET", "/app/hook/deliveries", byApp, listDeliveries},
+	{"GET", "/app/hook/deliveries/{delivery_id}", byApp, getDelivery},
 	{"POST", "/app/hook/deliveries/{delivery_id}/attempts", byApp, redeliver},
 	{"GET", "/app/installations", byApp, listInstallations},
 	{"GET", "/app/installations/{installation_id}", byApp, getInstallation},
@@ -45,6 +46,7 @@ var routes = []route{
 	{"GET", repoPath + "/assignees/{assignee}", "issues=read; pull_requests=read", checkAssignee},
 	{"GET", repoPath + "/branches/{branch}", "contents=read", getBranch},
 	{"GET", repoPath + "/rules/branches/{branch}", "metadata=read", listBranchRules},
+	{"DELETE", repoPath + "/git/refs/{ref}", "contents=write", deleteRef},
 	{"GET", repoPath + "/commits/{ref}/check-runs", "checks=read", listChecks},
 	{"GET", repoPath + "/commits/{ref}/check-suites", "checks=read", listSuites},
 	{"GET", repoPath + "/commits/{ref}/status", "statuses=read", getCombinedStatus},
@@ -57,6 +59,7 @@ var routes = []route{
 	{"PATCH", repoPath + "/issues/comments/{comment_id}", "issues=write; pull_requests=write", updateComment},
 	{"POST", repoPath + "/issues/comments/{comment_id}/reactions", "issues=write", reactToComment},
 	{"GET", repoPath + "/issues/{issue_number}", "issues=read", getIssue},
+	{"PATCH", repoPath + "/issues/{issue_number}", "issues=write; pull_requests=write", closeIssue},
 	{"GET", repoPath + "/issues/{issue_number}/comments", "issues=read; pull_requests=read", listComments},
 	{"POST", repoPath + "/issues/{issue_number}/comments", "issues=write; pull_requests=write", createComment},
 	{"POST", repoPath + "/issues/{issue_number}/reactions", "issues=write", reactToIssue},
@@ -83,7 +86,7 @@ var routePatterns = func() []*regexp.Regexp {
 	placeholder := regexp.MustCompile(`\{(\w+)\}`)
 	var patterns []*regexp.Regexp
 	for _, r := range routes {
-		path := strings.Replace(r.path, "{branch}", "(?P<branch>.+)", 1)
+		path := strings.NewReplacer("{branch}", "(?P<branch>.+)", "refs/{ref}", "refs/(?P<ref>.+)").Replace(r.path)
 		patterns = append(patterns, regexp.MustCompile("^"+placeholder.ReplaceAllString(path, "(?P<$1>[^/]+)")+"$"))
 	}
 	return patterns

@@ -6,6 +6,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strconv"
@@ -27,7 +28,7 @@ type Delivery struct {
 	At            time.Time // when it was done
 	Status        int       // 0 if the receiver gave no answer in time
 
-	url string
+	url, reply string
 }
 
 // was is how an event's changes give an earlier value.
@@ -106,7 +107,7 @@ func (s *Server) deliverAll(ctx context.Context) {
 		return waiting
 	}
 	for ctx.Err() == nil && s.Wait(ctx, ready) == nil {
-		d.Status, d.Done = s.post(ctx, client, d), true
+		d.Status, d.Done = s.post(ctx, client, &d), true
 		unlock := s.change()
 		d.At = s.Now()
 		s.deliveries[s.delivered] = d
@@ -115,7 +116,7 @@ func (s *Server) deliverAll(ctx context.Context) {
 	}
 }
 
-func (s *Server) post(ctx context.Context, client *http.Client, d Delivery) (status int) {
+func (s *Server) post(ctx context.Context, client *http.Client, d *Delivery) (status int) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, d.url, bytes.NewReader(d.Payload))
 	if err != nil {
 		return 0
@@ -133,6 +134,8 @@ func (s *Server) post(ctx context.Context, client *http.Client, d Delivery) (sta
 	if err != nil {
 		return 0
 	}
+	body, _ := io.ReadAll(reply.Body)
+	d.reply = string(body)
 	_ = reply.Body.Close()
 	return reply.StatusCode
 }

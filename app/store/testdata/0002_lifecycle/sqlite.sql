@@ -332,7 +332,7 @@ CREATE TABLE keyed_requests (
 );
 CREATE INDEX keyed_requests_by_age ON keyed_requests (created_at);
 CREATE INDEX deliveries_in_line ON deliveries (line, id) WHERE line <> '' AND outcome = '';
-CREATE INDEX runs_ready_to_rebase ON runs (id) WHERE ready AND triggered_by = 'rebase';
+CREATE INDEX runs_ready_without_model ON runs (id) WHERE ready AND triggered_by IN ('rebase', 'live_check');
 CREATE TABLE tallies (
     name       TEXT NOT NULL,
     created_at DATETIME NOT NULL
@@ -415,9 +415,9 @@ CREATE UNIQUE INDEX river_job_unique_idx ON river_job (unique_key)
             WHEN 'scheduled' THEN unique_states & (1 << 7)
             ELSE 0
         END >= 1;
-INSERT INTO goose_db_version VALUES (1, 0, 1, '2027-01-02 06:06:04');
-INSERT INTO goose_db_version VALUES (2, 1, 1, '2027-01-02 06:06:04');
-INSERT INTO goose_db_version VALUES (3, 2, 1, '2027-01-02 06:06:04');
+INSERT INTO goose_db_version VALUES (1, 0, 1, '2027-01-02 06:08:05');
+INSERT INTO goose_db_version VALUES (2, 1, 1, '2027-01-02 06:08:05');
+INSERT INTO goose_db_version VALUES (3, 2, 1, '2027-01-02 06:08:05');
 INSERT INTO deliveries VALUES (1, 'Source 2: it''s é', 'GUID 3: it''s é', 'Event 4: it''s é', 'About 5: it''s é', 'Payload 7: it''s é', 'Outcome 8: it''s é', '2025-01-02 03:13:05.678901+00:00', 'Line 6: it''s é');
 INSERT INTO schedules VALUES ('Name 2: it''s é', 'Digest 3: it''s é', '2025-01-02 03:08:05.678901+00:00');
 INSERT INTO acts VALUES ('Key 2: it''s é', '2025-01-02 03:07:05.678901+00:00');
@@ -449,13 +449,13 @@ INSERT INTO misses VALUES ('GUID 2: it''s é', 8589934595, 8589934596, '2025-01-
 INSERT INTO api_tokens VALUES (1, 'Digest 2: it''s é', 'Name 3: it''s é', 'Login 4: it''s é', '["Scopes 6: it''s é"]', '["Repositories 8: it''s é"]', '2025-01-02 03:13:05.678901+00:00', '2025-01-02 03:14:05.678901+00:00', '2025-01-02 03:15:05.678901+00:00', '2025-01-02 03:16:05.678901+00:00');
 INSERT INTO keyed_requests VALUES ('Key 2: it''s é', X'00FF03', 'Act 4: it''s é', 1, '2025-01-02 03:10:05.678901+00:00');
 INSERT INTO tallies VALUES ('Name 2: it''s é', '2025-01-02 03:07:05.678901+00:00');
-INSERT INTO river_migration VALUES ('main', 1, '2027-01-02 06:06:04');
-INSERT INTO river_migration VALUES ('main', 2, '2027-01-02 06:06:04');
-INSERT INTO river_migration VALUES ('main', 3, '2027-01-02 06:06:04');
-INSERT INTO river_migration VALUES ('main', 4, '2027-01-02 06:06:04');
-INSERT INTO river_migration VALUES ('main', 5, '2027-01-02 06:06:04');
-INSERT INTO river_migration VALUES ('main', 6, '2027-01-02 06:06:04');
-INSERT INTO river_migration VALUES ('main', 7, '2027-01-02 06:06:04');
-INSERT INTO river_migration VALUES ('main', 8, '2027-01-02 06:06:04');
-INSERT INTO river_notification VALUES (1, '2027-01-02 06:06:04.597', '{"queue": "report"}', 'river_insert');
-INSERT INTO river_job VALUES (1, X'5C2769641331', 0, NULL, NULL, '2027-01-02 06:06:04.597', NULL, NULL, 'report_run', 300, X'CC26C71272697665723A756E697175655F6E6F6E6365C71061646431656435333437653639656236', 1, 'report', 'available', '2025-01-02 03:04:05', X'0B', NULL, NULL);
+INSERT INTO river_migration VALUES ('main', 1, '2027-01-02 06:08:05');
+INSERT INTO river_migration VALUES ('main', 2, '2027-01-02 06:08:05');
+INSERT INTO river_migration VALUES ('main', 3, '2027-01-02 06:08:05');
+INSERT INTO river_migration VALUES ('main', 4, '2027-01-02 06:08:05');
+INSERT INTO river_migration VALUES ('main', 5, '2027-01-02 06:08:05');
+INSERT INTO river_migration VALUES ('main', 6, '2027-01-02 06:08:05');
+INSERT INTO river_migration VALUES ('main', 7, '2027-01-02 06:08:05');
+INSERT INTO river_migration VALUES ('main', 8, '2027-01-02 06:08:05');
+INSERT INTO river_notification VALUES (1, '2027-01-02 06:08:05.915', '{"queue": "report"}', 'river_insert');
+INSERT INTO river_job VALUES (1, X'5C2769641331', 0, NULL, NULL, '2027-01-02 06:08:05.915', NULL, NULL, 'report_run', 300, X'CC26C71272697665723A756E697175655F6E6F6E6365C71031653934333237306232373762666433', 1, 'report', 'available', '2025-01-02 03:04:05', X'0B', NULL, NULL);
