@@ -198,3 +198,12 @@ func TestCatchUpWithTheBaseRewritesNothingThatIsPushed(t *testing.T) {
 		})
 	}
 }
+
+func TestWorkThatMergedALostBaseIsRestored(t *testing.T) {
+	box := newBox(t, "none")
+	origin, checkout := topic(t)
+	checkout.Since, checkout.Unpushed = origin.Git("rev-parse", "HEAD"), changeOf(t, box, checkout, mergeBase)
+	origin.Git("update-ref", "refs/pull/1/head", "main")
+	origin.Git("branch", "--force", "main", "topic^")
+	edit(t, box, checkout, "test -f base")
+}

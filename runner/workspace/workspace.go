@@ -248,6 +248,12 @@ func (w *Workspace) restore(ctx context.Context, change protocol.Change, token s
 	}
 	_, err := repo.Run(ctx, "bundle", "unbundle", bundle)
 	if err != nil {
+		// The work may have merged a base that is gone by now.
+		if _, err = w.mirrors.Fetch(ctx, w.checkout.Repository, token, git.Prerequisites(change.Bundle)...); err == nil {
+			_, err = repo.Run(ctx, "bundle", "unbundle", bundle)
+		}
+	}
+	if err != nil {
 		return err
 	}
 	if w.found, err = repo.Run(ctx, "rev-parse", "--verify", "--end-of-options", change.HeadSHA+"^{commit}"); err != nil {

@@ -28,7 +28,9 @@ func (in *Intake) Checked(ctx context.Context, repo task.Repo, branch, sha strin
 	pull, err := in.Store.Read(ctx).OpenPullOn(repo.RepoID, branch)
 	if pull == nil {
 		// A quick check can end before the pull request is on record.
-		if t, _ := in.Store.Read(ctx).TaskOnBranch(repo.RepoID, branch); t != nil && t.Status == task.InProgress && in.Now().Sub(at) < time.Minute {
+		if t, err := in.Store.Read(ctx).TaskOnBranch(repo.RepoID, branch); err != nil {
+			return "", err
+		} else if t != nil && t.Status == task.InProgress && in.Now().Sub(at) < time.Minute {
 			return "", jobs.NotYet(time.Second)
 		}
 		return "ignored: belongs to no Task", err

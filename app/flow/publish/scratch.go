@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -82,15 +81,9 @@ func (w *work) fill(ctx context.Context, d *scratch) error {
 	return err
 }
 
-var prerequisite = regexp.MustCompile(`(?m)^-([0-9a-f]{40})\b`)
-
 // fetchBeneath gets the commits that a bundle builds on by their SHAs, since the branch that had them may be gone.
 func (w *work) fetchBeneath(ctx context.Context, bundle []byte) bool {
-	header, _, _ := bytes.Cut(bundle, []byte("\n\n"))
-	var commits []string
-	for _, found := range prerequisite.FindAllSubmatch(header, 20) {
-		commits = append(commits, string(found[1]))
-	}
+	commits := git.Prerequisites(bundle)
 	_, err := w.fetch(ctx, commits...)
 	return len(commits) > 0 && err == nil
 }

@@ -9,6 +9,7 @@ import (
 	"pilotfish/app/demo/fake/fakeslack"
 	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
+	"pilotfish/runner/protocol"
 )
 
 func TestAPushThatFailsByChanceIsTriedAgain(t *testing.T) {
@@ -152,4 +153,19 @@ func TestACardsLinkIsLookedUpAgain(t *testing.T) {
 	r.work()
 	equal(r, "messages", len(r.Slack.Messages()), 1)
 	r.contains(last(must(r.read().Cards(run.TaskID))(r)).URL, "/archives/")
+}
+
+func TestAConflictWithTheBaseGoesBackToTheAgent(t *testing.T) {
+	t.Parallel()
+	const workflow = ".github/workflows/ci.yml"
+	r := newRig(t, setup{repo: fakegithub.RepoOptions{Files: map[string]string{workflow: "old"}}})
+	run := r.complete(r.ask(r.issue(), coder), "echo ours > fix.txt")
+	tip := must(r.repo.Push(colleague, "main", map[string]string{workflow: "new", "fix.txt": "theirs"}))(r)
+	r.work()
+	r.contains(r.comments(run.Thread, "run")[0].Body, "A workflow file changed on `main`")
+	r.finish(r.lease(r.newest(run)), protocol.Result{StartSHA: tip, Conflicts: []string{"fix.txt"}})
+	r.contains(r.status(r.newest(run)), "conflicts with theirs in `fix.txt`")
+	r.settle(writer, run, task.Retry)
+	a := r.lease(r.newest(run))
+	equal(r, "the Agent is to bring it onto the base", !a.SkipAgent && a.Checkout.OntoBase && strings.Contains(a.Prompt, "git merge"), true)
 }
