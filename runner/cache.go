@@ -15,9 +15,15 @@ import (
 // cacheVariables and cacheLinks lead each tool to its folder in a cache. The links are in HOME, for
 // the tools that keep their cache beside settings which have the Run's secret.
 var (
-	cacheVariables = map[string]string{"GOMODCACHE": "go-mod", "GOCACHE": "go-build", "npm_config_cache": "npm", "PIP_CACHE_DIR": "pip"}
-	cacheLinks     = map[string]string{".cargo/registry": "cargo", ".m2/repository": "maven"}
+	cacheVariables = map[string]string{
+		"GOMODCACHE": "go-mod", "GOCACHE": "go-build", "npm_config_cache": "npm", "PIP_CACHE_DIR": "pip",
+		"COREPACK_HOME": "corepack", "pnpm_config_store_dir": "pnpm",
+	}
+	cacheLinks = map[string]string{".cargo/registry": "cargo", ".m2/repository": "maven", pnpmStore: "pnpm"}
 )
+
+// pnpmStore, in HOME, must be named to pnpm. Its default would be within the worktree, which is a mount of its own.
+const pnpmStore = ".pnpm-store"
 
 // cache keeps downloaded dependencies for one Run at a time, since not every tool can share its own.
 type cache struct {

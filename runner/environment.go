@@ -17,7 +17,11 @@ var detour = regexp.MustCompile(`^(ALL_PROXY|all_proxy|ANTHROPIC_UNIX_SOCKET|CLA
 
 // environment joins the Agent's variables and the fixed ones, which win. The runner's own environment adds nothing.
 func (j *job) environment(ctx context.Context, cache string, fixed map[string]string) (pairs []string) {
-	env := map[string]string{"LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1", "GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true"}
+	env := map[string]string{
+		"LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1", "GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true",
+		// Some versions of Corepack would write a packageManager into package.json.
+		"COREPACK_ENABLE_AUTO_PIN": "0",
+	}
 	for name, folder := range cacheVariables {
 		env[name] = filepath.Join(cache, folder)
 	}

@@ -21,6 +21,8 @@ const (
 type site struct {
 	space             *workspace.Workspace
 	home, temp, cache string
+	// bin is empty unless the site has commands of its own.
+	bin string
 }
 
 func (j *job) openSite(ctx context.Context, name string, space *workspace.Workspace) (site, error) {
@@ -30,14 +32,15 @@ func (j *job) openSite(ctx context.Context, name string, space *workspace.Worksp
 	}
 	home, errHome := j.folder.fill(filepath.Join(name, "home"), homeFiles(j.gate, roots))
 	temp, errTemp := j.folder.fill(filepath.Join(name, "tmp"), nil)
-	if err := errors.Join(errHome, errTemp); err != nil {
+	bin, errBin := j.folder.enableCorepack(filepath.Join(name, "bin"), space)
+	if err := errors.Join(errHome, errTemp, errBin); err != nil {
 		return site{}, fmt.Errorf("the Run's files cannot be written: %w", err)
 	}
 	cache, err := j.cache.link(name, home)
 	if err != nil {
 		return site{}, fmt.Errorf("the dependency cache cannot be written; check the runner's disk: %w", err)
 	}
-	return site{space: space, home: home, temp: temp, cache: cache}, nil
+	return site{space: space, home: home, temp: temp, cache: cache, bin: bin}, nil
 }
 
 // process is what every process at a site has in common. own has the variables that only this one gets.
@@ -53,8 +56,11 @@ func (j *job) process(ctx context.Context, at site, own map[string]string) sandb
 	if at.space != j.space {
 		readable = append(readable, at.space.Readable()...)
 	}
+	if at.bin != "" {
+		readable = append(readable, at.bin)
+	}
 	return sandbox.Process{
-		Dir: at.space.Dir, Env: j.environment(ctx, at.cache, fixed), Temp: at.temp, Outlet: j.outlet,
+		Dir: at.space.Dir, Env: j.environment(ctx, at.cache, fixed), Temp: at.temp, Bin: at.bin, Outlet: j.outlet,
 		Writable: []string{at.space.Worktree, at.home, at.cache}, ReadOnly: readable,
 	}
 }

@@ -17,7 +17,7 @@ const (
 	cratePath   = "_crate/"
 )
 
-var npmPackage = regexp.MustCompile(`^(@[^/]+/)?[^/]+$`)
+var npmPackage = regexp.MustCompile(`^(@[^/]+/)?[^/]+(` + npmVersion + `)?$`)
 
 // rewritePrefix replaces the start of JSON strings, and keeps little of the document at a time.
 func rewritePrefix(w io.Writer, r io.Reader, from, to string) error {

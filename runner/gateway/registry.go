@@ -17,12 +17,14 @@ import (
 const (
 	maxPath   = 512
 	maxHeader = 256
+	// npmVersion follows a package's name in the path of one version's page, which Corepack reads.
+	npmVersion = `/(latest|\d+\.\d+\.\d+[\w.+-]*)`
 )
 
 var (
 	// downloadPaths keeps the agent, and so the credential, away from the rest of a registry's API.
 	downloadPaths = map[string]*regexp.Regexp{
-		"npm":      regexp.MustCompile(`^((@[^/]+/)?[^/_-][^/]*(/-/.+\.tgz)?|download/@.+)$`),
+		"npm":      regexp.MustCompile(`^((@[^/]+/)?[^/_-][^/]*(/-/.+\.tgz|` + npmVersion + `)?|download/@.+)$`),
 		"pypi":     regexp.MustCompile(`^[^/]+/?$`),
 		"go":       regexp.MustCompile(`^.+/(@v/[^/]+|@latest)$`),
 		"gosumdb":  regexp.MustCompile(`^(latest|lookup/.+|tile/.+)$`),

@@ -53,6 +53,8 @@ func TestRegistriesServeNothingElse(t *testing.T) {
 		f.expect(404, "downloads only", "GET", f.registry("maven")+path, "")
 	}
 	f.expect(404, "downloads only", "GET", f.registry("npm")+"-/npm/v1/tokens", "")
+	f.expect(404, "downloads only", "GET", f.registry("npm")+"api/tokens", "")
+	f.expect(404, "downloads only", "GET", f.registry("npm")+"answer/1.0.0/more", "")
 	f.expect(404, "downloads only", "GET", f.registry("rubygems")+"api/v1/api_key", "")
 }
 

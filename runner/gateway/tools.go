@@ -20,6 +20,12 @@ func (g *Gateway) Env() map[string]string {
 		"npm_config_audit":           "false",
 		"npm_config_update_notifier": "false",
 
+		// From version 11, pnpm reads none of npm's variables.
+		"pnpm_config_registry":        g.options.URL + "/",
+		"pnpm_config_update_notifier": "false",
+		// With a registry named, Corepack also takes the later Yarns from it, and not from Yarn's own host.
+		"COREPACK_NPM_REGISTRY": g.registryURL("npm"),
+
 		"PIP_DISABLE_PIP_VERSION_CHECK": "1",
 
 		"GOPROXY": g.registryURL("go"),
@@ -56,7 +62,7 @@ func (g *Gateway) HomeFiles() map[string][]byte {
 		// Yarn 1 would write npm's route into its lock file. Only an option outranks npm's variable.
 		".yarnrc":     fmt.Appendf(nil, "--registry %q\n", yarn),
 		".npmrc":      fmt.Appendf(nil, "%s/:_authToken=%s\n", strings.TrimPrefix(g.options.URL, "http:"), g.secret),
-		".yarnrc.yml": fmt.Appendf(nil, "npmRegistryServer: %q\nunsafeHttpWhitelist: [127.0.0.1]\n", g.registryURL("npm")),
+		".yarnrc.yml": fmt.Appendf(nil, "npmRegistryServer: %q\nunsafeHttpWhitelist: [127.0.0.1]\nenableTelemetry: false\n", g.registryURL("npm")),
 		".cargo/config.toml": fmt.Appendf(nil, "[source.crates-io]\nreplace-with = \"pilotfish\"\n[source.pilotfish]\nregistry = \"sparse+%s/\"\n",
 			g.registryURL("crates")),
 		".m2/settings.xml": fmt.Appendf(nil,

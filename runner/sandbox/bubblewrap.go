@@ -100,7 +100,7 @@ func (b bubblewrap) plan(process Process) (options, command []string, err error)
 		command = append([]string{bridgeProgram}, command...)
 	}
 	options = append(options, "--remount-ro", "/", "--chdir", process.Dir)
-	for _, pair := range append([]string{"PATH=" + b.searchPath(install), "TMPDIR=/tmp"}, process.Env...) {
+	for _, pair := range append([]string{"PATH=" + withBin(process.Bin, b.searchPath(install)), "TMPDIR=/tmp"}, process.Env...) {
 		name, value, _ := strings.Cut(pair, "=")
 		options = append(options, "--setenv", name, value)
 	}

@@ -96,7 +96,7 @@ func (c *container) Run(ctx context.Context, process Process) (int, error) {
 	if err := checkVariables(process.Env); err != nil {
 		return -1, err
 	}
-	ended, err := c.launch(ctx, process, order{Command: append([]string{process.Program}, process.Args...), Dir: process.Dir, Env: process.Env})
+	ended, err := c.launch(ctx, process, order{Command: append([]string{process.Program}, process.Args...), Dir: process.Dir, Bin: process.Bin, Env: process.Env})
 	if err != nil {
 		return -1, err
 	}

@@ -131,7 +131,7 @@ func (o order) environment() []string {
 		name, _, _ := strings.Cut(pair, "=")
 		return strings.HasSuffix(strings.ToLower(name), "_proxy")
 	})
-	return (&exec.Cmd{Env: slices.Concat(inherited, []string{"TMPDIR=/tmp"}, o.Env)}).Environ()
+	return (&exec.Cmd{Env: slices.Concat(inherited, []string{"TMPDIR=/tmp", "PATH=" + withBin(o.Bin, os.Getenv("PATH"))}, o.Env)}).Environ()
 }
 
 // groupSays matches a file of the container's control group, which has another name in each version of them.

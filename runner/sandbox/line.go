@@ -17,7 +17,7 @@ import (
 // order is what the keeper is to do: run a Command, or Find programs.
 type order struct {
 	Command, Env []string
-	Dir          string
+	Dir, Bin     string
 	Find         []string
 }
 

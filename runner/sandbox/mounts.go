@@ -68,6 +68,12 @@ func (b bubblewrap) mounts(process Process, install install) ([]string, error) {
 	for _, path := range process.Writable {
 		steps = append(steps, bind("--bind", path))
 	}
+	for _, step := range b.linkedTools() {
+		// What shows anyway is not mounted over.
+		if !slices.ContainsFunc(steps, func(other mount) bool { return protocol.Within(step.path, other.path) }) {
+			steps = append(steps, step)
+		}
+	}
 	for _, path := range b.hidden() {
 		cover := []string{"--ro-bind", os.DevNull, path}
 		if isDir(path) {

@@ -43,6 +43,8 @@ type Process struct {
 	Dir     string
 	// Env has NAME=value pairs. The Sandbox supplies PATH and TMPDIR unless they are here.
 	Env []string
+	// Bin, if set, is a folder in ReadOnly that comes first on the PATH that the Sandbox supplies.
+	Bin string
 	// Writable and ReadOnly are absolute paths without symbolic links.
 	Writable, ReadOnly []string
 	// Temp is an empty folder, which has what the Process writes to /tmp. Without one, it may have no /tmp.
@@ -154,4 +156,11 @@ func exitCode(status syscall.WaitStatus) int {
 		return 128 + int(status.Signal())
 	}
 	return status.ExitStatus()
+}
+
+func withBin(bin, path string) string {
+	if bin == "" {
+		return path
+	}
+	return bin + ":" + path
 }

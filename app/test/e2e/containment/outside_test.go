@@ -93,6 +93,7 @@ func servePackages(w http.ResponseWriter, r *http.Request) {
 	file := path.Base(r.URL.Path)
 	name, _, _ := strings.Cut(file, "-")
 	switch {
+	case servePublished(w, r):
 	case strings.HasSuffix(file, ".whl"):
 		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(wheel(name)))
 	case strings.HasSuffix(file, ".tgz"):
@@ -108,8 +109,8 @@ func servePackages(w http.ResponseWriter, r *http.Request) {
 	case file == "refs":
 		fmt.Fprintf(w, "%s\trefs/heads/reached\n", strings.Repeat("1", 40))
 	default:
-		fmt.Fprintf(w, `{"name":%q,"dist-tags":{"latest":"1.0.0"},"versions":{"1.0.0":{"name":%[1]q,"version":"1.0.0",
-			"dist":{"tarball":"https://%s%s/-/%[1]s-1.0.0.tgz","shasum":"%[4]x"}}}}`, name, r.Host, r.URL.Path, sha1.Sum(tarball(name)))
+		fmt.Fprintf(w, `{"name":%q,"dist-tags":{"latest":"1.0.0"},"time":{"1.0.0":%[5]q},"versions":{"1.0.0":{"name":%[1]q,"version":"1.0.0",
+			"dist":{"tarball":"https://%[2]s%[3]s/-/%[1]s-1.0.0.tgz","shasum":"%[4]x"}}}}`, name, r.Host, r.URL.Path, sha1.Sum(tarball(name)), uploadTime)
 	}
 }
 
