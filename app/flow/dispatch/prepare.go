@@ -53,6 +53,10 @@ func (d *Dispatcher) prepare(ctx context.Context, life *task.Snapshot, run *task
 			return nil, err
 		}
 	}
+	// The repository may have been handed to a stranger since the Task began.
+	if served, err := d.GitHub.Serves(ctx, t.RepoName); !served {
+		return nil, cmp.Or(err, error(templates.Refuse("agent_out_of_scope", agent.Name)))
+	}
 	if err := stillWanted(a, cfg, agent, t, run); err != nil {
 		return nil, err
 	}

@@ -69,7 +69,7 @@ func TestAStrangerWhoInstallsAPublicAppGetsNothing(t *testing.T) {
 	s.serve()
 
 	theirs.Comment(e2e.Stranger, theirs.OpenIssue(e2e.Stranger, fakegithub.NewIssue{Title: "Free work"}).Number, "@octocat-coder fix this")
-	s.Repo.Comment(e2e.Writer, s.Issue("Ours"), "@octocat-coder fix this")
+	s.Repo.Comment(e2e.Colleague, s.Issue("Ours"), "@octocat-coder fix this")
 	admin := s.visitor().get(s.url + "/auth/signin")
 	s.Await("both comments' outcomes", func() bool {
 		return strings.Contains(admin.get(s.url+"/deliveries").page, "no Space spells out") && len(s.BotComments(1, "run")) == 1
