@@ -355,6 +355,14 @@ func (h *history) work(job task.Due) {
 			h.move(live, task.PullClosed)
 		case item.Verdict == task.ApproveMerge && h.pick(2) == 0:
 			h.move(live, task.PullMerged)
+		case item.Verdict == task.ApproveMerge && h.pick(2) == 0:
+			// A merge queue throws it out.
+			live.ready = true
+			h.record(func(e editor) {
+				if pull := e.Pull(s.PullOf(item).Number); pull.IsOpen() && e.Approval(pull) != nil {
+					e.Unmerged(e.Approval(pull), "A check failed.")
+				}
+			})
 		default:
 			live.ready = true
 		}

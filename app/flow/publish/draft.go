@@ -17,7 +17,7 @@ func (w *work) markDraft(ctx context.Context, live github.Pull) error {
 	if pull, err := w.Store.Read(ctx).PullByNumber(w.task.RepoID, live.Number); err != nil {
 		return err
 	} else if pull != nil && pull.Queued {
-		if err := w.repo.Dequeue(ctx, live.Number); err != nil {
+		if err := w.repo.Dequeue(ctx, live.Number); err != nil && !github.Permanent(err) {
 			return err
 		}
 	}

@@ -39,6 +39,7 @@ var refusals = []struct {
 	{regexp.MustCompile(`(?i)must have (verified|valid) signatures`), tell, func() string { return templates.Say("push_unsigned") }},
 	{regexp.MustCompile(`(?i)must not contain merge commits`), tell, func() string { return templates.Say("push_linear") }},
 	{regexp.MustCompile(`(?i)file (path|extension|size)s?( length)? (is |are )?restrict`), mend, func() string { return templates.Say("push_file_rule") }},
+	{regexp.MustCompile(`has been added to a merge queue`), tell, func() string { return templates.Say("push_queued") }},
 	{regexp.MustCompile(`GH013|repository rule violations`), tell, func() string { return templates.Say("push_rule") }},
 	{regexp.MustCompile(`GH006|protected branch hook declined`), tell, func() string { return templates.Say("push_protected") }},
 	{regexp.MustCompile(`refname conflict|directory file conflict|exists; cannot create`), tell, func() string { return templates.Say("push_name") }},

@@ -32,9 +32,9 @@ func (p *Publisher) pullDiff(ctx context.Context, change task.Change, head strin
 	if err := cmp.Or(errTask, errPull, errFirst); err != nil {
 		return err
 	}
-	change.Target.StartRef = fmt.Sprintf("refs/pull/%d/head", pull.Number)
+	change.Target.Pull, change.Target.StartRef = pull.Number, fmt.Sprintf("refs/pull/%d/head", pull.Number)
 	w := work{Publisher: p, task: t, change: &change, repo: p.GitHub.Repo(t.Repo)}
-	d, err := w.openScratch(ctx)
+	d, err := w.openToRead(ctx)
 	if err != nil {
 		return err
 	}

@@ -92,6 +92,16 @@ func TestAFollowUpTakesItsPullRequestOutOfTheQueue(t *testing.T) {
 	equal(r, "notices", len(r.comments(pull.Number, "unqueued")), 0)
 }
 
+func TestAPersonsPullRequestStaysInTheQueue(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{})
+	r.repo.RequireMergeQueue("main")
+	pull := r.theirPull("feature")
+	r.ok(r.repo.Enqueue(colleague, pull.Number))
+	r.contains(r.status(r.change(pull.Number, "echo more > more.txt")), "is in a merge queue", "The work is kept")
+	equal(r, "still queued", r.repo.MergeGroup(pull.Number) != "", true)
+}
+
 func TestARefusedMergeSaysWhatToDo(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, setup{agent: "allow: {merge: true}"})

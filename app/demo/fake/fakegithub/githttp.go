@@ -96,6 +96,7 @@ func (s *Server) authorizeGit(r *http.Request, name string, pushing bool) (*Repo
 	}
 	return repo, []string{
 		"PROTECTED=" + strings.Join(repo.protected, " "),
+		"QUEUED=" + strings.Join(renderAll(repo.queue, func(e *queueEntry) string { return e.pull.headRef }), " "),
 		"REFUSAL_SAID=" + repo.refusal.Said,
 		"REFUSAL_REASON=" + repo.refusal.Reason,
 		"MAY_WRITE_WORKFLOWS=" + strconv.FormatBool(t.can(repo, "workflows=write")),

@@ -22,6 +22,11 @@ while read -r _ new ref; do
 		refuse "protected branch hook declined"
 		;;
 	esac
+	case " $QUEUED " in *" ${ref#refs/heads/} "*)
+		printf 'error: GH006: Protected branch update failed for %s.\n\n- A pull request for this branch has been added to a merge queue. Branches that\n  are queued for merging cannot be updated.\n' "$ref" >&2
+		refuse "protected branch hook declined"
+		;;
+	esac
 	if [ -n "$REFUSAL_REASON" ]; then
 		printf '%s\n' "$REFUSAL_SAID" >&2
 		refuse "$REFUSAL_REASON"

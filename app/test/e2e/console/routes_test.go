@@ -161,4 +161,12 @@ func TestLaunchStopRetryAndFilter(t *testing.T) {
 		_, page := writer.ask("GET /tasks?"+query, "")
 		e2e.Equal(w, query, strings.Contains(page, "Make 100% of it"), found)
 	}
+
+	w.Model.Script("Add b", model.WriteFile("b.txt", "b\n"), model.Say("Added."))
+	w.Repo.Comment(e2e.Writer, w.OnlyPull().Number, "@acme-coder Add b")
+	w.Settle()
+	_, page = writer.ask("GET /runs/3", "")
+	w.Contains(page, "2 files changed", "in the whole pull request", "s part: 1 file changed")
+	_, page = writer.ask("GET /runs/3/diff.txt", "")
+	w.Contains(page, "+90000", "+b\n")
 }
