@@ -116,7 +116,7 @@ func (m *modelRoute) call(w http.ResponseWriter, r *http.Request, path string, b
 	c := modelCall{w: w, inference: path == m.api.paths[0]}
 	for again := true; again && (!c.inference || m.outage.pause(r.Context())); {
 		c.sent = time.Now()
-		reply, err := m.send(r, path, body) //nolint:bodyclose // relay does
+		reply, err := m.send(r, path, body)
 		if err != nil {
 			again = m.broke(c, err)
 			continue
