@@ -48,7 +48,7 @@ var libraries = map[string]string{
 }
 
 // pure is all that app/task may import from outside this module, so that it does no I/O.
-var pure = []string{"cmp", "errors", "fmt", "maps", "path", "slices", "strings", "time", "unicode"}
+var pure = []string{"cmp", "errors", "fmt", "maps", "path", "regexp", "slices", "strings", "time", "unicode"}
 
 func within(name, folder string) bool { return name == folder || strings.HasPrefix(name, folder+"/") }
 
