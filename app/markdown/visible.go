@@ -135,6 +135,12 @@ func (v *view) blocks(parent ast.Node, depth int) (end int) {
 			v.html(v.join(lines))
 		case *ast.Paragraph, *ast.TextBlock, *ast.Heading:
 			v.paragraph(node, lines, depth)
+		case *ast.Blockquote:
+			// These are somebody else's words.
+			outside := v.keepWords
+			v.keepWords = false
+			end = max(end, v.blocks(node, depth+1))
+			v.keepWords = outside
 		default:
 			end = max(end, v.blocks(node, depth+1))
 		}

@@ -147,7 +147,7 @@ func TestWrittenKeepsWordsThatLookLikeTags(t *testing.T) {
 			t.Errorf("%q becomes %q", kept, got)
 		}
 	}
-	for _, hidden := range []string{"a <!-- secret --> b", "<!-- secret", "<x hidden>secret</x>", `<a title="secret">b</a>`, "![secret](x.png)", "<x>\n<!-- secret -->"} {
+	for _, hidden := range []string{"a <!-- secret --> b", "<!-- secret", "<x hidden>secret</x>", `<a title="secret">b</a>`, "> quoted <a secret>, <secret order>", "![secret](x.png)", "<x>\n<!-- secret -->"} {
 		if got := markdown.Written(hidden); strings.Contains(got, "secret") {
 			t.Errorf("%q becomes %q", hidden, got)
 		}

@@ -17,7 +17,7 @@ type Brief struct {
 	Missing []string `json:"missing,omitempty"`
 	// Untrusted marks a request whose words are an outsider's.
 	Untrusted bool `json:"untrusted,omitempty"`
-	// Quoted is an outsider whose words the request quotes, if any.
+	// Quoted is an outsider whose words a writer quotes, if any.
 	Quoted string `json:"quoted,omitempty"`
 }
 

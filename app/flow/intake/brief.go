@@ -40,7 +40,8 @@ func (in *Intake) freeze(ctx context.Context, req task.Request) (brief task.Brie
 	if err != nil {
 		return brief, err
 	}
-	s := sieve{repo: in.GitHub.Repo(req.Repo), req: req, bot: app.Login, writers: map[string]bool{strings.ToLower(req.By.Login): true}, linked: map[int64]bool{}, quoted: quotesIn(req.Text)}
+	s := sieve{repo: in.GitHub.Repo(req.Repo), req: req, bot: app.Login, writers: map[string]bool{strings.ToLower(req.By.Login): true}, linked: map[int64]bool{}, quoted: quotes{}}
+	s.quoted.add(req.Text)
 	if req.Author != "" {
 		trusted, err := s.trusts(ctx, req.Author)
 		if err != nil {
@@ -176,6 +177,7 @@ func (s sieve) admit(ctx context.Context, c github.Comment, left *task.LeftOut) 
 	}
 	switch {
 	case trusted || s.linked[c.ID]:
+		s.quoted.add(c.Body)
 		return new(said(c.Author.Login, c.Body, trusted)), nil
 	case c.Author.Bot:
 		left.Bots++

@@ -14,7 +14,7 @@ const (
 	shortestQuote = 20
 )
 
-// quotes has, for each line that a request quotes, an outsider who wrote it, or "".
+// quotes has, for each line that a writer quotes, an outsider who wrote it, or "".
 // GitHub's Quote reply puts their words into a writer's comment.
 type quotes map[string]string
 
@@ -28,14 +28,17 @@ func letters(text string) string {
 	}, text)
 }
 
-func quotesIn(request string) quotes {
-	found := quotes{}
-	for line := range strings.Lines(request) {
-		if words := letters(line); strings.HasPrefix(strings.TrimSpace(line), ">") && len(words) >= shortestQuote && len(found) < maxQuotes {
-			found[words] = ""
+func isQuote(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), ">") }
+
+// add notes the quotes in a writer's text. It must come before the comments that they are from.
+func (q quotes) add(text string) {
+	for line := range strings.Lines(text) {
+		if isQuote(line) && len(q) < maxQuotes {
+			if words := letters(line); len(words) >= shortestQuote && q[words] == "" {
+				q[words] = ""
+			}
 		}
 	}
-	return found
 }
 
 // leftOut notes a comment that the Agent is not given.
@@ -54,7 +57,10 @@ func (q quotes) leftOut(author, body string) {
 // outsider is somebody whose words reach the Agent only through a quote, or "".
 func (q quotes) outsider(threads []task.Thread) string {
 	for line, author := range q {
-		given := func(r task.Remark) bool { return strings.Contains(letters(r.Body), line) }
+		given := func(r task.Remark) bool {
+			own := slices.DeleteFunc(strings.Split(r.Body, "\n"), isQuote)
+			return strings.Contains(letters(strings.Join(own, "")), line)
+		}
 		if author != "" && !slices.ContainsFunc(threads, func(t task.Thread) bool { return slices.ContainsFunc(t.Remarks(), given) }) {
 			return author
 		}
