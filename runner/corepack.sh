@@ -18,6 +18,6 @@ elif [ -n "$corepack" ]; then
 	echo "Corepack cannot provide the version in packageManager, so $installed is used." >&2
 fi
 [ -n "$installed" ] && exec "$installed" "$@"
-echo "$name: package.json has a packageManager, but this Computer has no Corepack, which Node.js 25 and later leave out." \
+echo "$name: package.json has a packageManager, but this Computer has no Corepack, which Node.js 25 and later, and some systems' packages, leave out." \
 	"Its operator can add it with: npm install --global corepack" >&2
 exit 127

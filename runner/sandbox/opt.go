@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"pilotfish/runner/protocol"
 )
@@ -34,10 +36,14 @@ func (o Options) linkedTools() (steps []mount) {
 			seen[step.path], steps = true, append(steps, step)
 		}
 	}
-	for _, target := range linksIntoOpt() {
+	for _, target := range knownLinks() {
 		program, err := resolve(target)
 		top := topInOpt(program)
 		if err != nil || top == "" || o.isShared(top) || slices.ContainsFunc(hidden, func(dir string) bool { return protocol.Within(program, dir) }) {
+			continue
+		}
+		// A link to a folder would show a service's settings and data.
+		if info, err := os.Stat(program); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
 			continue
 		}
 		// A link such as /opt/node often names the version in use.
@@ -61,6 +67,22 @@ func (o Options) linkedTools() (steps []mount) {
 		show(bind("--ro-bind", program))
 	}
 	return steps
+}
+
+// scan is the last result of linksIntoOpt, which takes milliseconds, while one Run starts many sandboxes.
+var scan struct {
+	sync.Mutex
+	at      time.Time
+	targets []string
+}
+
+func knownLinks() []string {
+	scan.Lock()
+	defer scan.Unlock()
+	if time.Since(scan.at) > 10*time.Second {
+		scan.at, scan.targets = time.Now(), linksIntoOpt()
+	}
+	return scan.targets
 }
 
 // linksIntoOpt follows each link in linkDirs, also by way of /etc/alternatives, to its first path in optDir.

@@ -18,7 +18,7 @@ func TestAToolLinkedFromOptShowsOnlyItsCode(t *testing.T) {
 	write(t, links+"/plain", "")
 	for link, target := range map[string]string{
 		opt + "/yarn": "yarn-1", links + "/yarn": "../opt/yarn/bin/yarn", links + "/tool": opt + "/server/bin/tool",
-		links + "/run": opt + "/flat/run", links + "/gone": opt + "/gone/bin/gone", links + "/loop": "loop",
+		links + "/run": opt + "/flat/run", links + "/folder": opt + "/unlinked", links + "/gone": opt + "/gone/bin/gone", links + "/loop": "loop",
 	} {
 		if err := os.Symlink(target, link); err != nil {
 			t.Fatal(err)

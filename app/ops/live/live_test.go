@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -140,10 +141,12 @@ func TestAWebhookThatDoesNotArriveIsExplainedFromGitHubsRecord(t *testing.T) {
 	// Once the check is over, its event starts nothing.
 	w.Must(w.GitHub.Flush(t.Context()))
 	w.GitHub.WebhookSecret = secret
-	w.GitHub.Redeliver(w.GitHub.Deliveries()[0].GUID)
+	opened := w.GitHub.Deliveries()[0].GUID
+	w.GitHub.Redeliver(opened)
 	w.Settle()
-	deliveries, err := w.Read().RecentDeliveries(1)
+	deliveries, err := w.Read().RecentDeliveries(10)
 	w.Must(err)
+	deliveries = slices.DeleteFunc(deliveries, func(d *store.Delivery) bool { return d.GUID != opened })
 	e2e.Equal(w, "outcome", deliveries[0].Outcome, "ignored: sent by a bot")
 
 	w.GitHub.SetWebhookURL(w.Server.URL() + "/hooks?token=hush")

@@ -73,7 +73,11 @@ func publish(t *testing.T, folder string) string {
 
 func TestPackageManagersInstallThroughCorepack(t *testing.T) {
 	t.Parallel()
-	corepack := testenv.Program(t, "corepack")
+	prefix := t.TempDir()
+	corepack := filepath.Join(prefix, "bin", "corepack")
+	must(t, os.CopyFS(prefix, os.DirFS(testenv.NPM(t, "corepack"))))
+	must(t, os.Mkdir(filepath.Dir(corepack), 0o755))
+	must(t, os.Symlink("../dist/corepack.js", corepack))
 	publish(t, "@pnpm/exe.linux-"+strings.Replace(runtime.GOARCH, "amd64", "x64", 1))
 	managers := []struct{ folder, name, lock, version string }{
 		{folder: "pnpm-10", name: "pnpm", lock: "pnpm-lock.yaml"}, {folder: "pnpm", name: "pnpm", lock: "pnpm-lock.yaml"},
