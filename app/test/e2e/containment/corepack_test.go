@@ -96,7 +96,7 @@ func TestPackageManagersInstallThroughCorepack(t *testing.T) {
 			trust, dir, m.name, run))
 	}
 	commands = append(commands, "git status --short; echo status $?")
-	w := work(t, "", []string{testenv.Program(t, "node"), corepack}, files, commands...)
+	w := work(t, "", []string{corepack, testenv.Program(t, "node")}, files, commands...)
 	requests := w.Model.Requests()
 	printed := requests[len(requests)-1].ToolResults()
 	w.Contains(printed[0], "not signed by any trusted keys")
