@@ -91,7 +91,7 @@ func (v cardView) DiffLink() string {
 			first := scope.Changes[0].Target
 			return repository + "/compare/" + cmp.Or(first.Since, first.StartSHA) + "..." + v.Change.HeadSHA
 		}
-		return repository + "/compare/" + url.PathEscape(v.Change.Target.Base) + "..." + v.Item.SHA
+		return repository + "/compare/" + url.PathEscape(cmp.Or(v.Item.Base, v.Change.Target.Base)) + "..." + v.Item.SHA
 	case v.Change == nil || v.Change.Preview != "":
 		return ""
 	case v.Bare:

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,6 +16,8 @@ const marks = `[*_~\\]*`
 var (
 	word    = regexp.MustCompile(`\S+`)
 	bareURL = regexp.MustCompile(`(?i)://|www\.`)
+	// urlPath ends where prose may go on. Its group is what follows the host.
+	urlPath = regexp.MustCompile(`(?i)(?:://|www\.)[\w.:-]+([/?#](?:[^\s<>()\[\]"\x60]|\([^\s<>()]*\))*)`)
 	atSign  = regexp.MustCompile(`@[A-Za-z0-9]`)
 	keyword = regexp.MustCompile(`(?i)` + splittable("close") + `|` + splittable("fix") + `|` + splittable("resolve"))
 	ending  = regexp.MustCompile(`(?i)^` + marks + `(?:e` + marks + `)?[sd]?(?:[^a-z0-9]|$)`)
@@ -92,19 +95,26 @@ func startsWord(text string, i int) bool {
 }
 
 // breakAt puts a gap after each of the given bytes. In a URL's path, where a gap would break the
-// link, it percent-encodes an @ instead.
+// link, it percent-encodes the byte instead.
 func breakAt(text string, starts []int) string {
 	if len(starts) == 0 {
 		return text
 	}
 	slices.Sort(starts)
-	url := bareURL.FindStringIndex(text)
+	url, paths := bareURL.FindStringIndex(text), urlPath.FindAllStringSubmatchIndex(text, -1)
 	var out strings.Builder
 	done := 0
 	for _, i := range starts {
 		out.WriteString(text[done:i])
-		if url != nil && i > url[1] && strings.IndexByte("/=", text[i-1]) >= 0 && text[i] == '@' {
-			out.WriteString("%40")
+		for len(paths) > 0 && paths[0][3] <= i {
+			paths = paths[1:]
+		}
+		encode := len(paths) > 0 && paths[0][2] < i
+		if text[i] == '@' {
+			encode = url != nil && i > url[1] && strings.IndexByte("/=", text[i-1]) >= 0
+		}
+		if encode {
+			fmt.Fprintf(&out, "%%%X", text[i])
 		} else {
 			out.WriteString(text[i:i+1] + gap)
 		}

@@ -151,7 +151,7 @@ func TestInertTextIsHarmlessEvenWhenCut(t *testing.T) {
 
 func TestPlainTextReadsTheSame(t *testing.T) {
 	oneLine := func(s string) string {
-		return strings.Join(strings.Fields(strings.NewReplacer(gap, "", "\x00", "", "%40", "@").Replace(s)), " ")
+		return strings.Join(strings.Fields(strings.NewReplacer(gap, "", "\x00", "", "%40", "@", "%66", "f", "%46", "F", "%63", "c", "%43", "C", "%72", "r", "%52", "R").Replace(s)), " ")
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		s := hostile.Draw(t, "s")

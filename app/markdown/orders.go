@@ -2,7 +2,7 @@ package markdown
 
 import "regexp"
 
-// An order is text that GitHub, CI or a bot acts on. A gap goes where its pattern's group ends.
+// An order is text that GitHub, CI or a bot acts on. It is broken at its pattern's group, which is one byte.
 // Mentions and closing keywords are orders too, but depend on the words around them: see defuse.
 type order struct {
 	pattern *regexp.Regexp
@@ -45,8 +45,7 @@ func disarm(s string, comment bool) string {
 }
 
 func (o order) breakIn(s string) string {
-	var out []byte
-	done := 0
+	var starts []int
 	for _, at := range o.pattern.FindAllStringSubmatchIndex(s, -1) {
 		if breaking.MatchString(s[at[0]:at[1]]) {
 			continue
@@ -55,10 +54,7 @@ func (o order) breakIn(s string) string {
 		for group := 3; group < len(at); group += 2 {
 			end = max(end, at[group])
 		}
-		out, done = append(append(out, s[done:end]...), gap...), end
+		starts = append(starts, end-1)
 	}
-	if out == nil {
-		return s
-	}
-	return string(out) + s[done:]
+	return breakAt(s, starts)
 }

@@ -43,3 +43,17 @@ func TestPlainTextGivesNoOrder(t *testing.T) {
 		}
 	})
 }
+
+func TestAnOrderInAURLIsBrokenAndTheURLIsNot(t *testing.T) {
+	for text, want := range map[string]string{
+		"https://example.com/skip-ci/":          "https://example.com/%73kip-ci/",
+		"[a](https://example.com/?q=NO_CI) b":   "[a](https://example.com/?q=%4EO_CI) b",
+		"https://example.com/fix#1":             "https://example.com/%66ix#1",
+		"[a](https://example.com/b),skip-ci":    "[a](https://example.com/b),s" + gap + "kip-ci",
+		"https://example.com/[skip ci] skip-ci": "https://example.com/[s" + gap + "kip ci] s" + gap + "kip-ci",
+	} {
+		if got := markdown.Plain(text); got != want {
+			t.Errorf("%q became %+q, and not %+q", text, got, want)
+		}
+	}
+}

@@ -49,7 +49,10 @@ func (s *Server) wire(app *github.App, leaseFor time.Duration) {
 		Mirrors: mirror.Set{Dir: filepath.Join(dir, "mirrors")}, Dir: filepath.Join(dir, "publish"),
 	}
 	s.Reporter = &report.Reporter{Store: db, Tasks: tasks, GitHub: app, Slack: s.slack, Config: cfg, People: people, Obstacle: s.Dispatcher.Obstacle, Now: now, Log: log}
-	s.Inbox = &inbox.Inbox{Store: db, Tasks: tasks, Intake: s.Intake, GitHub: app, Config: cfg, AsUser: people.AsUser, Check: s.Reporter.Check, Now: now}
+	s.Inbox = &inbox.Inbox{
+		Store: db, Tasks: tasks, Intake: s.Intake, GitHub: app, Config: cfg, Now: now,
+		AsUser: people.AsUser, Check: s.Reporter.Check, BaseReplaced: s.Publisher.BaseReplaced,
+	}
 	s.Upkeep = upkeep.Upkeep{Store: db, GitHub: app, Config: cfg, Reporter: s.Reporter, Now: now}
 
 	onGitHub := &githubbot.Surface{Store: db, GitHub: app, InForce: cfg, Tasks: tasks, Intake: s.Intake, Inbox: s.Inbox}

@@ -102,9 +102,39 @@ func (s *Snapshot) SawHead(pull *Pull, sha string) {
 	}
 }
 
-// Approval is the review that accepted a pull request's head, or nil.
+// Retargeted reports whether an Agent's own pull request is on record with another base than that.
+func (s *Snapshot) Retargeted(pull *Pull, base string) bool {
+	change := s.LastPushed(pull)
+	return pull.Own && change != nil && change.Target.Base != base
+}
+
+// SawBase records a pull request's new base, and the count of its head against that. Its reviews were of the old one.
+func (s *Snapshot) SawBase(pull *Pull, base string, total Stat) {
+	change := s.LastPushed(pull)
+	if last := s.Review(pull); last != nil && last.Base == "" {
+		last.Base = change.Target.Base
+	}
+	change.Target.FormerBase, change.Target.Base, change.Target.MergeBase = change.Target.Base, base, ""
+	change.Total, pull.ReadySHA = total, ""
+}
+
+// BaseReplaced records that another branch has taken the place of a pull request's base, and leaves its review as it is.
+func (s *Snapshot) BaseReplaced(pull *Pull, base string) {
+	change := s.LastPushed(pull)
+	if last := s.Review(pull); last != nil && last.Against(change.Target.Base) {
+		last.Base = base
+	}
+	change.Target.Base = base
+}
+
+// current reports whether a review is of its pull request's head and base.
+func (s *Snapshot) current(review *Item, pull *Pull) bool {
+	return review.SHA == pull.HeadSHA && review.Against(s.LastPushed(pull).Target.Base)
+}
+
+// Approval is the review that accepted a pull request's head against its base, or nil.
 func (s *Snapshot) Approval(pull *Pull) *Item {
-	if last := s.Review(pull); last != nil && last.Verdict.Accepts() && last.SHA == pull.HeadSHA && last.ChangeID == s.LastPushed(pull).ID {
+	if last := s.Review(pull); last != nil && last.Verdict.Accepts() && s.current(last, pull) && last.ChangeID == s.LastPushed(pull).ID {
 		return last
 	}
 	return nil

@@ -68,6 +68,8 @@ type Item struct {
 	Agent    string
 	// SHA is the head of the Change, or the commit that an answer is about.
 	SHA string
+	// Base is the branch that a review shows its SHA against. One from an older release may lack it.
+	Base string
 	// Question is Markdown, from the Agent or from Pilotfish.
 	Question string
 	// Responsible has the logins of the people who are asked, with spaces between.
@@ -101,6 +103,9 @@ func (i *Item) Offers(v Verdict) bool { return slices.Contains(i.Choices(), v) }
 func (i *Item) Names(sha string) bool {
 	return len(sha) >= 7 && strings.HasPrefix(i.SHA, strings.ToLower(sha))
 }
+
+// Against reports whether the Item shows its work against that base.
+func (i *Item) Against(base string) bool { return i.Base == "" || i.Base == base }
 
 func (i *Item) settle(v Verdict, by string, on Surface, now time.Time) {
 	i.Verdict, i.DecidedBy, i.DecidedOn, i.DecidedAt = v, by, on, now

@@ -144,7 +144,7 @@ func (s *Snapshot) reviewNeeded(pull *Pull, quiet bool) *Item {
 	switch {
 	case last == nil || last.ChangeID != change.ID:
 		item = s.ask(ReviewChange, s.Run(change.RunID), change)
-	case stands || (last.Open() || last.Verdict.Accepts()) && last.SHA == pull.HeadSHA:
+	case stands || (last.Open() || last.Verdict.Accepts()) && s.current(last, pull):
 		return nil
 	case last.Open() || last.Verdict.Accepts():
 		item = s.ask(ReviewChange, s.Run(last.RunID), change)
@@ -210,6 +210,9 @@ func (s *Snapshot) ask(kind ItemKind, run *Run, change *Change) *Item {
 	rules := run.Target
 	if change != nil {
 		item.ChangeID, item.SHA, rules = change.ID, change.HeadSHA, change.Target
+	}
+	if kind == ReviewChange {
+		item.Base = rules.Base
 	}
 	if w := s.Task.Workflow; len(rules.Reviewers) > 0 {
 		item.Responsible = strings.Join(rules.Reviewers, " ")

@@ -176,6 +176,9 @@ type Target struct {
 	Pull int `json:"pull,omitempty"`
 	// Fork means that the pull request's branch is out of reach.
 	Fork bool `json:"fork,omitempty"`
+	// MergeBase is where a published Change left its base. FormerBase is set if its pull request was retargeted since.
+	MergeBase  string `json:"merge_base,omitempty"`
+	FormerBase string `json:"former_base,omitempty"`
 	// Beside lists the further repositories that the Run may read.
 	Beside []Repo `json:"beside,omitempty"`
 	// ReadOnly means that nothing from the worktree is published. Hold means that a person looks first.

@@ -27,6 +27,8 @@ type Scope struct {
 	Last Stat
 	// PushedSince means that somebody else has pushed after that Run. Counted means that Stat has their commits too.
 	PushedSince, Counted bool
+	// FormerBase is set if the pull request was retargeted after that Run.
+	FormerBase string
 }
 
 // ScopeOf works out what deciding on a verified Change covers. Its pull request and Item may be nil.
@@ -42,6 +44,7 @@ func ScopeOf(change *Change, pull *Pull, item *Item, earlier []*Change) Scope {
 	if item != nil && item.Kind == ReviewChange {
 		s.SHA, s.PushedSince = item.SHA, item.SHA != change.HeadSHA
 	}
+	s.FormerBase = change.Target.FormerBase
 	switch {
 	case !pull.Own:
 		s.Kind, s.Changes = OfCommits, slices.Concat(earlier, s.Changes)

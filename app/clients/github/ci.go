@@ -13,13 +13,14 @@ import (
 	"pilotfish/app/task"
 )
 
-// Check is one result of CI: a check run, a commit status, or a workflow run that has none of its own to show.
+// Check is one result of CI: a check run, a commit status, or a suite that says more than its check runs.
 type Check struct {
 	ID            int64
 	Name, Summary string
 	State         task.CI
 	AppID         int64
 	Actions       bool // a job of GitHub Actions, so JobLog can read it
+	suite         int64
 }
 
 const actionsSlug = "github-actions"
@@ -48,6 +49,7 @@ func toCheck(c *gh.CheckRun) Check {
 	return Check{
 		ID: c.GetID(), Name: c.GetName(), Summary: cmp.Or(c.GetOutput().GetSummary(), c.GetOutput().GetTitle()),
 		State: progress(c.GetStatus(), c.GetConclusion()), AppID: c.GetApp().GetID(), Actions: c.GetApp().GetSlug() == actionsSlug,
+		suite: c.GetCheckSuite().GetID(),
 	}
 }
 
@@ -71,10 +73,13 @@ func (r *Repo) Checks(ctx context.Context, sha string) ([]Check, error) {
 		return err
 	})
 	err := group.Wait()
+	suites = slices.DeleteFunc(suites, func(s Check) bool {
+		return slices.ContainsFunc(runs, func(run Check) bool { return run.suite == s.suite && run.State == s.State })
+	})
 	return slices.Concat(runs, suites, statuses), err
 }
 
-// suites lists those that say more than their check runs: a workflow with jobs still to come, or one that ended without any.
+// suites lists those that may say more than their check runs: a workflow can be between jobs, or fail with no job that did.
 func (r *Repo) suites(ctx context.Context, sha string) (checks []Check, err error) {
 	type suite struct {
 		gh.CheckSuite
@@ -88,9 +93,10 @@ func (r *Repo) suites(ctx context.Context, sha string) (checks []Check, err erro
 		return found.Suites, response, err
 	}, func(s suite) bool {
 		// Every App that may write checks gets a suite, which stays queued for good if it has nothing to check.
-		if ended := s.GetStatus() == completed; ended && s.Runs == 0 || !ended && s.GetApp().GetSlug() == actionsSlug {
+		if state := progress(s.GetStatus(), s.GetConclusion()); s.Runs > 0 && state != task.CIPassed ||
+			s.Runs == 0 && (s.GetStatus() == completed || s.GetApp().GetSlug() == actionsSlug) {
 			checks = append(checks, Check{
-				Name: s.GetApp().GetName(), Summary: s.GetConclusion(), State: progress(s.GetStatus(), s.GetConclusion()), AppID: s.GetApp().GetID(),
+				Name: s.GetApp().GetName(), Summary: s.GetConclusion(), State: state, AppID: s.GetApp().GetID(), suite: s.GetID(),
 			})
 		}
 		return true

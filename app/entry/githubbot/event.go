@@ -123,6 +123,7 @@ type changes struct {
 	OldIssue      *struct{}  `json:"old_issue,omitempty"`
 	NewIssue      *subject   `json:"new_issue,omitempty"`
 	NewRepository repository `json:"new_repository,omitzero"`
+	Base          *struct{}  `json:"base,omitempty"`
 	Body          *struct {
 		From string `json:"from"`
 	} `json:"body,omitempty"`
@@ -217,6 +218,11 @@ func (e Event) subject() task.Subject {
 // newHead reports whether the event shows a pull request with a commit that may lack its approval check.
 func (e Event) newHead() bool {
 	return e.Name == "pull_request" && slices.Contains([]string{"opened", "reopened", "synchronize"}, e.Action)
+}
+
+// newBase reports whether the event tells of another base for a pull request that may be an Agent's.
+func (e Event) newBase() bool {
+	return e.Pull != nil && e.Changes.Base != nil && strings.HasPrefix(e.Pull.Head.Ref, task.BranchPrefix)
 }
 
 // text is where the event's mentions would be.

@@ -79,7 +79,7 @@ func (s *Surface) ignore(e Event) string {
 		}
 		return ""
 	}
-	if _, claimed := e.liveCheck(d.Slug); claimed {
+	if _, claimed := e.liveCheck(d.Slug); claimed || e.newBase() {
 		return ""
 	}
 	if space, _ := d.Config.Space(d.Space); space.ApprovalCheck && (e.newHead() || e.MergeGroup != nil) {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pilotfish/app/clients/github"
+	"pilotfish/app/flow/inbox"
 	"pilotfish/app/flow/intake"
 	"pilotfish/app/store"
 	"pilotfish/app/store/jobs"
@@ -24,8 +25,9 @@ const together = 5 * time.Second
 type taking struct {
 	*Surface
 	Directory
-	e    Event
-	last bool
+	delivery *store.Delivery
+	e        Event
+	last     bool
 	// commanded means that the event's text is a command.
 	commanded bool
 }
@@ -45,14 +47,14 @@ func (s *Surface) Take(ctx context.Context, delivery *store.Delivery, try jobs.T
 	if why := s.ignore(e); why != "" {
 		return "ignored: " + why, nil
 	}
-	if e.check() != nil || e.about() != nil {
+	if e.check() != nil || e.about() != nil || e.MergeGroup != nil {
 		if served, err := s.GitHub.Serves(ctx, e.Repository.Name); err != nil {
 			return "", err
 		} else if !served {
 			return "ignored: no Space spells out the repository's owner", nil
 		}
 	}
-	t := taking{Surface: s, e: e, last: try.Last}
+	t := taking{Surface: s, delivery: delivery, e: e, last: try.Last}
 	t.Directory, _ = s.directory(e)
 	if e.check() != nil {
 		return t.checked(ctx, delivery.CreatedAt)
@@ -91,6 +93,12 @@ func (t taking) take(ctx context.Context) (string, error) {
 			return "ignored: sent by a bot", nil
 		}
 	}
+	if t.e.newBase() {
+		// The same edit may have changed the text too.
+		if err := t.Inbox.Pushed(ctx, t.e.repo(), t.e.about().Number); err != nil || t.e.Changes.Body == nil || t.e.Sender.Type != "User" {
+			return "updated", err
+		}
+	}
 	switch t.e.Action {
 	case "transferred":
 		return t.transferred(ctx)
@@ -99,7 +107,10 @@ func (t taking) take(ctx context.Context) (string, error) {
 	case "enqueued":
 		return "updated", t.Inbox.Queued(ctx, t.e.repo(), t.e.about().Number)
 	case "dequeued":
-		return "updated", t.Inbox.Dequeued(ctx, t.e.repo(), t.e.about().Number, t.e.Reason)
+		return "updated", t.Inbox.Dequeued(ctx, t.e.repo(), inbox.Removal{
+			Key: "dequeued:" + t.delivery.GUID, At: t.delivery.CreatedAt, Number: t.e.about().Number, HeadSHA: t.e.about().Head.SHA,
+			Reason: t.e.Reason, Ours: t.e.Sender.Login == t.Slug+"[bot]" && strings.EqualFold(t.e.Reason, "manual"),
+		})
 	case "closed", "reopened", "deleted":
 		followed, err := t.Intake.Follow(ctx, t.e.repo(), t.e.subject(), t.e.Sender.Login, t.e.at())
 		if followed == nil {

@@ -79,6 +79,21 @@ func (a *applying) apply(ctx context.Context) error {
 	case !a.pull.Own:
 		// The card was about the Agent's commits, and a review would vouch for the rest too.
 		return nil
+	}
+	if a.life.Retargeted(a.pull, live.BaseRef) {
+		if live, err = a.followHead(ctx, a.life.Task.Repo, a.pull); err != nil {
+			return err
+		}
+	}
+	switch other, err := a.otherBase(ctx, a.item.ID, a.pull, live); {
+	case err != nil:
+		return err
+	case other:
+		a.outcome = append(a.outcome, templates.Say("outcome_base_moved"))
+		return nil
+	case live.HeadSHA != a.item.SHA:
+		a.outcome = append(a.outcome, templates.Say("outcome_moved"))
+		return nil
 	case live.Draft:
 		if err := a.repo.MarkReady(ctx, live); err != nil {
 			return err

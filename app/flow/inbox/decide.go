@@ -30,7 +30,9 @@ type Inbox struct {
 	AsUser func(ctx context.Context, login string) (*github.UserClient, error)
 	// Check publishes the approval check.
 	Check func(context.Context, jobs.ReportCheck, jobs.Try) error
-	Now   func() time.Time
+	// BaseReplaced reports whether a pull request's new base only stands in for the one that a Change was published against.
+	BaseReplaced func(context.Context, *task.Task, task.Change, github.Pull) bool
+	Now          func() time.Time
 }
 
 func (in *Inbox) read(ctx context.Context, itemID int64) (*task.Snapshot, *task.Item, error) {
@@ -110,7 +112,7 @@ func decide(e *lifecycle.Edit, d task.Decision) error {
 	return err
 }
 
-// checkHead refuses a decision about a commit that is no longer the pull request's head.
+// checkHead refuses a decision about a commit that is no longer the pull request's head, or that was shown against another base.
 func (in *Inbox) checkHead(ctx context.Context, t *task.Task, pull *task.Pull, item *task.Item) error {
 	// A push may never have been heard of, and the new head needs its own Item.
 	live, err := in.followHead(ctx, t.Repo, pull)
@@ -122,7 +124,11 @@ func (in *Inbox) checkHead(ctx context.Context, t *task.Task, pull *task.Pull, i
 	case live.HeadSHA != item.SHA:
 		return templates.Refuse("head_moved", templates.Short(item.SHA), templates.Short(live.HeadSHA))
 	}
-	return nil
+	other, err := in.otherBase(ctx, item.ID, pull, live)
+	if other {
+		return templates.Refuse("base_moved", templates.Markdown(markdown.Code(live.BaseRef)))
+	}
+	return err
 }
 
 // followUp starts the Run that a request for changes, or an answer, calls for.

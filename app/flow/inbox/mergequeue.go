@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"pilotfish/app/flow/intake"
 	"pilotfish/app/flow/lifecycle"
@@ -16,20 +17,47 @@ import (
 // Queued follows an Agent's pull request into a merge queue, whoever put it there.
 func (in *Inbox) Queued(ctx context.Context, repo task.Repo, number int) error {
 	return in.followQueue(ctx, repo, number, true, func(e *lifecycle.Edit, pull *task.Pull) error {
-		joinedQueue(pull, e.Approval(pull))
+		if !pull.Queued {
+			joinedQueue(pull, e.Approval(pull))
+		}
 		return nil
 	})
 }
 
-// Dequeued follows an Agent's pull request out of a merge queue, for one of GitHub's reasons, and tells whoever approved it.
-func (in *Inbox) Dequeued(ctx context.Context, repo task.Repo, number int, reason string) error {
-	why := removal(reason)
+// Removal is GitHub's news that a pull request has left a merge queue.
+type Removal struct {
+	// Key names the news, which arrived At.
+	Key             string
+	At              time.Time
+	Number          int
+	HeadSHA, Reason string
+	// Ours means that Pilotfish took it out, for a push.
+	Ours bool
+}
+
+// Dequeued follows an Agent's pull request out of a merge queue, and tells whoever approved it.
+func (in *Inbox) Dequeued(ctx context.Context, repo task.Repo, news Removal) error {
+	why := removal(news.Reason)
 	if why == "" {
 		return nil
 	}
+	// The cause may be a push or a new base that was never heard of.
+	if err := in.Pushed(ctx, repo, news.Number); err != nil {
+		return err
+	}
 	why = templates.Say("outcome_unqueued") + " " + why
-	return in.followQueue(ctx, repo, number, false, func(e *lifecycle.Edit, pull *task.Pull) error {
+	return in.followQueue(ctx, repo, news.Number, false, func(e *lifecycle.Edit, pull *task.Pull) error {
+		if isNew, err := e.Tx.Once(news.Key); !isNew {
+			return err
+		}
 		approval := e.Approval(pull)
+		if !pull.Queued {
+			// A short stay is over before it is on record.
+			if approval == nil || news.Ours || news.HeadSHA != approval.SHA || news.At.Before(approval.DecidedAt) {
+				return nil
+			}
+			joinedQueue(pull, approval)
+		}
 		if approval == nil {
 			// Its head has a review request of its own.
 			intake.LeftQueue(e, pull, templates.Say("outcome_unqueued"))
@@ -40,7 +68,7 @@ func (in *Inbox) Dequeued(ctx context.Context, repo task.Repo, number int, reaso
 	})
 }
 
-// followQueue records that a pull request has joined or left its queue, if that is news. Events come late, so it asks GitHub.
+// followQueue records that a pull request has joined or left its queue, if that is still so. Events come late, so it asks GitHub.
 func (in *Inbox) followQueue(ctx context.Context, repo task.Repo, number int, queued bool, record func(*lifecycle.Edit, *task.Pull) error) error {
 	pull, err := in.Store.Read(ctx).PullByNumber(repo.RepoID, number)
 	if !pull.IsOpen() || !pull.Own {
@@ -52,7 +80,7 @@ func (in *Inbox) followQueue(ctx context.Context, repo task.Repo, number int, qu
 			return err
 		}
 		return in.Tasks.Update(ctx, pull.TaskID, func(e *lifecycle.Edit) error {
-			if pull := e.Pull(number); pull.IsOpen() && pull.Queued != queued {
+			if pull := e.Pull(number); pull.IsOpen() {
 				return record(e, pull)
 			}
 			return nil

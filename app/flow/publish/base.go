@@ -3,6 +3,8 @@ package publish
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 
 	"pilotfish/app/clients/github"
 	"pilotfish/app/flow/lifecycle"
@@ -64,4 +66,36 @@ func (w *work) openToRead(ctx context.Context) (*scratch, error) {
 	}
 	w.followBase(pull)
 	return w.openScratch(ctx)
+}
+
+// mergeBase is where head left the base, or "" if git cannot tell.
+func (d *scratch) mergeBase(ctx context.Context, head string) string {
+	out, err := d.Run(ctx, "merge-base", d.base, head)
+	if err != nil {
+		return ""
+	}
+	return strings.TrimSpace(out)
+}
+
+// BaseReplaced reports whether a published Change's base is gone, and its pull request adds no more to the new one.
+// So it is after a rename, or once the pull request below is merged unsquashed. In any doubt it says no.
+func (p *Publisher) BaseReplaced(ctx context.Context, t *task.Task, change task.Change, live github.Pull) bool {
+	if change.Target.MergeBase == "" || change.HeadSHA != live.HeadSHA {
+		return false
+	}
+	change.Target.Pull, change.Target.StartRef = live.Number, fmt.Sprintf("refs/pull/%d/head", live.Number)
+	w := work{Publisher: p, task: t, change: &change, repo: p.GitHub.Repo(t.Repo)}
+	d, err := w.openScratch(ctx)
+	if err == nil {
+		d.close()
+	}
+	if !errors.As(err, new(gone)) {
+		return false
+	}
+	change.Target.Base = live.BaseRef
+	if d, err = w.openScratch(ctx); err != nil {
+		return false
+	}
+	defer d.close()
+	return d.mergeBase(ctx, change.HeadSHA) == change.Target.MergeBase
 }

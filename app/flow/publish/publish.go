@@ -126,7 +126,7 @@ func (w *work) publish(ctx context.Context) error {
 			return err
 		}
 	}
-	return w.record(ctx, *pull)
+	return w.record(ctx, *pull, d.mergeBase(ctx, w.change.HeadSHA))
 }
 
 // locate finds the Change's pull request and branches. It fetches those on record meanwhile, since they seldom change.
@@ -217,7 +217,7 @@ func (w *work) update(ctx context.Context, record func(*lifecycle.Edit, *task.Ch
 	return w.Tasks.Update(ctx, w.task.ID, func(e *lifecycle.Edit) error { return record(e, e.Change(w.change.ID)) })
 }
 
-func (w *work) record(ctx context.Context, live github.Pull) error {
+func (w *work) record(ctx context.Context, live github.Pull, mergeBase string) error {
 	w.Log.Info("change published", "run", w.run.ID, "repository", w.task.RepoName, "pull", live.Number, "sha", w.change.HeadSHA)
 	return w.update(ctx, func(e *lifecycle.Edit, change *task.Change) error {
 		// It is recorded as open first, so that an end which came before this record still counts.
@@ -227,6 +227,7 @@ func (w *work) record(ctx context.Context, live github.Pull) error {
 		if err != nil {
 			return err
 		}
+		change.Target.MergeBase = mergeBase
 		if err := e.Pushed(change, pull); err != nil || live.Open {
 			return err
 		}

@@ -45,6 +45,10 @@ func (w *work) rebase(ctx context.Context) error {
 		branch = w.change.Target.Base
 		why = templates.Say("rebasing_workflow", branch)
 	}
+	// A rebase runs the repository's setup and checks, which nobody agreed to for a live check.
+	if w.run.Trigger == task.ByLiveCheck {
+		return unfit{templates.Refuse("live_no_rebase", branch)}
+	}
 	if len(w.change.Conflicts) > 0 {
 		var files []string
 		for _, file := range w.change.Conflicts {

@@ -12,7 +12,7 @@ import (
 
 // DiffOf writes all that a decision covers, commit by commit.
 func (p *Publisher) DiffOf(ctx context.Context, scope task.Scope, out io.Writer) error {
-	if scope.Kind == task.OfPull && (scope.PushedSince || scope.Change().Target.Pull != 0) {
+	if scope.Kind == task.OfPull && (scope.PushedSince || scope.FormerBase != "" || scope.Change().Target.Pull != 0) {
 		return p.pullDiff(ctx, *scope.Change(), scope.SHA, out)
 	}
 	for _, change := range scope.Changes {

@@ -6,7 +6,6 @@ import (
 
 	"pilotfish/app/clients/slack"
 	"pilotfish/app/task"
-	"pilotfish/templates"
 )
 
 // Shared reports whether another organisation can read a channel. One that cannot be looked at counts as shared.
@@ -18,10 +17,13 @@ func (r *Reporter) Shared(ctx context.Context, channel string) (bool, error) {
 	return info.Shared, err
 }
 
-// cleared reports whether a channel may hear of all that a Run read: each repository is public, or its Space lists the channel.
-func (r *Reporter) cleared(v templates.Run, channel string) bool {
-	cfg := r.Config()
-	return !slices.ContainsFunc(append([]task.Repo{v.Task.Repo}, v.Run.Target.Beside...), func(repo task.Repo) bool {
+// cleared reports whether a channel may hear of all that a Task's Runs read: each repository is public, or its Space lists the channel.
+func (r *Reporter) cleared(channel string, t *task.Task, runs ...*task.Run) bool {
+	cfg, read := r.Config(), []task.Repo{t.Repo}
+	for _, run := range runs {
+		read = append(read, run.Target.Beside...)
+	}
+	return !slices.ContainsFunc(read, func(repo task.Repo) bool {
 		space, inSpace := cfg.SpaceOf(repo.RepoName)
 		return repo.Private && (!inSpace || !slices.Contains(space.SlackChannels, channel))
 	})

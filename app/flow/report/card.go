@@ -108,7 +108,7 @@ func (r *Reporter) keepCard(ctx context.Context, v templates.Run, want store.Pos
 func (r *Reporter) mustBeBare(ctx context.Context, v templates.Run, post store.Post) (bool, error) {
 	switch {
 	// A chat's question or failure is its asker's to share.
-	case !post.Direct && (v.Run.ChatID != 0 || !r.cleared(v, post.Channel)):
+	case !post.Direct && (v.Run.ChatID != 0 || !r.cleared(post.Channel, v.Task, v.Run)):
 		return true, nil
 	case !post.Direct:
 		return r.Shared(ctx, post.Channel)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"pilotfish/app/clients/slack"
 	"pilotfish/app/store"
@@ -68,7 +69,13 @@ func (r *Reporter) chatInChannel(ctx context.Context, key string, v templates.Ch
 	if err != nil {
 		return err
 	}
-	v.Withheld = v.External || !shared && !r.cleared(v.Run, v.Chat.Channel)
+	s, err := r.Tasks.Read(ctx, v.Run.Task.ID)
+	if err != nil {
+		return err
+	}
+	// A turn is given the earlier ones, and so may repeat whatever they read.
+	turns := slices.DeleteFunc(s.Runs, func(run *task.Run) bool { return run.ChatID != v.Chat.ID || run.ID > v.Run.Run.ID })
+	v.Withheld = v.External || !shared && !r.cleared(v.Chat.Channel, s.Task, turns...)
 	direct, err := q.Post(key + ":direct")
 	if err == nil && (v.Withheld || direct != nil) {
 		err = r.keepDirectTurn(ctx, v, *cmp.Or(direct, &store.Post{Key: key + ":direct", Direct: true}))

@@ -42,27 +42,32 @@ func (r *Reporter) Check(ctx context.Context, job jobs.ReportCheck, try jobs.Try
 	})
 }
 
-// groupTries is how often a merge group is looked for, before it counts as dissolved.
-const groupTries = 4
+// groupTries bounds the search for a merge group, at about two minutes.
+const groupTries = 15
 
-// checkGroup passes a merge group only if each Agent's pull request in it is approved at its head.
+// checkGroup passes a merge group only if each Agent's pull request in it is approved at its head, against the queue's branch.
 func (r *Reporter) checkGroup(ctx context.Context, job jobs.ReportCheck, try jobs.Try) error {
 	q, repo := r.Store.Read(ctx), r.GitHub.Repo(job.Repo)
 	group, err := repo.MergeGroup(ctx, job.Queue, job.SHA, job.Pull)
 	if err == nil && len(group) == 0 && try.Number < groupTries {
 		err = fmt.Errorf("the merge queue of %s does not list that merge group yet", job.Queue)
 	}
-	if len(group) == 0 {
+	if err != nil {
 		return err
 	}
 	check := github.NewCheck{Name: CheckName, SHA: job.SHA, Conclusion: "success", Title: templates.Say("check_group"), Summary: templates.Say("check_summary")}
+	if len(group) == 0 {
+		// A dissolved group is none the worse for it, and a live one would stall its queue without an answer.
+		r.Log.Warn("merge group not listed, so its approval check fails", "repository", job.Repo.RepoName, "queue", job.Queue, "sha", job.SHA)
+		check.Conclusion, check.Title = "failure", templates.Say("check_group_unlisted")
+	}
 	for _, queued := range group {
 		item, errItem := q.ReviewOf(job.Repo.RepoID, queued.HeadSHA)
 		pull, errPull := q.PullByNumber(job.Repo.RepoID, queued.Number)
 		if err := cmp.Or(errItem, errPull); err != nil {
 			return err
 		}
-		if item != nil && !item.Verdict.Accepts() || item == nil && pull != nil && pull.Own {
+		if item != nil && (!item.Verdict.Accepts() || !item.Against(job.Queue)) || item == nil && pull != nil && pull.Own {
 			check.Conclusion, check.Title = "failure", templates.Plain(templates.Say("check_group_unapproved", queued.Number))
 			break
 		}

@@ -66,3 +66,11 @@ func TestAnAppThatHearsOfNoStatusesDoesNotSayPassed(t *testing.T) {
 	r.contains(r.ci(), "CI:* ❌ failed")
 	equal(r, "trigger", r.newest(run).Trigger, task.ByCI)
 }
+
+func TestAWorkflowCanFailWithEveryJobGreen(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{agent: "ci_fixes: 0"})
+	_, pull := r.fix()
+	r.repo.FailWorkflow(r.repo.FinishCheck(pull.HeadSHA, "plan", "success", ""))
+	r.contains(r.ci(), "CI:* ❌ failed")
+}

@@ -18,7 +18,7 @@ func (r *rig) hear(names ...string) {
 	sent := r.GitHub.Deliveries()
 	for _, d := range sent[r.heard:] {
 		if slices.Contains(names, d.Event) || slices.Contains(names, d.Event+"."+d.Action) {
-			must(surface.Take(r.t.Context(), &store.Delivery{Event: d.Event, Payload: string(d.Payload), CreatedAt: r.now}, jobs.Try{Number: 1}))(r)
+			must(surface.Take(r.t.Context(), &store.Delivery{GUID: d.GUID, Event: d.Event, Payload: string(d.Payload), CreatedAt: r.now}, jobs.Try{Number: 1}))(r)
 		}
 	}
 	r.heard = len(sent)

@@ -4,9 +4,12 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
+	"pilotfish/app/clients/github"
 	"pilotfish/app/demo/fake/fakegithub"
 	"pilotfish/app/flow/report"
+	"pilotfish/app/store/jobs"
 	"pilotfish/app/task"
 	"pilotfish/app/test/testenv"
 )
@@ -118,4 +121,46 @@ func TestARefusedMergeSaysWhatToDo(t *testing.T) {
 	run = r.change(r.issue(), "echo other > other.txt")
 	r.settle(writer, run, task.ApproveMerge)
 	r.contains(r.card().Plain(), "1 approving review", "review it on GitHub", "!queued for merging")
+}
+
+func TestAShortStayInTheQueueIsToldOnce(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{})
+	r.repo.RequireMergeQueue("main")
+	run, pull := r.fix()
+	r.settle(writer, run, task.Approve)
+	r.ok(r.repo.Enqueue(colleague, pull.Number))
+	r.repo.Dequeue(pull.Number, "CI_FAILURE")
+	for range 2 {
+		r.heard = 0
+		r.hear("pull_request.enqueued", "pull_request.dequeued")
+		equal(r, "notices", len(r.comments(pull.Number, "unqueued")), 1)
+		r.advance(time.Second)
+	}
+	r.contains(r.card().Plain(), "required check failed")
+}
+
+func TestAMergeGroupThatIsNeverListedFailsItsCheck(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{})
+	r.repo.RequireMergeQueue("main")
+	sha := must(r.repo.Push(colleague, "group", map[string]string{"a.txt": "a"}))(r)
+	job := jobs.ReportCheck{Repo: r.where(), SHA: sha, Queue: "main", Pull: 1}
+	equal(r, "tried again after seconds", r.report.Check(t.Context(), job, jobs.Try{Number: 10}) != nil, true)
+	r.ok(r.report.Check(t.Context(), job, jobs.Try{Number: 15}))
+	equal(r, "the check", r.check(sha), "failure")
+}
+
+func TestAStrangersMergeGroupIsIgnored(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{})
+	r.repo.RequireMergeQueue("main")
+	pull := r.theirPull("feature")
+	r.ok(r.repo.Enqueue(colleague, pull.Number))
+	r.intake.GitHub = must(github.New(github.Options{
+		AppID: r.GitHub.AppID, PrivateKey: r.GitHub.PrivateKey, APIURL: r.GitHub.APIURL, WebURL: r.GitHub.WebURL, Ledger: r.store,
+		Named: func(string) bool { return false },
+	}))(r)
+	r.hear("merge_group")
+	equal(r, "the check", r.check(r.repo.MergeGroup(pull.Number)), "absent")
 }

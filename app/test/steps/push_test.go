@@ -169,3 +169,28 @@ func TestAConflictWithTheBaseGoesBackToTheAgent(t *testing.T) {
 	a := r.lease(r.newest(run))
 	equal(r, "the Agent is to bring it onto the base", !a.SkipAgent && a.Checkout.OntoBase && strings.Contains(a.Prompt, "git merge"), true)
 }
+
+func TestALinkInThePullRequestStillWorks(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{})
+	a := r.lease(r.ask(r.issue(), coder))
+	result := r.edit(a, "echo x > x.txt")
+	result.Answer = "See https://example.com/skip-ci/"
+	r.finish(a, result)
+	r.work()
+	r.contains(r.pull().Body, "https://example.com/%73kip-ci/")
+}
+
+func TestALiveCheckIsNeverRebased(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{})
+	req := r.request(writer, r.issue(), coder, "")
+	req.Trigger = task.ByLiveCheck
+	must(r.repo.Push(colleague, "older", map[string]string{"older.txt": "o"}))(r)
+	must(r.repo.Push(colleague, "main", map[string]string{"newer.txt": "n"}))(r)
+	run := r.complete(must(r.start(req))(r), "echo ok > "+task.LiveFile)
+	r.ok(r.repo.SetDefaultBranch("older"))
+	r.work()
+	equal(r, "Runs", len(r.life(run).Runs), 1)
+	r.contains(r.status(run), "never rebased")
+}

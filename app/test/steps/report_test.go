@@ -3,6 +3,7 @@ package steps_test
 import (
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -10,6 +11,8 @@ import (
 	"pilotfish/app/demo/fake/fakegithub"
 	"pilotfish/app/demo/fake/fakeslack"
 	"pilotfish/app/demo/stage"
+	"pilotfish/app/flow/lifecycle"
+	"pilotfish/app/store"
 	"pilotfish/app/task"
 )
 
@@ -158,4 +161,34 @@ func TestTheApprovalCheckFollowsTheVerdictUnlessItIsOff(t *testing.T) {
 	r.configure()
 	r.change(r.issue(), "echo x > other.txt")
 	equal(r, "when off", r.check(r.pull().HeadSHA), "absent")
+}
+
+func TestAChatStaysWithheldAfterATurnThatReadMore(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{})
+	chat := &task.Chat{SlackUser: writerSlack, Channel: stage.Channel, Agent: coder, Mode: task.Explore, Repo: r.where()}
+	chat.ThreadTS = r.Slack.AddMessage(fakeslack.Message{Channel: stage.Channel, User: writerSlack, Text: "How?"}).TS
+	r.ok(r.store.Write(t.Context(), func(tx *store.Tx) error { return tx.SaveChat(chat) }))
+	number := r.issue()
+	turn := func() *task.Run {
+		req := r.request(writer, number, coder, "How?")
+		req.ChatID, req.Mode = chat.ID, chat.Mode
+		return r.answer(must(r.start(req))(r))
+	}
+	first := turn()
+	r.ok(r.tasks.Update(t.Context(), first.TaskID, func(e *lifecycle.Edit) error {
+		e.Run(first.ID).Target.Beside = []task.Repo{{RepoName: "acme/vault", Private: true}}
+		return nil
+	}))
+	turn()
+	r.work()
+	answers := 0
+	for _, message := range r.Slack.Messages() {
+		if message.Channel == stage.Channel {
+			r.contains(message.Plain(), "!Like so")
+		} else if strings.Contains(message.Plain(), "Like so") {
+			answers++
+		}
+	}
+	equal(r, "answers sent to the asker", answers, 2)
 }

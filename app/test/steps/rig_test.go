@@ -125,6 +125,7 @@ func (r *rig) wire(log *slog.Logger) {
 		Slack: slack.New(slack.Options{BotToken: fakeslack.BotToken, APIURL: r.Slack.APIURL()}),
 	}
 	r.inbox = &inbox.Inbox{Store: db, Tasks: r.tasks, Intake: r.intake, GitHub: app, Config: cfg, AsUser: r.signin.AsUser, Check: r.report.Check, Now: now}
+	r.inbox.BaseReplaced = r.publish.BaseReplaced
 }
 
 // configure puts the rig's setup in force.

@@ -32,7 +32,7 @@ func listSuites(c *call) *response {
 	runs := map[int64]int{}
 	found := slices.DeleteFunc(slices.Clone(r.jobless), func(suite *Check) bool { return suite.SHA != sha })
 	for _, run := range r.checksOn(sha, true) {
-		if runs[run.suite]++; runs[run.suite] == 1 {
+		if runs[run.suite]++; runs[run.suite] == 1 && !slices.ContainsFunc(found, func(c *Check) bool { return c.suite == run.suite }) {
 			found = append(found, run)
 		}
 	}

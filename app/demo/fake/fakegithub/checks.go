@@ -93,6 +93,14 @@ func (r *Repo) StallWorkflow(sha, conclusion string) {
 	}
 }
 
+// FailWorkflow fails the workflow run of a job without failing any job, as a matrix that comes out empty does.
+func (r *Repo) FailWorkflow(job Check) {
+	defer r.s.change()()
+	suite := &Check{SHA: job.SHA, Conclusion: "failure", suite: job.suite, started: r.s.Now()}
+	r.jobless = append(r.jobless, suite)
+	r.emit("check_suite", suite.sender(), object{"action": completed, "check_suite": r.wireSuite(suite)})
+}
+
 // addCheck puts a run into its App's suite for the commit.
 func (r *Repo) addCheck(c *Check) {
 	c.suite = r.s.nextID()
