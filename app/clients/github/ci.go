@@ -73,8 +73,11 @@ func (r *Repo) Checks(ctx context.Context, sha string) ([]Check, error) {
 		return err
 	})
 	err := group.Wait()
+	// A failure is told once, and best by its job.
 	suites = slices.DeleteFunc(suites, func(s Check) bool {
-		return slices.ContainsFunc(runs, func(run Check) bool { return run.suite == s.suite && run.State == s.State })
+		return slices.ContainsFunc(runs, func(run Check) bool {
+			return run.suite == s.suite && run.State == task.CIFailed && s.State == task.CIFailed
+		})
 	})
 	return slices.Concat(runs, suites, statuses), err
 }

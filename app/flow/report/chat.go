@@ -69,7 +69,7 @@ func (r *Reporter) chatInChannel(ctx context.Context, key string, v templates.Ch
 	if err != nil {
 		return err
 	}
-	s, err := r.Tasks.Read(ctx, v.Run.Task.ID)
+	s, err := r.Tasks.Read(ctx, v.Task.ID)
 	if err != nil {
 		return err
 	}
