@@ -174,6 +174,8 @@ type Checkout struct {
 	// Directory, if set, is a person's clone. The Run then works in a tree that lasts, which gets the clone's files that Copy names.
 	Directory string   `json:"directory,omitempty"`
 	Copy      []string `json:"copy,omitempty"`
+	// Agent names whose tree that is.
+	Agent string `json:"agent,omitempty"`
 	// Since is where StartRef pointed when the unpushed work was begun or last rebased.
 	Since string `json:"since,omitempty"`
 	// Continues means that StartRef is the very branch that the work goes to, so it must end up on that branch's tip.
@@ -204,7 +206,7 @@ const (
 	MaxCommits  = 1000
 )
 
-// Change is a git bundle of the commits that neither StartRef nor BaseBranch has.
+// Change is a git bundle of the commits that the repository's branches and tags lack.
 type Change struct {
 	HeadSHA string `json:"head_sha"`
 	Bundle  []byte `json:"bundle"`

@@ -124,9 +124,13 @@ func (m *move) plan(ctx context.Context) (string, error) {
 	if err := m.openScratch(ctx, m.tip); err != nil {
 		return "", err
 	}
+	merged, err := m.merged(ctx, m.tip, m.head)
+	if err != nil {
+		return "", err
+	}
 	lost := m.gained(ctx, m.tip, m.head, starts...)
 	switch hasMerge := slices.ContainsFunc(unpushed, func(commit commit) bool { return len(commit.parents) > 1 }); {
-	case !revives && (hasMerge || len(m.gained(ctx, m.tip, m.head, m.base)) > 0):
+	case !revives && (hasMerge || len(merged) > 0 || len(m.gained(ctx, m.tip, m.head, m.base)) > 0):
 		m.done = append(m.done, protocol.StartMerged)
 		message := "Merge " + strings.TrimPrefix(m.checkout.StartRef, "refs/heads/")
 		return m.apply(ctx, []string{"merge", "--no-commit", "--no-ff", m.head}, message, m.head, m.tip)

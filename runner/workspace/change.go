@@ -54,7 +54,12 @@ func (c collector) bundle(ctx context.Context, head string) ([]byte, error) {
 		}
 	}
 	c.maxOutput = int(c.limits.bundle)
-	return c.gitWith(ctx, "", args...)
+	bundle, err := c.gitWith(ctx, "", slices.Concat(args, notOnGitHub)...)
+	if refused(err) {
+		// So it is after a fast-forward to any other branch.
+		return c.gitWith(ctx, "", args...)
+	}
+	return bundle, err
 }
 
 // committed returns a collector for work that has been committed at least once.

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"pilotfish/runner/git"
 	"pilotfish/runner/protocol"
 	"pilotfish/runner/sandbox"
 )
@@ -34,11 +33,15 @@ func (c collector) collect(ctx context.Context, show bool) (changed bool, err er
 	if err != nil {
 		return false, err
 	}
-	made, err := c.commit(ctx, left)
+	work, err := c.choose(ctx, left)
 	if err != nil {
 		return false, err
 	}
-	head, flaws, err := c.review(ctx, made, left)
+	made, err := c.commit(ctx, work)
+	if err != nil {
+		return false, err
+	}
+	head, flaws, err := c.review(ctx, made, work)
 	if err != nil {
 		return false, err
 	}
@@ -47,9 +50,17 @@ func (c collector) collect(ctx context.Context, show bool) (changed bool, err er
 	}
 	c.noteEdits(ctx)
 	// A command that has stopped halfway is left as it is, for the agent to finish.
-	halfway := flaws.Stopped != "" || len(flaws.Marked) > 0
+	halfway := flaws.Stopped != "" || len(flaws.Marked) > 0 || work.astray
 	if !halfway && (show || flaws.any()) && (w.head != left.head || left.merging != "" || left.rebasing) {
-		err = c.show(ctx)
+		if work.tree != left.tree {
+			// The files of the commit that the agent looked at would pass for its next round's work.
+			_, err = c.agent(c.Worktree).git(ctx, "read-tree", "--reset", "-u", work.head)
+		}
+		if err == nil {
+			err = c.show(ctx)
+		} else if refused(err) {
+			err = nil
+		}
 	}
 	if err == nil && flaws.any() {
 		err = &flaws
@@ -64,6 +75,8 @@ type remains struct {
 	rebasing            bool
 	// stopped is the git command that has commits left to apply, if any.
 	stopped string
+	// astray means that the agent has work off its branch, so these are the branch's commit and files instead.
+	astray bool
 }
 
 func (c collector) inspect(ctx context.Context) (left remains, err error) {
@@ -121,29 +134,17 @@ func (c collector) salvage(ctx context.Context) (string, error) {
 	return head, err
 }
 
-// onlyLooked reports whether the agent has checked out another of GitHub's commits, such as a tag's, and changed nothing there.
-func (c collector) onlyLooked(ctx context.Context, left remains) bool {
-	if left.head == c.found || left.merging != "" || !fullSHA.MatchString(left.head) || !c.hasTree(ctx, left.head, left.tree) {
-		return false
-	}
-	if _, err := (git.Repo{Dir: filepath.Dir(c.Objects)}).Run(ctx, "cat-file", "-e", left.head); err != nil {
-		return false
-	}
-	branch, _ := c.agentRef(ctx, "refs/heads/"+c.checkout.Branch)
-	return branch != left.head
-}
-
 // continues reports whether the agent's commits can stand: they build on what it found, or were moved to the branch's new tip.
 func (c collector) continues(ctx context.Context, head string) bool {
 	return head == c.found || c.isAncestor(ctx, c.found, head) || c.behind && c.isAncestor(ctx, c.StartSHA, head)
 }
 
 // commit returns a commit of the agent's files. It keeps the agent's own commits if they can stand;
-// after a reset, an amend or a switch of branch they are squashed.
+// after a reset or an amend they are squashed.
 func (c collector) commit(ctx context.Context, left remains) (string, error) {
 	parents := []string{left.head}
 	switch {
-	case left.stopped == "rebase" || c.onlyLooked(ctx, left):
+	case left.stopped == "rebase":
 		return c.salvage(ctx)
 	case left.head == "":
 		parents = []string{c.found}
@@ -188,7 +189,7 @@ func (c collector) accept(ctx context.Context, head string) error {
 
 // retain copies head's objects into the clean directory. The agent may go on, and take those in its own with it.
 func (c collector) retain(ctx context.Context, head string) error {
-	revisions := strings.Join(append(c.unpushed(head), "^"+c.found), "\n") + "\n"
+	revisions := strings.Join([]string{head, "^" + c.StartSHA, "^" + c.baseSHA, "^" + c.found}, "\n") + "\n"
 	_, err := c.gitWith(ctx, revisions, "pack-objects", "--quiet", "--revs", c.clean+"/objects/pack/pack")
 	return err
 }

@@ -2,13 +2,11 @@ package workspace
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -42,6 +40,8 @@ type lasting struct {
 	dir, clone string
 	lock       *filelock.Lock
 	box        sandbox.Sandbox
+	// excluded are the paths that git must ignore, since they are or could be the person's files.
+	excluded []string
 }
 
 func (l *lasting) files() string { return filepath.Join(l.dir, "worktree") }
@@ -84,8 +84,8 @@ func (on Computer) take(ctx context.Context, checkout protocol.Checkout) (*lasti
 	if err != nil {
 		return nil, err
 	}
-	// Another list of copies gets another tree, so that an agent never finds what it is not, or no longer, given.
-	name := sha256.Sum256([]byte(strings.Join(append([]string{clone}, slices.Sorted(slices.Values(checkout.Copy))...), "\x00")))
+	// Another Agent or list of copies gets another tree, so that an agent never finds what it is not, or no longer, given.
+	name := sha256.Sum256([]byte(strings.Join(append([]string{clone, checkout.Agent}, slices.Sorted(slices.Values(checkout.Copy))...), "\x00")))
 	l := &lasting{dir: filepath.Join(on.Trees, fmt.Sprintf("tree-%x", name[:6])), clone: clone, box: on.Box}
 	if err := os.MkdirAll(on.Trees, 0o700); err != nil {
 		return nil, err
@@ -110,31 +110,43 @@ func (w *Workspace) moveIn(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	tracked := map[string]bool{}
-	for _, name := range split(listing) {
-		tracked[name] = true
-	}
-	if err = w.reuse(ctx, tracked); err != nil && ctx.Err() == nil {
+	has := newLayout(split(listing))
+	copies := w.planCopies(has)
+	if err = w.reuse(ctx, has, copies); err != nil && ctx.Err() == nil {
 		w.warn("The files that earlier Runs left for %s cannot be used, so its caches start empty: %v.", l.clone, err)
 		if err = errors.Join(Remove(l.dir), os.MkdirAll(l.files(), 0o700)); err == nil {
-			err = w.reuse(ctx, tracked)
+			err = w.reuse(ctx, has, copies)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	for _, name := range w.checkout.Copy {
-		if err := w.copyIn(ctx, name, tracked[name]); err != nil {
-			w.warn("%s is not copied from %s: %v.", name, l.clone, err)
+	for _, name := range slices.Sorted(maps.Keys(copies)) {
+		if err := w.copyIn(ctx, name, copies[name]); err != nil {
+			w.notCopied(name, err)
 		}
 	}
 	return ctx.Err()
 }
 
+// layout is the paths that a commit has.
+type layout struct{ files, folders map[string]bool }
+
+func newLayout(files []string) layout {
+	has := layout{files: map[string]bool{}, folders: map[string]bool{".": true}}
+	for _, name := range files {
+		has.files[name] = true
+		for name = path.Dir(name); !has.folders[name]; name = path.Dir(name) {
+			has.folders[name] = true
+		}
+	}
+	return has
+}
+
 // reuse writes the files that differ from the Run's commit, and removes those that it neither has nor ignores.
-func (w *Workspace) reuse(ctx context.Context, tracked map[string]bool) error {
+func (w *Workspace) reuse(ctx context.Context, has layout, copies map[string]string) error {
 	l, index := w.lasting, filepath.Join(w.gitDir, "index")
-	if err := removeStrayRules(w.Worktree, tracked); err != nil {
+	if err := errors.Join(l.renewCopies(copies), removeStrayRules(w.Worktree, has)); err != nil {
 		return err
 	}
 	if err := w.furnish(ctx); err != nil {
@@ -158,15 +170,18 @@ func (w *Workspace) reuse(ctx context.Context, tracked map[string]bool) error {
 			return err
 		}
 		if !strings.Contains("\n"+removed, "\nRemoving ") {
-			return errors.Join(duplicate(index, l.index()), os.WriteFile(l.commit(), []byte(w.found), 0o600))
+			return errors.Join(removeStrayGuidance(w.Worktree, has), duplicate(index, l.index()), os.WriteFile(l.commit(), []byte(w.found), 0o600))
 		}
 	}
 	return errors.New("new files keep turning up")
 }
 
+// gitRules are the names in a folder that git obeys.
+var gitRules = []string{".git", ".gitignore", ".gitattributes"}
+
 // removeStrayRules clears the commit's folders of what an earlier Run left there and git would obey.
 // A .gitignore that ignores itself, for one, would keep the next agent's files out of its Change.
-func removeStrayRules(worktree string, tracked map[string]bool) error {
+func removeStrayRules(worktree string, has layout) error {
 	if err := Remove(filepath.Join(worktree, ".git")); err != nil {
 		return err
 	}
@@ -175,65 +190,13 @@ func removeStrayRules(worktree string, tracked map[string]bool) error {
 		return err
 	}
 	defer root.Close()
-	folders := map[string]bool{".": true}
-	for name := range tracked {
-		for name = path.Dir(name); !folders[name]; name = path.Dir(name) {
-			folders[name] = true
-		}
-	}
-	for folder := range folders {
-		for _, rule := range []string{".git", ".gitignore", ".gitattributes"} {
+	for folder := range has.folders {
+		for _, rule := range gitRules {
 			name := path.Join(folder, rule)
-			if _, failed := root.Lstat(name); failed == nil && !tracked[name] {
+			if _, failed := root.Lstat(name); failed == nil && !has.files[name] {
 				err = errors.Join(err, root.RemoveAll(name))
 			}
 		}
-	}
-	return err
-}
-
-// copyIn takes a file of the person's clone at each Run, and a folder if the tree lacks it.
-func (w *Workspace) copyIn(ctx context.Context, name string, tracked bool) error {
-	source, target := filepath.Join(w.lasting.clone, name), filepath.Join(w.Worktree, name)
-	if tracked || !filepath.IsLocal(name) {
-		return errors.New("only ignored files can be")
-	}
-	info, err := os.Stat(source)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() && exists(target) {
-		return nil
-	}
-	root, failed := os.OpenRoot(w.Worktree)
-	if failed != nil {
-		return failed
-	}
-	defer root.Close()
-	if err := errors.Join(err, root.MkdirAll(filepath.Dir(name), 0o755)); err != nil {
-		return err
-	}
-	if above, _ := filepath.EvalSymlinks(filepath.Dir(target)); above != filepath.Dir(target) {
-		return errors.New("a folder above it is a link")
-	}
-	// It is moved in whole, since half a folder would never be made up.
-	aside := ".pilotfish-" + rand.Text()
-	defer Remove(filepath.Join(w.Worktree, aside)) //nolint:errcheck // gone unless the copy failed
-	if said, err := exec.CommandContext(ctx, "cp", "-RHp", source, filepath.Join(w.Worktree, aside)).CombinedOutput(); err != nil {
-		first, _, _ := strings.Cut(string(said), "\n")
-		return fmt.Errorf("%w: %s", err, first)
-	}
-	return errors.Join(root.RemoveAll(name), root.Rename(aside, name))
-}
-
-var patternEscaper = strings.NewReplacer(`\`, `\\`, "[", `\[`, "*", `\*`, "?", `\?`, " ", `\ `, "\n", "?", "\r", "?")
-
-// excludeCopies has git ignore the person's files, whatever .gitignore the Run's commit has.
-func (w *Workspace) excludeCopies() (err error) {
-	var rules strings.Builder
-	for _, name := range w.checkout.Copy {
-		rules.WriteString("/" + patternEscaper.Replace(name) + "\n")
-	}
-	// The clean directory has them too, since the agent can remove its own.
-	for _, info := range []string{filepath.Join(w.gitDir, "info"), filepath.Join(w.clean, "info")} {
-		err = errors.Join(err, os.MkdirAll(info, 0o700), os.WriteFile(filepath.Join(info, "exclude"), []byte(rules.String()), 0o600))
 	}
 	return err
 }

@@ -246,3 +246,56 @@ func TestDirectoryCatchesUp(t *testing.T) {
 	d.checkout.Unpushed = change
 	d.contains(d.run("cp a b"), "A a A b")
 }
+
+func TestNothingIsCopiedFromOutsideTheClonesFiles(t *testing.T) {
+	d := newDesk(t, "none")
+	d.person(`mkdir ../outside; echo key >../outside/key; ln -s ../outside/key file; ln -s ../outside folder; ln -s ../outside above
+		ln -s .git/config config; ln -s . top; ln -s .env inside`)
+	refused := []string{"file", "folder", "above/key", "config", "top"}
+	d.checkout.Copy = append([]string{"inside"}, refused...)
+	w := d.play("grep secret inside; for name in " + strings.Join(refused, " ") + "; do test ! -e $name; done")
+	defer w.Release()
+	for _, name := range refused {
+		d.contains(strings.Join(w.Warnings, "\n"), name+" is not copied")
+	}
+}
+
+func TestAFolderWithTrackedFilesIsCopiedAroundThem(t *testing.T) {
+	d := newDesk(t, "none")
+	d.must(os.Mkdir(filepath.Join(d.origin.Dir, "data"), 0o700))
+	d.origin.Commit("data/.gitkeep", "")
+	d.person("mkdir -p data/sets; echo mine >data/.gitkeep; echo rows >data/a.csv; echo rows >data/sets/b.csv")
+	d.checkout.Copy = []string{"data"}
+	d.equal(d.run("touch data/loader.py"), leftovers+"A data/loader.py")
+	d.equal(d.run("grep rows data/a.csv; grep rows data/sets/b.csv; test ! -s data/.gitkeep -a ! -e data/loader.py"), "no Change")
+}
+
+func TestAgentsShareNoTree(t *testing.T) {
+	d := newDesk(t, "none")
+	d.run("mkdir cache; echo token >cache/secret")
+	d.checkout.Agent = "acme-reviewer"
+	d.equal(d.run("test ! -e cache"), "no Change")
+}
+
+func TestACopyGoesWhenItsOriginalDoes(t *testing.T) {
+	d := newDesk(t, "none")
+	d.checkout.Copy = []string{".env", "built"}
+	d.run("grep secret .env; touch built")
+	d.person("rm .env")
+	d.equal(d.run("test ! -e .env -a -e built"), "no Change")
+}
+
+func TestNothingThatACLIReadsOutlivesARun(t *testing.T) {
+	d := newDesk(t, "none")
+	d.must(os.Mkdir(filepath.Join(d.origin.Dir, ".claude"), 0o700))
+	d.must(os.Symlink("../cache/linked", filepath.Join(d.origin.Dir, ".claude", "skills")))
+	d.origin.Git("add", ".claude")
+	d.origin.Commit(".claude/settings.json", "{}")
+	d.origin.Commit(".gitignore", "cache/\n*.local.*\n")
+	const planted = ".agents/skills/x/SKILL.md .claude/settings.local.json CLAUDE.local.md cache/shut/AGENTS.md cache/.codex/config.toml cache/linked/y/SKILL.md"
+	d.play("for name in " + planted + ` cache/z/SKILL.md; do mkdir -p $(dirname $name); touch $name; done
+		echo '*' >.agents/.gitignore; git init -q .agents/skills/x; git init -q cache/z; chmod 500 cache/shut`).Release()
+	w := d.play("test -e .claude/settings.json -a -L .claude/skills; for name in " + planted + "; do test ! -e $name; done")
+	d.equal(strings.Join(append(w.SkillFiles, w.Warnings...), " "), "cache/z/SKILL.md")
+	d.equal(d.end(w), "no Change")
+}

@@ -12,12 +12,16 @@ type Flaws struct {
 	Marked []string
 	// Stopped is the git command that has commits left to apply, such as "rebase".
 	Stopped string
+	// Left is the Run's branch, if the agent has left it for work that does not build on it.
+	Left string
 	// Withheld words the files that were left out of the commits, and Limit why. The worktree still has them.
 	Withheld []string
 	Limit    string
 }
 
-func (f *Flaws) any() bool { return len(f.Marked) > 0 || f.Stopped != "" || len(f.Withheld) > 0 }
+func (f *Flaws) any() bool {
+	return len(f.Marked) > 0 || f.Stopped != "" || f.Left != "" || len(f.Withheld) > 0
+}
 
 func (f *Flaws) Error() string {
 	var all []string
@@ -26,6 +30,9 @@ func (f *Flaws) Error() string {
 	}
 	if f.Stopped != "" {
 		all = append(all, fmt.Sprintf("`git %s` has stopped halfway", f.Stopped))
+	}
+	if f.Left != "" {
+		all = append(all, fmt.Sprintf("the worktree is off the branch `%s`, and only what that branch has is kept", f.Left))
 	}
 	if len(f.Withheld) > 0 {
 		all = append(all, fmt.Sprintf("it is without %s, since %s", strings.Join(f.Withheld, ", "), f.Limit))
@@ -36,6 +43,9 @@ func (f *Flaws) Error() string {
 // review returns as much of head as can be kept, and what is wrong with that.
 func (c collector) review(ctx context.Context, head string, left remains) (_ string, flaws Flaws, err error) {
 	flaws.Stopped = left.stopped
+	if left.astray {
+		flaws.Left = c.checkout.Branch
+	}
 	if head == c.StartSHA && left.stopped == "" {
 		return head, flaws, nil
 	}

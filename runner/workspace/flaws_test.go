@@ -150,3 +150,67 @@ func TestLFSContentPastTheLimitIsLeftOut(t *testing.T) {
 		t.Errorf("got %q, %+v", got, flaws)
 	}
 }
+
+func TestWorkOffTheBranchGoesBackToTheAgent(t *testing.T) {
+	const own = "hubot: Own; A a"
+	for name, test := range map[string]struct {
+		script, kept string
+		flawed       bool
+	}{
+		"a tag":             {commitA + "git checkout -q v1; echo log >test.log", own, true},
+		"a commit on a tag": {commitA + "git switch -qc try v1; git commit -qm Try --allow-empty", own, true},
+		"another branch":    {commitA + "git checkout -q origin/other; echo log >test.log", own, true},
+		"an orphan":         {commitA + "git switch -q --orphan empty", own, true},
+		"branch deleted":    {"git checkout -q v1; git branch -qD pilotfish/1-fix; echo log >test.log", "no Change", true},
+		"amended before":    {"echo a >a; git add a; git commit -q --amend -m Own; git checkout -q v1", leftovers + "A a", false},
+		"a look at a tag":   {commitA + "git checkout -q v1", own, false},
+		"a look at main":    {commitA + "git checkout -q origin/main", own, false},
+		"its own branch":    {"git switch -qc mine; " + commitA + "echo b >b", "hubot: Own; " + leftovers + "A a A b", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			box, origin := newBox(t, "none"), gittest.New(t)
+			origin.Git("tag", "v1")
+			origin.Commit("later", "later\n")
+			origin.Git("switch", "--quiet", "--create", "other")
+			origin.Commit("theirs", "")
+			w := edit(t, box, origin.Checkout(), test.script)
+			_, err := w.Commit(t.Context(), box)
+			if got := describe(origin, must(w.Change(t.Context(), box)), "main"); got != test.kept || errors.As(err, new(*Flaws)) != test.flawed {
+				t.Fatalf("got %q, %v", got, err)
+			}
+			play(t, box, w, "rm -f test.log; git switch -q pilotfish/1-fix")
+			if flaws, change := conclude(t, box, w); flaws.any() || describe(origin, change, "main") != test.kept {
+				t.Errorf("back on the branch: got %q, %+v", describe(origin, change, "main"), flaws)
+			}
+		})
+	}
+}
+
+func TestCommitsOfAnotherBranchAreNotRewritten(t *testing.T) {
+	const merge = "git merge -q --no-edit origin/develop; "
+	for name, script := range map[string]string{
+		"past the limit themselves": commitA + merge,
+		"beside a squash":           commitA + merge + "for i in 1 2 3; do git commit -qm More --allow-empty; done",
+		"when the branch has moved": merge + commitA,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			box := newBox(t, "none")
+			origin, checkout := topic(t)
+			origin.Git("switch", "--quiet", "--create", "develop")
+			for _, name := range []string{"1", "2", "3"} {
+				origin.Commit(name, fixture)
+			}
+			w := edit(t, box, checkout, script)
+			w.limits.commits = 3
+			origin.Git("switch", "--quiet", "topic")
+			origin.Commit("moved", "")
+			if rebased, _, err := w.CatchUp(t.Context(), box, ""); !rebased {
+				t.Fatalf("not caught up: %v", err)
+			}
+			origin.Receive(must(w.Change(t.Context(), box)))
+			origin.Git("merge-base", "--is-ancestor", "develop", protocol.ChangeRef)
+		})
+	}
+}

@@ -2,12 +2,19 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 
 	"pilotfish/agents/guide"
 	"pilotfish/runner/git"
 	"pilotfish/runner/lfs"
+	"pilotfish/runner/protocol"
 )
 
 // loadGuide reads from the mirror's objects, so neither the start ref nor an earlier Run's work has a say.
@@ -49,12 +56,57 @@ func (w *Workspace) readGuide(ctx context.Context, start string) (string, error)
 }
 
 // findSkillFiles looks everywhere, since a symbolic link can make any folder a CLI's folder of skills.
-// In a lasting tree, an ignored file can be one too.
-func (w *Workspace) findSkillFiles(ctx context.Context) ([]string, error) {
-	args := []string{"ls-files", "-z", "--cached"}
-	if w.lasting != nil {
-		args = append(args, "--others")
+func (w *Workspace) findSkillFiles(ctx context.Context) (names []string, err error) {
+	if w.lasting == nil {
+		listing, err := w.Repo().Run(ctx, "ls-files", "-z", "--cached", "--", ":(icase,glob)**/SKILL.md")
+		return split(listing), err
 	}
-	listing, err := w.Repo().Run(ctx, append(args, "--", ":(icase,glob)**/SKILL.md")...)
-	return split(listing), err
+	// An ignored file can be one too, and git would not look into a repository among those.
+	err = filepath.WalkDir(w.Worktree, func(file string, entry fs.DirEntry, err error) error {
+		if err == nil && strings.EqualFold(entry.Name(), "SKILL.md") {
+			names = append(names, strings.TrimPrefix(file, w.Worktree+"/"))
+		}
+		return err
+	})
+	return names, err
+}
+
+// guidance is the names, in lower case, under which a CLI looks for instructions, skills and settings.
+var guidance = []string{".agents", ".claude", ".codex", ".mcp.json", "agents.md", "agents.override.md", "claude.md", "claude.local.md"}
+
+// removeStrayGuidance removes, at any depth, all under those names that the commit lacks.
+// Where the commit has a link among them, the same goes for the place that it leads to.
+func removeStrayGuidance(worktree string, has layout) error {
+	isGuidance := func(part string) bool { return slices.Contains(guidance, strings.ToLower(part)) }
+	var linked []string
+	for {
+		known := len(linked)
+		err := filepath.WalkDir(worktree, func(file string, entry fs.DirEntry, err error) error {
+			name, below := strings.CutPrefix(file, worktree+"/")
+			switch {
+			case err != nil || !below:
+				return err
+			case name == ".git":
+				return fs.SkipDir
+			case !slices.ContainsFunc(strings.Split(name, "/"), isGuidance) &&
+				!slices.ContainsFunc(linked, func(place string) bool { return protocol.Within(file, place) }):
+				return nil
+			case has.files[name] || has.folders[name]:
+				if place, _ := filepath.EvalSymlinks(file); entry.Type() == fs.ModeSymlink && protocol.Within(place, worktree) && !slices.Contains(linked, place) {
+					linked = append(linked, place)
+				}
+				return nil
+			}
+			if err = Remove(file); errors.Is(err, fs.ErrPermission) {
+				err = errors.Join(os.Chmod(filepath.Dir(file), 0o700), Remove(file))
+			}
+			if err == nil && entry.IsDir() {
+				return fs.SkipDir
+			}
+			return err
+		})
+		if err != nil || len(linked) == known {
+			return err
+		}
+	}
 }

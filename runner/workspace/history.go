@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -49,9 +50,27 @@ func (c collector) differences(ctx context.Context, command string, args ...stri
 	return all, err
 }
 
+// notOnGitHub leaves out the commits of the repository's branches and tags, as the Run fetched them.
+var notOnGitHub = []string{"--not", "--remotes", "--tags", "--not"}
+
 // unpushed selects the commits of head that GitHub does not have.
 func (c collector) unpushed(head string) []string {
-	return []string{head, "^" + c.StartSHA, "^" + c.baseSHA}
+	return append([]string{head, "^" + c.StartSHA, "^" + c.baseSHA}, notOnGitHub...)
+}
+
+// merged returns the newest commits of GitHub's that head has and old lacks, from whichever branch.
+func (c collector) merged(ctx context.Context, old, head string) (commits []string, err error) {
+	listed, err := c.git(ctx, append([]string{"rev-list", "--boundary"}, c.unpushed(head)...)...)
+	for line := range strings.FieldsSeq(cmp.Or(listed, "-"+head)) {
+		if commit, pushed := strings.CutPrefix(line, "-"); pushed && !c.isAncestor(ctx, commit, old) {
+			commits = append(commits, commit)
+		}
+	}
+	if err != nil || len(commits) < 2 {
+		return commits, err
+	}
+	listed, err = c.git(ctx, append([]string{"merge-base", "--independent"}, commits...)...)
+	return strings.Fields(listed), err
 }
 
 func (c collector) commitTree(ctx context.Context, tree, message string, parents ...string) (string, error) {

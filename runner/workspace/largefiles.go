@@ -190,7 +190,7 @@ func (c collector) gather(ctx context.Context, head string) (lfs.Cargo, error) {
 	if !exists(filepath.Join(c.clean, "lfs")) && !exists(filepath.Join(c.agentGit, "lfs")) {
 		return cargo, nil
 	}
-	listed, err := c.git(ctx, "rev-list", "--objects", head, "^"+c.StartSHA, "^"+c.baseSHA)
+	listed, err := c.git(ctx, append([]string{"rev-list", "--objects"}, c.unpushed(head)...)...)
 	if err != nil {
 		return nil, err
 	}

@@ -31,8 +31,14 @@ func (c collector) marked(ctx context.Context, tree string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	var merged []string
+	if isCommit := c.treeOf(ctx, tree) != tree; isCommit {
+		if merged, err = c.merged(ctx, c.StartSHA, tree); err != nil {
+			return nil, err
+		}
+	}
 	known := map[marker]int{}
-	for _, side := range slices.Compact([]string{c.StartSHA, c.since, c.baseSHA}) {
+	for _, side := range slices.Compact(append([]string{c.StartSHA, c.since, c.baseSHA}, merged...)) {
 		had, err := c.markers(ctx, side, sizes)
 		if err != nil {
 			return nil, err

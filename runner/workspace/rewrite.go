@@ -79,7 +79,7 @@ func (c collector) treeWithout(ctx context.Context, commit string, parents []str
 	return c.git(ctx, "write-tree")
 }
 
-// squash makes one commit of all that head adds to root. What it merged of the base or the branch stays merged.
+// squash makes one commit of all that head adds to root. What it merged of GitHub's branches stays merged.
 func (c collector) squash(ctx context.Context, root, head string) (string, error) {
 	subjects, err := c.git(ctx, slices.Concat([]string{"log", "--reverse", "--format=- %<(100,trunc)%s", "^" + root}, c.unpushed(head), []string{"--"})...)
 	if err != nil {
@@ -89,6 +89,9 @@ func (c collector) squash(ctx context.Context, root, head string) (string, error
 	for _, line := range lines[:min(len(lines), listedSubjects)] {
 		message += "\n" + strings.TrimSpace(line)
 	}
-	parents := append([]string{root}, c.gained(ctx, root, head, c.baseSHA, c.StartSHA)...)
-	return c.commitTree(ctx, c.treeOf(ctx, head), message, slices.Compact(parents)...)
+	merged, err := c.merged(ctx, root, head)
+	if err != nil {
+		return "", err
+	}
+	return c.commitTree(ctx, c.treeOf(ctx, head), message, append([]string{root}, merged...)...)
 }

@@ -145,6 +145,9 @@ func begin(ctx context.Context, dir string, mirrors mirror.Set, checkout protoco
 	if err := initialize(ctx, w.clean, true, w.Objects); err != nil {
 		return nil, err
 	}
+	if err := os.WriteFile(filepath.Join(w.clean, "packed-refs"), w.others, 0o600); err != nil {
+		return nil, err
+	}
 	if checkout.Unpushed != nil {
 		if err := w.restore(ctx, *checkout.Unpushed, token); err != nil {
 			return nil, fmt.Errorf("the earlier Run's unpushed work cannot be restored; was its branch rewritten? %w", err)

@@ -89,7 +89,7 @@ func TestChange(t *testing.T) {
 		"both":                         {commitA + "echo b >b", "hubot: Own; " + leftovers + "A a A b"},
 		"added by force":               {"echo x >x.log; git add -f x.log", leftovers + "A x.log"},
 		"amended":                      {"echo a >a; git add a; git commit -q --amend -m Own", leftovers + "A a"},
-		"orphan branch":                {"git checkout -q --orphan other; echo a >a", leftovers + "A a"},
+		"repository made anew":         {"rm -rf .git; echo a >a; " + nest("."), leftovers + "A a A app.js"},
 		"git folder removed":           {"rm -rf .git; echo a >a", leftovers + "A a"},
 		"killed mid-command":           {commitA + "touch .git/index.lock .git/HEAD.lock; echo junk >.git/index", "hubot: Own; A a"},
 		"sparse checkout":              {"git update-index --skip-worktree README.md; rm README.md; echo a >a", leftovers + "A a"},

@@ -121,7 +121,7 @@ func (d *Dispatcher) checkOut(ctx context.Context, a *protocol.Assignment, agent
 	a.Checkout = protocol.Checkout{
 		Repository: protocol.Repository{ID: t.RepoID, Name: t.RepoName, CloneURL: run.Target.CloneURL},
 		StartRef:   run.Target.StartRef, BaseBranch: run.Target.Base, Branch: run.Target.Branch,
-		Directory: run.Directory, Copy: agent.WorkingDirectory.Copy,
+		Directory: run.Directory, Copy: agent.WorkingDirectory.Copy, Agent: agent.Name,
 		Author:        protocol.Identity{Name: bot.Login, Email: bot.Email},
 		CommitMessage: markdown.Plain(t.Title),
 	}

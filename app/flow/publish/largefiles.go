@@ -66,7 +66,7 @@ func (w *work) pointed(ctx context.Context, d *scratch, commit string) (string, 
 		return commit + "^{tree}", err
 	}
 	if d.lfs.fresh == nil {
-		listed, err := run("", append([]string{"rev-list", "--objects", "--no-object-names"}, d.unpushed(w.change.HeadSHA)...)...)
+		listed, err := run("", slices.Concat([]string{"rev-list", "--objects", "--no-object-names"}, d.unpushed(w.change.HeadSHA), d.elsewhere)...)
 		if err != nil {
 			return "", err
 		}

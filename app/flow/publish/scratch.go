@@ -23,18 +23,26 @@ type scratch struct {
 	git.Repo
 	// base and start are where the base branch and the Run's starting ref are on GitHub now.
 	base, start string
-	lfs         largeFiles
+	// elsewhere leaves out the Change's commits that GitHub has on other branches. Only verify looks for them.
+	elsewhere []string
+	lfs       largeFiles
 	// release lets the mirror that it borrows from be cleaned again.
 	release func()
 }
 
 func (w *work) fetch(ctx context.Context, refs ...string) (mirror.Fetched, error) {
+	return w.fetchWith(ctx, w.Mirrors.Fetch, refs...)
+}
+
+type fetcher func(ctx context.Context, repository protocol.Repository, token string, refs ...string) (mirror.Fetched, error)
+
+func (w *work) fetchWith(ctx context.Context, fetch fetcher, refs ...string) (mirror.Fetched, error) {
 	token, err := w.repo.ReadToken(ctx)
 	if err != nil {
 		return mirror.Fetched{}, err
 	}
 	repository := protocol.Repository{ID: w.task.RepoID, Name: w.task.RepoName, CloneURL: w.change.Target.CloneURL}
-	return w.Mirrors.Fetch(ctx, repository, token, refs...)
+	return fetch(ctx, repository, token, refs...)
 }
 
 func (w *work) openScratch(ctx context.Context) (*scratch, error) {
@@ -124,7 +132,7 @@ func (d *scratch) contains(ctx context.Context, tip, commit string) (bool, error
 	return err == nil, err
 }
 
-// unpushed selects the commits of head that GitHub does not have.
+// unpushed selects the commits that head brings to its branch and base, from wherever. Holds and diffs go by these.
 func (d *scratch) unpushed(head string) []string { return []string{head, "^" + d.base, "^" + d.start} }
 
 var errTooHeavy = templates.Refuse("change_too_heavy")

@@ -29,7 +29,7 @@ type object struct {
 // screen refuses a Change that is too large, or has a known secret anywhere in its new objects.
 func (w *work) screen(ctx context.Context, d *scratch) error {
 	// Listing them also proves that the history is complete.
-	listed, err := d.Run(ctx, slices.Concat([]string{"rev-list", "--objects"}, d.outgoing(w.change.HeadSHA))...)
+	listed, err := d.Run(ctx, slices.Concat([]string{"rev-list", "--objects"}, d.outgoing(w.change.HeadSHA), d.elsewhere)...)
 	if listed == "" || err != nil {
 		return err
 	}

@@ -34,6 +34,9 @@ func (w *work) verify(ctx context.Context, d *scratch) error {
 	} else if !descends {
 		return unfit{templates.Refuse("not_on_start")}
 	}
+	if err := w.findElsewhere(ctx, d); err != nil {
+		return err
+	}
 	if err := w.screen(ctx, d); err != nil {
 		return err
 	}
@@ -85,7 +88,7 @@ func (w *work) verify(ctx context.Context, d *scratch) error {
 // restate writes each new commit again: same tree, but the bot as author, a message that gives
 // no order, and credit for the requester. An agent can put any name on a commit.
 func (w *work) restate(ctx context.Context, d *scratch) (head, subject string, err error) {
-	args := append([]string{"rev-list", "--reverse", "--topo-order", "--parents", "--ignore-missing"}, d.unpushed(w.change.HeadSHA)...)
+	args := slices.Concat([]string{"rev-list", "--reverse", "--topo-order", "--parents", "--ignore-missing"}, d.unpushed(w.change.HeadSHA), d.elsewhere)
 	shown := w.change.Target.Shown
 	if shown != "" {
 		// A rebase has left the commits behind that were shown, and a squash is about to.
