@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"pilotfish/runner/protocol"
 	"pilotfish/runner/sandbox"
@@ -80,7 +81,11 @@ type remains struct {
 }
 
 func (c collector) inspect(ctx context.Context) (left remains, err error) {
-	if left.head, err = c.agentRef(ctx, "HEAD"); err != nil {
+	var beside sync.WaitGroup
+	var indexed bool
+	beside.Go(func() { indexed = c.takeIndex(ctx) })
+	left.head, err = c.agentRef(ctx, "HEAD")
+	if beside.Wait(); err != nil {
 		return left, err
 	}
 	root, err := os.OpenRoot(c.Worktree)
@@ -112,7 +117,7 @@ func (c collector) inspect(ctx context.Context) (left remains, err error) {
 			left.stopped = cmp.Or(map[string]string{"revert": "revert"}[verb], "cherry-pick")
 		}
 	}
-	left.tree, err = c.snapshot(ctx, left.head)
+	left.tree, err = c.snapshot(ctx, indexed && left.head != "")
 	return left, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 )
 
 // Flaws are why committed work must not be published yet. An agent can mend them all.
@@ -49,9 +50,16 @@ func (c collector) review(ctx context.Context, head string, left remains) (_ str
 	if head == c.StartSHA && left.stopped == "" {
 		return head, flaws, nil
 	}
+	// Most work is one commit with nothing like a marker in it, which shows while it is being weighed.
+	var beside sync.WaitGroup
+	whole, plain := head, false
+	beside.Go(func() {
+		suspects, err := c.suspects(ctx, whole)
+		plain = err == nil && len(suspects) == 0
+	})
 	head, commits, err := c.fit(ctx, head, &flaws)
-	if err != nil {
-		return "", flaws, err
+	if beside.Wait(); err != nil || plain && head == whole && commits <= 1 && left.stopped == "" {
+		return head, flaws, err
 	}
 	files := head
 	if left.stopped == "rebase" {

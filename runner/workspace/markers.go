@@ -19,7 +19,7 @@ type marker struct{ file, line string }
 // marked names the files to which a tree adds conflict markers. It goes by the files alone, since git forgets a conflict at
 // `git add`, and by what GitHub has, since an earlier Run's unpushed work can have markers too.
 func (c collector) marked(ctx context.Context, tree string) ([]string, error) {
-	changed, err := c.differences(ctx, "diff-tree", append(slices.Clone(markerSearch), c.StartSHA, tree)...)
+	changed, err := c.suspects(ctx, tree)
 	if err != nil || len(changed) == 0 {
 		return nil, err
 	}
@@ -102,6 +102,11 @@ func (c collector) markers(ctx context.Context, tree string, sizes map[string]in
 		}
 	}
 	return found, err
+}
+
+// suspects lists the files in which the number of lines that look like markers has changed.
+func (c collector) suspects(ctx context.Context, tree string) ([]difference, error) {
+	return c.differences(ctx, "diff-tree", append(slices.Clone(markerSearch), c.StartSHA, tree)...)
 }
 
 // unmark takes out of head's history the markers that one commit added and a later one resolved.

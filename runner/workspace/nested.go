@@ -13,12 +13,12 @@ import (
 // A project generator makes a repository inside the worktree. Git would record that as a link to a commit
 // which nobody has, and lose its files. So it becomes a plain folder, unless .gitmodules names it.
 
-// unlinkNested takes out of the index such links as the agent has already recorded.
-func (c collector) unlinkNested(ctx context.Context) error {
+// nestedLinks lists such links as the agent has already recorded in the index, each ended by a NUL.
+func (c collector) nestedLinks(ctx context.Context) (string, error) {
 	changed, err := c.differences(ctx, "diff-index", "--cached", "--diff-filter=AT", c.found)
 	changed = slices.DeleteFunc(changed, func(d difference) bool { return d.after.Mode != gitlinkMode })
 	if err != nil || len(changed) == 0 {
-		return err
+		return "", err
 	}
 	modules := c.declared(ctx)
 	var links strings.Builder
@@ -27,8 +27,7 @@ func (c collector) unlinkNested(ctx context.Context) error {
 			links.WriteString(name + "\x00")
 		}
 	}
-	_, err = c.gitWith(ctx, links.String(), "update-index", "--force-remove", "-z", "--stdin")
-	return err
+	return links.String(), nil
 }
 
 // isLink finds the link that a merge brought, which not every repository declares.

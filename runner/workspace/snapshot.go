@@ -13,14 +13,18 @@ import (
 // namedBytes bounds the paths that are named to git, to spare it a look at every file.
 const namedBytes = 2 << 10
 
-// snapshot stores the worktree's files as a tree.
-func (c collector) snapshot(ctx context.Context, head string) (string, error) {
-	// The agent's index knows what it added by force or left out of a sparse checkout, and spares reading every file.
-	if head != "" {
-		if _, err := c.run(ctx, "cp", []string{"-p", filepath.Join(c.agentGit, "index"), c.clean}, ""); err == nil {
-			if tree, err := c.addAll(ctx); !refused(err) {
-				return tree, err
-			}
+// takeIndex copies the agent's index, which knows what it added by force or left out of a sparse checkout,
+// and spares reading every file.
+func (c collector) takeIndex(ctx context.Context) bool {
+	_, err := c.run(ctx, "cp", []string{"-p", filepath.Join(c.agentGit, "index"), c.clean}, "")
+	return err == nil
+}
+
+// snapshot stores the worktree's files as a tree. indexed means that takeIndex has given an index to start from.
+func (c collector) snapshot(ctx context.Context, indexed bool) (string, error) {
+	if indexed {
+		if tree, err := c.addAll(ctx); !refused(err) {
+			return tree, err
 		}
 	}
 	if _, err := c.git(ctx, "read-tree", c.found); err != nil {
@@ -33,15 +37,25 @@ func (c collector) addAll(ctx context.Context) (string, error) {
 	if err := c.keepSubmodules(ctx); err != nil {
 		return "", err
 	}
-	if err := c.unlinkNested(ctx); err != nil {
-		return "", err
-	}
 	// Each looks at the whole tree, the one for new files and the other at those in the index.
 	var group errgroup.Group
-	group.Go(func() error { return c.dissolveNested(ctx) })
+	var links string
+	group.Go(func() (err error) {
+		if links, err = c.nestedLinks(ctx); err != nil {
+			return err
+		}
+		return c.dissolveNested(ctx)
+	})
 	group.Go(func() error { return c.keepUntouched(ctx) })
 	if err := group.Wait(); err != nil {
 		return "", err
+	}
+	if links != "" {
+		if _, err := c.gitWith(ctx, links, "update-index", "--force-remove", "-z", "--stdin"); err != nil {
+			return "", err
+		} else if err := c.dissolveNested(ctx); err != nil {
+			return "", err
+		}
 	}
 	if _, err := c.git(ctx, "add", "--all"); err != nil {
 		return "", err
