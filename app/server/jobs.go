@@ -126,7 +126,7 @@ func (s *Server) takeDelivery(ctx context.Context, job jobs.TakeDelivery, try jo
 		}
 		next, cause := q.FirstInLine(line)
 		if next != 0 && next != job.ID {
-			cause = s.Store.Enqueue(ctx, jobs.TakeDelivery{ID: next})
+			cause = s.Store.Enqueue(ctx, jobs.TakeDelivery{ID: next, Waited: true})
 		}
 		return errors.Join(err, cause)
 	})

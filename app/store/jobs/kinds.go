@@ -26,6 +26,8 @@ type Info struct {
 // TakeDelivery acts on a stored Delivery.
 type TakeDelivery struct {
 	ID int64 `json:"id"`
+	// Waited means that it waited for the one before it in its line.
+	Waited bool `json:"waited,omitempty"`
 }
 
 // FireSchedules stores a Delivery for each schedule that is due.

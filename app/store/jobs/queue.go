@@ -185,7 +185,12 @@ func (b *Batch) Enqueue(job Job) {
 
 // EnqueueAt adds a job that waits until a given time.
 func (b *Batch) EnqueueAt(job Job, at time.Time) {
-	b.jobs = append(b.jobs, river.InsertManyParams{Args: job, InsertOpts: &river.InsertOpts{Queue: job.Info().queue, ScheduledAt: at}})
+	options := &river.InsertOpts{Queue: job.Info().queue, ScheduledAt: at}
+	// Under a backlog, each Delivery of a line would otherwise wait for the whole queue again.
+	if take, ok := job.(TakeDelivery); ok && !take.Waited {
+		options.Priority = river.PriorityDefault + 1
+	}
+	b.jobs = append(b.jobs, river.InsertManyParams{Args: job, InsertOpts: options})
 }
 
 // Insert adds a Batch to a transaction. Call Announce once that has committed.
