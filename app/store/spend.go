@@ -26,7 +26,7 @@ func (q Queries) Spends(since string) ([]*Spend, error) {
 
 // Charge brings a Run's usage up to the attempt's totals so far, and books the difference on today.
 // The cost may fall, when the CLI's figure replaces an estimate. The caller saves the Run.
-func (tx *Tx) Charge(r *task.Run, total trace.Usage) error {
+func (tx *Tx) Charge(r *task.Run, total trace.Usage, now time.Time) error {
 	if newer := r.Usage; total.Tokens() < newer.Tokens() {
 		// Totals that were overtaken on their way lower nothing.
 		newer.CostUSD = max(newer.CostUSD, total.CostUSD)
@@ -43,5 +43,5 @@ func (tx *Tx) Charge(r *task.Run, total trace.Usage) error {
 	return tx.db.Exec(`INSERT INTO spends (agent, day, tokens, cost_usd) VALUES (?, ?, ?, ?) ON CONFLICT (day, agent)
 		DO UPDATE SET tokens = spends.tokens + excluded.tokens,
 		cost_usd = CASE WHEN spends.cost_usd + ? > 0 THEN spends.cost_usd + ? ELSE 0 END`,
-		r.Agent, Day(Now()), tokens, max(cost, 0), cost, cost).Error
+		r.Agent, Day(now), tokens, max(cost, 0), cost, cost).Error
 }

@@ -26,7 +26,7 @@ func TestChargeBooksTheNewestTotals(t *testing.T) {
 			{"the CLI's lower figure", run, trace.Usage{InputTokens: 200, CostUSD: 0.75}, 200, 0.75},
 			{"a lower figure for yesterday's estimate", overnight, trace.Usage{InputTokens: 900, CostUSD: 4}, 200, 0},
 		} {
-			if err := s.Write(t.Context(), func(tx *Tx) error { return tx.Charge(step.run, step.total) }); err != nil {
+			if err := s.Write(t.Context(), func(tx *Tx) error { return tx.Charge(step.run, step.total, Now()) }); err != nil {
 				t.Fatal(err)
 			}
 			spends, err := s.Read(t.Context()).Spends("")

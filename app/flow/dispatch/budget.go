@@ -14,9 +14,9 @@ import (
 )
 
 // spentToday is by the Agent's name.
-func spentToday(q store.Queries) (map[string]store.Spend, error) {
+func (d *Dispatcher) spentToday(q store.Queries) (map[string]store.Spend, error) {
 	spent := map[string]store.Spend{}
-	spends, err := q.Spends(store.Day(store.Now()))
+	spends, err := q.Spends(store.Day(d.Now()))
 	for _, spend := range spends {
 		spent[spend.Agent] = *spend
 	}
@@ -39,11 +39,11 @@ func (d *Dispatcher) Spend(ctx context.Context, lease protocol.Lease, total trac
 	err = d.withLease(ctx, lease, func(tx *store.Tx, _ *task.Task, run *task.Run) error {
 		// Often the Trace has brought these figures already, and nothing is written.
 		if total.Tokens() > run.Usage.Tokens() {
-			if err := errors.Join(tx.Charge(run, total), tx.SaveRun(run)); err != nil {
+			if err := errors.Join(tx.Charge(run, total, d.Now()), tx.SaveRun(run)); err != nil {
 				return err
 			}
 		}
-		today, err := spentToday(tx.Queries)
+		today, err := d.spentToday(tx.Queries)
 		if agent, known := d.Config().Agent(run.Agent); known {
 			if limit := dailyCapReached(agent, today[agent.Name]); limit != "" {
 				stop = templates.Plain(templates.Say("stopped_daily", limit))

@@ -27,7 +27,7 @@ func (d *Dispatcher) Finish(ctx context.Context, lease protocol.Lease, result pr
 			run.Target.Since = ""
 		}
 		noteReshapes(e.Snapshot, run, result)
-		if err := e.Tx.Charge(run, result.Usage); err != nil {
+		if err := e.Tx.Charge(run, result.Usage, e.Now); err != nil {
 			return err
 		}
 		if run.Stop != "" {

@@ -112,7 +112,7 @@ func (d *Dispatcher) Trace(ctx context.Context, lease protocol.Lease, events []t
 		}
 		for _, e := range slices.Backward(fresh) {
 			if e.Usage != nil {
-				if err := tx.Charge(run, *e.Usage); err != nil {
+				if err := tx.Charge(run, *e.Usage, d.Now()); err != nil {
 					return err
 				}
 				break

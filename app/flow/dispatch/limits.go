@@ -30,7 +30,7 @@ func (d *Dispatcher) load(q store.Queries) (l load, err error) {
 	if l.computers, err = q.Computers(); err != nil {
 		return l, err
 	}
-	l.spent, err = spentToday(q)
+	l.spent, err = d.spentToday(q)
 	return l, err
 }
 

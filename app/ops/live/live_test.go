@@ -102,7 +102,7 @@ func TestAScriptedChangeGoesAllTheWayWhateverTheAgentsRules(t *testing.T) {
 			spent := &task.Run{Agent: "acme-coder"}
 			usage := spent.Usage
 			usage.InputTokens = 5
-			return tx.Charge(spent, usage)
+			return tx.Charge(spent, usage, store.Now())
 		}))
 		out := trial{Options: live.Options{Agent: "acme-coder"}, after: map[string]func(){"Slack card": func() {
 			pull := w.OnlyPull()

@@ -51,26 +51,37 @@ func TestAWaitingRunNamesWhatItsComputerLacks(t *testing.T) {
 	}
 }
 
-func TestADailyCapStopsARunAndHoldsTheNext(t *testing.T) {
+func TestADailyCapStopsARunAndDelaysTheNext(t *testing.T) {
 	t.Parallel()
 	testenv.Databases(t, func(t *testing.T, url string) {
 		r := newRig(t, setup{database: url, agent: "limits: {daily_cost: 2}", agents: map[string]string{"thrifty": "limits: {daily_tokens: 1000}"}})
-		var held []*task.Run
+		var waiting []*task.Run
 		for agent, limit := range map[string]string{coder: "limits.daily_cost", "thrifty": "limits.daily_tokens"} {
 			a := r.lease(r.ask(r.issue(), agent))
 			equal(r, "below the cap", must(r.dispatch.Spend(t.Context(), a.Lease, trace.Usage{InputTokens: 999, CostUSD: 1.5}))(r), "")
 			total := trace.Usage{InputTokens: 1000, CostUSD: 2}
 			r.contains(must(r.dispatch.Spend(t.Context(), a.Lease, total))(r), limit)
 			r.finish(a, protocol.Result{Usage: total})
-			held = append(held, r.ask(r.issue(), agent))
-			r.waits(last(held), "today's `"+limit+"`")
+			waiting = append(waiting, r.ask(r.issue(), agent))
+			r.waits(last(waiting), "today's `"+limit+"`")
 		}
 		r.setup.agent, r.setup.agents["thrifty"] = "limits: {daily_cost: 2.5}", "limits: {daily_tokens: 1001}"
 		r.configure()
-		for _, run := range held {
+		for _, run := range waiting {
 			r.lease(run)
 		}
 	})
+}
+
+func TestADailyCapEndsAtMidnight(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{agent: "limits: {daily_tokens: 1000}"})
+	r.finish(r.lease(r.ask(r.issue(), coder)), protocol.Result{Usage: trace.Usage{InputTokens: 1000}})
+	next := r.ask(r.issue(), coder)
+	r.now = r.now.Truncate(24 * time.Hour).Add(24*time.Hour - time.Second)
+	equal(r, "a second before", r.take(), nil)
+	r.advance(time.Second)
+	r.lease(next)
 }
 
 func TestABusyRepositoryStarvesNoOther(t *testing.T) {
