@@ -13,6 +13,7 @@ import (
 	"pilotfish/app/demo/fake/fakeslack"
 	"pilotfish/app/store"
 	"pilotfish/app/task"
+	"pilotfish/app/test/testenv"
 )
 
 // patience is long, because the machine may be loaded. Only a failing test waits it out,
@@ -210,17 +211,7 @@ func (w *World) Prompt() string { return last(w.Model.Requests()).Prompt() }
 // Contains fails the test unless text has every part. A part that starts with ! must be absent.
 func (w *World) Contains(text string, parts ...string) {
 	w.T.Helper()
-	// Invisible breaks and backslashes keep text from being markup, and are not what tests look for.
-	plain := strings.NewReplacer("\\", "", "\u200b", "", "\u2060", "").Replace(text)
-	for _, part := range parts {
-		if unwanted, absent := strings.CutPrefix(part, "!"); absent {
-			if strings.Contains(text, unwanted) {
-				w.T.Errorf("found %q in:\n%.3000s", unwanted, text)
-			}
-		} else if !strings.Contains(text, part) && !strings.Contains(plain, part) {
-			w.T.Errorf("missing %q in:\n%.3000s", part, text)
-		}
-	}
+	testenv.Contains(w.T, text, parts...)
 }
 
 // Equal fails the test unless got is want.

@@ -9,6 +9,7 @@ import (
 	"pilotfish/app/demo/fake/fakeslack"
 	"pilotfish/app/flow/report"
 	"pilotfish/app/task"
+	"pilotfish/app/test/testenv"
 )
 
 // life is all that is stored of a Run's Task.
@@ -149,15 +150,5 @@ func (r *rig) refused(err error, parts ...string) {
 // contains wants every part in a text. A part that starts with ! must be absent.
 func (r *rig) contains(text string, parts ...string) {
 	r.t.Helper()
-	// Invisible breaks and backslashes keep text from being markup, and are not what tests look for.
-	plain := strings.NewReplacer("\\", "", "\u200b", "", "\u2060", "").Replace(text)
-	for _, part := range parts {
-		if unwanted, absent := strings.CutPrefix(part, "!"); absent {
-			if strings.Contains(text, unwanted) {
-				r.t.Errorf("found %q in:\n%.3000s", unwanted, text)
-			}
-		} else if !strings.Contains(text, part) && !strings.Contains(plain, part) {
-			r.t.Errorf("missing %q in:\n%.3000s", part, text)
-		}
-	}
+	testenv.Contains(r.t, text, parts...)
 }
