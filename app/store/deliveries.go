@@ -37,6 +37,10 @@ func (q Queries) DeliveryWith(word string, after int64) (*Delivery, error) {
 
 // FirstInLine is the id of the oldest Delivery of a line that is not concluded, or 0.
 func (q Queries) FirstInLine(line string) (id int64, err error) {
+	if line == "" {
+		return 0, nil
+	}
+	// Saying so again lets the partial index apply.
 	err = q.db.Model(&Delivery{}).Select("id").Where("line = ? AND line <> '' AND outcome = ''", line).Order("id").Limit(1).Scan(&id).Error
 	return id, err
 }

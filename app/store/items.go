@@ -9,11 +9,6 @@ import (
 // Item reads one Inbox item.
 func (q Queries) Item(id int64) (*task.Item, error) { return get[task.Item](q.db, id) }
 
-// OpenItems lists a Task's Items that still wait, newest first.
-func (q Queries) OpenItems(taskID int64) ([]*task.Item, error) {
-	return all[task.Item](q.db.Where("task_id = ? AND verdict = ''", taskID).Order("id DESC"))
-}
-
 // ItemOf is the newest Item of a Run, or nil.
 func (q Queries) ItemOf(runID int64) (*task.Item, error) {
 	return first[task.Item](q.db.Where("run_id = ?", runID).Order("id DESC"))

@@ -79,7 +79,7 @@ var queries = map[string]func(h history, q store.Queries) error{
 	},
 	"intake": func(h history, q store.Queries) error {
 		return errors.Join(failure(q.Seen("comment:new")), failure(q.Tallied("asked:1", time.Hour)), failure(q.TaskFor(1, task.Subject{IssueID: 77})),
-			failure(q.Snapshot(&task.Task{ID: 77})), failure(q.LastRunOf(77, "agent-1")), failure(q.OpenItems(77)))
+			failure(q.Snapshot(&task.Task{ID: 77})), failure(q.LastRunOf(77, "agent-1")))
 	},
 	"tasks-page": func(_ history, q store.Queries) error {
 		page := store.Page{Limit: 50}

@@ -3,6 +3,7 @@ package faults
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"pilotfish/app/task"
@@ -44,7 +45,8 @@ func (s *story) verifyTask() error {
 	for _, run := range runs {
 		states[run.State]++
 	}
-	open, cause := q.OpenItems(t.ID)
+	life, cause := q.Snapshot(t)
+	open := slices.DeleteFunc(life.Items, func(i *task.Item) bool { return !i.Open() })
 	status, comments := task.InReview, s.comments(issueNumber, "")
 	if s.merges() || s.plot.name == answered.name {
 		status = task.Done
